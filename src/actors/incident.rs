@@ -1,0 +1,129 @@
+//! Owns the roster and the orders, and starts each person's actors, which then outlive their connections.
+
+use std::sync::Arc;
+
+use actix::{Actor, Addr, AsyncContext, Context, Handler, MessageResult};
+
+use super::planner::{Introduce, PlannerActor};
+use super::responder::ResponderActor;
+use super::scene::SceneActor;
+use super::suit::{Directed, SuitActor};
+use super::{Directory, message};
+use crate::clock::Clock;
+use crate::guidance::Report;
+use crate::incident::{Incident, Order, OrderKind, Refusal, Request, Stage, Status};
+use crate::scene::ResponderId;
+use crate::tracking::Counts;
+
+/// One person's actors.
+#[derive(Clone)]
+pub struct Member {
+    pub id: ResponderId,
+    pub responder: Addr<ResponderActor>,
+    pub suit: Addr<SuitActor>,
+}
+
+pub struct IncidentActor {
+    incident: Incident,
+    members: Vec<Member>,
+    directory: Arc<Directory>,
+    scene: Addr<SceneActor>,
+    planner: Addr<PlannerActor>,
+    clock: Clock,
+}
+
+impl IncidentActor {
+    pub fn new(clock: Clock, directory: Arc<Directory>, scene: Addr<SceneActor>, planner: Addr<PlannerActor>) -> Self {
+        Self { incident: Incident::default(), members: Vec::new(), directory, scene, planner, clock }
+    }
+
+    fn pass_on(&mut self) {
+        for (id, directive) in self.incident.take_directives() {
+            self.members[id.0 as usize].suit.do_send(Directed(directive));
+        }
+    }
+}
+
+impl Actor for IncidentActor {
+    type Context = Context<Self>;
+}
+
+pub struct Admit(pub String);
+message!(Admit => Member);
+
+impl Handler<Admit> for IncidentActor {
+    type Result = MessageResult<Admit>;
+
+    fn handle(&mut self, Admit(name): Admit, context: &mut Context<Self>) -> Self::Result {
+        let id = self.incident.admit(&name);
+        if id.0 as usize == self.members.len() {
+            let suit =
+                SuitActor::new(id, self.scene.clone(), context.address(), self.directory.clone(), self.clock).start();
+            let responder =
+                ResponderActor::new(id, suit.clone(), self.scene.clone(), self.directory.clone(), self.clock).start();
+            self.planner.do_send(Introduce(id, suit.clone()));
+            self.members.push(Member { id, responder, suit });
+            self.pass_on();
+        }
+        MessageResult(self.members[id.0 as usize].clone())
+    }
+}
+
+pub struct Command(pub OrderKind);
+message!(Command => Result<Order, Refusal>);
+
+impl Handler<Command> for IncidentActor {
+    type Result = Result<Order, Refusal>;
+
+    fn handle(&mut self, Command(kind): Command, _: &mut Context<Self>) -> Self::Result {
+        let order = self.incident.order(kind, self.clock.now_s())?.clone();
+        tracing::info!(id = order.id, order = ?order.order, "order given");
+        self.pass_on();
+        Ok(order)
+    }
+}
+
+pub struct Requested(pub ResponderId, pub Request);
+message!(Requested => ());
+
+impl Handler<Requested> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Requested(id, request): Requested, _: &mut Context<Self>) {
+        self.incident.request(id, request);
+        self.pass_on();
+    }
+}
+
+pub struct Receipt(pub ResponderId, pub u64, pub Stage);
+message!(Receipt => ());
+
+impl Handler<Receipt> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Receipt(id, order, stage): Receipt, _: &mut Context<Self>) {
+        self.incident.advance(id, order, stage);
+    }
+}
+
+pub struct Reported(pub ResponderId, pub Report, pub Counts);
+message!(Reported => ());
+
+impl Handler<Reported> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Reported(id, report, counts): Reported, _: &mut Context<Self>) {
+        self.incident.report(id, report, counts);
+    }
+}
+
+pub struct GetStatus;
+message!(GetStatus => Status);
+
+impl Handler<GetStatus> for IncidentActor {
+    type Result = MessageResult<GetStatus>;
+
+    fn handle(&mut self, _: GetStatus, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(self.incident.status(self.clock.now_s(), |id| self.directory.links(id)))
+    }
+}

@@ -1,0 +1,54 @@
+//! Thin shells that give each decision module one owner, a mailbox and a clock.
+//!
+//! ```text
+//! tracker → responder → scene → planner
+//!               ↓ pose    ↑        ↓ route
+//!    suit  ←   suit ──────┴────────┘        incident ⇄ suit, console
+//! ```
+
+mod directory;
+pub mod incident;
+pub mod planner;
+pub mod responder;
+pub mod scene;
+pub mod suit;
+
+use std::sync::Arc;
+
+use actix::{Actor, Addr, Arbiter};
+pub use directory::Directory;
+
+use crate::clock::Clock;
+
+/// The actors that there is one of.
+#[derive(Clone)]
+pub struct Actors {
+    pub incident: Addr<incident::IncidentActor>,
+    pub scene: Addr<scene::SceneActor>,
+    pub directory: Arc<Directory>,
+    pub clock: Clock,
+}
+
+impl Actors {
+    /// Starts the planner on `planner_thread`, and the rest on this one: a fix then becomes a cue without
+    /// waking another thread.
+    pub fn start(clock: Clock, planner_thread: &Arbiter) -> Self {
+        let directory = Arc::new(Directory::default());
+        let planner = planner::PlannerActor::start_in_arbiter(&planner_thread.handle(), move |_| {
+            planner::PlannerActor::new(clock)
+        });
+        let scene = scene::SceneActor::new(clock, planner.clone()).start();
+        let incident = incident::IncidentActor::new(clock, directory.clone(), scene.clone(), planner).start();
+        Self { incident, scene, directory, clock }
+    }
+}
+
+/// Declares a mailbox message and the type of its answer.
+macro_rules! message {
+    ($message:ty => $answer:ty) => {
+        impl actix::Message for $message {
+            type Result = $answer;
+        }
+    };
+}
+use message;

@@ -1,0 +1,59 @@
+//! Runs the searches on a thread of its own, so that none of them can delay a cue.
+
+use std::collections::BTreeMap;
+
+use actix::{Actor, Addr, Context, Handler};
+
+use super::message;
+use super::suit::{Planned, SuitActor};
+use crate::clock::Clock;
+use crate::planning::{Planner, Situation};
+use crate::scene::{Change, ResponderId};
+
+pub struct PlannerActor {
+    planner: Planner,
+    suits: BTreeMap<ResponderId, Addr<SuitActor>>,
+    clock: Clock,
+}
+
+impl PlannerActor {
+    pub fn new(clock: Clock) -> Self {
+        Self { planner: Planner::default(), suits: BTreeMap::new(), clock }
+    }
+}
+
+impl Actor for PlannerActor {
+    type Context = Context<Self>;
+}
+
+/// Where to send someone's routes.
+pub struct Introduce(pub ResponderId, pub Addr<SuitActor>);
+message!(Introduce => ());
+
+impl Handler<Introduce> for PlannerActor {
+    type Result = ();
+
+    fn handle(&mut self, Introduce(responder, suit): Introduce, _: &mut Context<Self>) {
+        self.suits.insert(responder, suit);
+    }
+}
+
+pub struct Batch {
+    pub changes: Vec<Change>,
+    pub situations: BTreeMap<ResponderId, Situation>,
+}
+message!(Batch => ());
+
+impl Handler<Batch> for PlannerActor {
+    type Result = ();
+
+    fn handle(&mut self, batch: Batch, _: &mut Context<Self>) {
+        self.planner.apply(&batch.changes);
+        batch.situations.into_iter().for_each(|(responder, situation)| self.planner.situate(responder, situation));
+        for (responder, plan) in self.planner.plan(self.clock.now_s()) {
+            if let Some(suit) = self.suits.get(&responder) {
+                suit.do_send(Planned(plan));
+            }
+        }
+    }
+}

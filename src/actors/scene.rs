@@ -1,0 +1,78 @@
+//! Owns the scene graph, and feeds its changes to the planner one batch at a time.
+
+use std::collections::BTreeMap;
+
+use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
+
+use super::message;
+use super::planner::{Batch, PlannerActor};
+use crate::clock::Clock;
+use crate::geometry::Vec3;
+use crate::planning::Situation;
+use crate::scene::{ResponderId, Scene};
+use crate::tracking::TrailEvent;
+
+/// The pause between the planner finishing one batch and being given the next.
+const BATCH_S: f64 = 0.1;
+
+pub struct SceneActor {
+    scene: Scene,
+    /// Only each person's newest, so a busy planner never has old ones to work through.
+    situations: BTreeMap<ResponderId, Situation>,
+    planner: Addr<PlannerActor>,
+    clock: Clock,
+}
+
+impl SceneActor {
+    pub fn new(clock: Clock, planner: Addr<PlannerActor>) -> Self {
+        Self { scene: Scene::default(), situations: BTreeMap::new(), planner, clock }
+    }
+
+    fn feed_planner(&mut self, context: &mut Context<Self>) {
+        let batch = Batch { changes: self.scene.take_changes(), situations: std::mem::take(&mut self.situations) };
+        context.spawn(self.planner.send(batch).into_actor(self).map(|_, actor, context| {
+            context.run_later(actor.clock.real(BATCH_S), Self::feed_planner);
+        }));
+    }
+}
+
+impl Actor for SceneActor {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.feed_planner(context);
+    }
+}
+
+pub struct Trail(pub ResponderId, pub Vec<TrailEvent>);
+message!(Trail => ());
+
+impl Handler<Trail> for SceneActor {
+    type Result = ();
+
+    fn handle(&mut self, Trail(responder, events): Trail, _: &mut Context<Self>) {
+        events.into_iter().for_each(|event| self.scene.record(responder, event));
+    }
+}
+
+pub struct Situated(pub ResponderId, pub Situation);
+message!(Situated => ());
+
+impl Handler<Situated> for SceneActor {
+    type Result = ();
+
+    fn handle(&mut self, Situated(responder, situation): Situated, _: &mut Context<Self>) {
+        self.situations.insert(responder, situation);
+    }
+}
+
+pub struct DeclareExit(pub String, pub Vec3);
+message!(DeclareExit => ());
+
+impl Handler<DeclareExit> for SceneActor {
+    type Result = ();
+
+    fn handle(&mut self, DeclareExit(name, position): DeclareExit, _: &mut Context<Self>) {
+        self.scene.declare_exit(&name, position);
+    }
+}

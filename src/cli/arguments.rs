@@ -1,0 +1,65 @@
+//! Kinds of argument that several commands take.
+
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
+
+use crate::geometry::Vec3;
+
+#[derive(clap::Args)]
+pub struct DataDir {
+    /// The server's directory: its certificate and who is enrolled
+    #[arg(
+        long = "data-dir",
+        value_name = "DIR",
+        env = "HOSELINE_DATA_DIR",
+        default_value = "hoseline-data",
+        global = true
+    )]
+    pub path: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Exits {
+    /// An exit, as X,Y,Z or NAME=X,Y,Z; repeat for more. With none, people leave where they came in
+    #[arg(long = "exit", value_name = "[NAME=]X,Y,Z", value_parser = exit, allow_hyphen_values = true)]
+    exits: Vec<(Option<String>, Vec3)>,
+}
+
+impl Exits {
+    pub fn named(&self) -> Vec<(String, Vec3)> {
+        let name = |number, name: &Option<String>| name.clone().unwrap_or_else(|| format!("Exit {number}"));
+        (1..).zip(&self.exits).map(|(number, (given, position))| (name(number, given), *position)).collect()
+    }
+}
+
+fn exit(text: &str) -> Result<(Option<String>, Vec3), String> {
+    match text.rsplit_once('=') {
+        Some((name, place)) => Ok((Some(name.trim().to_owned()).filter(|name| !name.is_empty()), point(place)?)),
+        None => Ok((None, point(text)?)),
+    }
+}
+
+pub fn point(text: &str) -> Result<Vec3, String> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(Vec3::from);
+    point
+        .filter(|point| point.is_plausible())
+        .ok_or_else(|| "expected three numbers in metres, such as 12.5,-3,0".to_owned())
+}
+
+/// Parses a number that must lie in a range.
+pub fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|n| (least..=most).contains(n))
+            .ok_or(format!("expected a number from {least} to {most}"))
+    }
+}
+
+/// Parses a choice by the name that it has in files and on the wire.
+pub fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    T::deserialize(StrDeserializer::<Error>::new(text)).map_err(|error| error.to_string().replace("variant", "choice"))
+}

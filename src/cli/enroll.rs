@@ -1,0 +1,38 @@
+use anyhow::{Result, ensure};
+
+use super::arguments::DataDir;
+use super::output::{print, print_json};
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The responder. Enrol them again for a second device; earlier codes keep working
+    name: String,
+    #[command(flatten)]
+    data_dir: DataDir,
+    /// Where the device will find the server [default: where it last listened]
+    #[arg(long, value_name = "HOST:PORT")]
+    address: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let code = Store::create(&args.data_dir.path)?.enroll(&args.name, args.address.as_deref())?;
+    if args.json { print_json(&serde_json::json!({ "code": code.to_string() })) } else { print(code) }
+}
+
+#[derive(clap::Args)]
+pub struct RevokeArgs {
+    /// The responder
+    name: String,
+    #[command(flatten)]
+    data_dir: DataDir,
+}
+
+pub fn revoke(args: &RevokeArgs) -> Result<()> {
+    let count = Store::open(&args.data_dir.path)?.revoke(&args.name)?;
+    ensure!(count > 0, "nobody called {:?} is enrolled", args.name);
+    print(format_args!("Revoked {count} join code{}.", if count == 1 { "" } else { "s" }))
+}

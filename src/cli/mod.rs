@@ -1,0 +1,101 @@
+//! The command line. Results go to stdout, and everything else to stderr.
+
+mod arguments;
+mod demo;
+mod enroll;
+mod feed;
+mod order;
+mod output;
+mod recording;
+mod remote;
+mod route;
+mod serve;
+mod simulate;
+mod status;
+mod suit;
+
+use std::io::{ErrorKind, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+/// Leads firefighters out of buildings they cannot see in.
+#[derive(Parser)]
+#[command(name = "hoseline", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a server and simulated crews over real QUIC, and watch them get out
+    Demo(demo::Args),
+    /// Run the server
+    Serve(serve::Args),
+    /// Print a join code for one responder's device
+    Enroll(enroll::Args),
+    /// Revoke all of a responder's join codes, and disconnect their devices
+    Revoke(enroll::RevokeArgs),
+    /// Show everyone at the running incident
+    Status(status::Args),
+    /// Give the running server an order
+    Order(order::Args),
+    /// Be a responder's suit: show their cues
+    Suit(suit::Args),
+    /// Play a recorded walk into the running server
+    Feed(feed::Args),
+    /// Find each person's way out of a recorded walk
+    Route(route::Args),
+    /// Run a drill with simulated walkers on a virtual clock
+    Simulate(simulate::Args),
+}
+
+/// Runs the command that this process was given.
+pub fn run_command_line() -> ExitCode {
+    let CommandLine { command } = CommandLine::parse();
+    let level = if matches!(command, Command::Serve(_)) { "warn,hoseline=info" } else { "warn" };
+    let filter = EnvFilter::try_from_env("HOSELINE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(std::io::stderr)
+        .init();
+    let result = match command {
+        Command::Demo(args) => block_on(demo::run(args)),
+        Command::Serve(args) => block_on(serve::run(args)),
+        Command::Enroll(args) => enroll::run(&args),
+        Command::Revoke(args) => enroll::revoke(&args),
+        Command::Status(args) => status::run(&args),
+        Command::Order(args) => order::run(args),
+        Command::Suit(args) => block_on(suit::run(args)),
+        Command::Feed(args) => block_on(feed::run(args)),
+        Command::Route(args) => route::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading our output has seen enough.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = T>) -> T {
+    actix::System::new().block_on(work)
+}
+
+/// Waits for Ctrl-C, or for the system to ask the process to end.
+async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}

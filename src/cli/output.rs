@@ -1,0 +1,38 @@
+//! Writing results.
+
+use std::io::{Write, stdout};
+
+use anyhow::Result;
+
+/// Unlike `println!`, fails instead of panicking when stdout has been closed.
+pub fn print(text: impl std::fmt::Display) -> Result<()> {
+    Ok(stdout().write_all(format!("{text}\n").as_bytes())?)
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string(value)?)
+}
+
+/// Draws over the whole terminal.
+pub fn redraw(text: &str) -> Result<()> {
+    print(format_args!("\x1b[H{}\x1b[J", text.replace('\n', "\x1b[K\n")))
+}
+
+/// Lines up cells under a header. Control characters in a cell are shown, and never reach the terminal.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let harmless = |cell: String| cell.replace(char::is_control, "\u{fffd}");
+    let rows: Vec<_> = std::iter::once(header.map(str::to_owned)).chain(rows).map(|row| row.map(harmless)).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        cells.join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Minutes and seconds.
+pub fn clock_time(seconds: f64) -> String {
+    let whole = seconds.round() as u64;
+    format!("{}:{:02}", whole / 60, whole % 60)
+}

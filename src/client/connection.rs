@@ -1,0 +1,241 @@
+//! Keeps a device connected over QUIC.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+
+use super::{Device, JoinCode, Options, Playing, Reading, Request};
+use crate::clock::Clock;
+use crate::transport::{Link, dial, read_frame};
+use crate::wire::{Closing, Downlink, MOST_DOWNLINK_BYTES, Uplink, WireError, decode};
+
+/// The wait before trying again doubles from the first to the last. Short, because someone may be lost.
+const RETRY_MS: (u64, u64) = (100, 1_000);
+
+/// Why a client has given up. It retries everything else by itself.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The secret is wrong or revoked, or the server is not the one that the code pins. Get a new code.
+    #[error("{0}")]
+    Enrol(String),
+    /// The two ends do not understand each other. Upgrade one of them.
+    #[error("{0}")]
+    Incompatible(String),
+    /// Another device has taken over this responder's role. Use that one, or switch it off and start again.
+    #[error("{0}")]
+    Replaced(String),
+}
+
+struct State {
+    device: Device,
+    link: Option<(quinn::Endpoint, Link)>,
+    name: Option<String>,
+    trouble: Option<String>,
+    failure: Option<Error>,
+    /// What [`Client::next`] last returned.
+    played: Option<Playing>,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Notify,
+    clock: Clock,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes the state, sends whatever comes of it, and wakes whoever is waiting.
+    fn update<T>(&self, change: impl FnOnce(&mut State, f64) -> T) -> T {
+        let mut state = self.lock();
+        let result = change(&mut state, self.clock.now_s());
+        for message in state.device.take_outbox() {
+            match (&state.link, &message) {
+                (Some((_, link)), Uplink::Fix(_)) => link.send_datagram(&message),
+                (Some((_, link)), _) => link.send_reliably(&message),
+                (None, _) => {}
+            }
+        }
+        self.changed.notify_waiters();
+        result
+    }
+}
+
+/// One responder's device. Dropping it disconnects.
+pub struct Client {
+    shared: Arc<Shared>,
+    task: JoinHandle<()>,
+}
+
+impl Client {
+    /// Starts connecting in the background. It can be used at once, connected or not.
+    ///
+    /// # Panics
+    /// Outside a tokio runtime.
+    pub fn start(code: JoinCode, options: Options) -> Self {
+        Self::start_on(code, options, Clock::start(1.0))
+    }
+
+    pub(crate) fn start_on(code: JoinCode, options: Options, clock: Clock) -> Self {
+        let device = Device::new(options, fastrand::u64(..1 << 53));
+        let state = State { device, link: None, name: None, trouble: None, failure: None, played: None };
+        let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new(), clock });
+        Self { task: tokio::spawn(stay_connected(shared.clone(), code)), shared }
+    }
+
+    /// Reports a position, and returns its sequence number. Out of contact, it is kept and sent later.
+    pub fn report(&self, reading: Reading) -> u64 {
+        self.shared.update(|state, now_s| state.device.report(reading, now_s))
+    }
+
+    pub(crate) fn upload(&self, readings: &[Reading]) {
+        self.shared.update(|state, now_s| state.device.upload(readings, now_s));
+    }
+
+    /// Passes on the wearer's request, and keeps trying until the server has it.
+    pub fn request(&self, request: Request) {
+        self.shared.update(|state, _| state.device.request(request));
+    }
+
+    /// Whether there is an order that the wearer has not answered.
+    pub fn awaits_acknowledgement(&self) -> bool {
+        self.shared.lock().device.order().is_some_and(|(_, answered)| !answered)
+    }
+
+    /// The wearer answers the standing order.
+    pub fn acknowledge(&self) {
+        self.shared.update(|state, _| state.device.acknowledge());
+    }
+
+    /// What the suit should be doing now. Never an expired cue.
+    pub fn playing(&self) -> Playing {
+        self.shared.lock().device.playing(self.shared.clock.now_s())
+    }
+
+    /// Waits until [`Client::playing`] differs from what this last returned, as it does when a cue expires.
+    pub async fn next(&self) -> Result<Playing, Error> {
+        self.wait_for(|state, now_s| {
+            let playing = state.device.playing(now_s);
+            (state.played.as_ref() != Some(&playing)).then(|| state.played.insert(playing).clone())
+        })
+        .await
+    }
+
+    /// Waits until the server has welcomed this device, and returns the responder's name.
+    pub async fn connected(&self) -> Result<String, Error> {
+        self.wait_for(|state, _| state.name.clone()).await
+    }
+
+    /// Why the client is out of contact, while it is.
+    pub fn trouble(&self) -> Option<String> {
+        self.shared.lock().trouble.clone()
+    }
+
+    /// Waits until the server has acknowledged every request.
+    pub async fn settled(&self) -> Result<(), Error> {
+        self.wait_for(|state, _| state.device.is_settled().then_some(())).await
+    }
+
+    /// Disconnects, and gives the goodbye a moment to reach the server.
+    pub async fn close(self) {
+        let endpoint = self.shared.lock().link.as_ref().map(|(endpoint, _)| endpoint.clone());
+        drop(self);
+        if let Some(endpoint) = endpoint {
+            let _ = tokio::time::timeout(Duration::from_millis(500), endpoint.wait_idle()).await;
+        }
+    }
+
+    async fn wait_for<T>(&self, mut ready: impl FnMut(&mut State, f64) -> Option<T>) -> Result<T, Error> {
+        let clock = self.shared.clock;
+        loop {
+            let changed = self.shared.changed.notified();
+            let wake_s = {
+                let (mut state, now_s) = (self.shared.lock(), clock.now_s());
+                if let Some(failure) = &state.failure {
+                    return Err(failure.clone());
+                }
+                if let Some(value) = ready(&mut state, now_s) {
+                    return Ok(value);
+                }
+                state.device.expires_s().filter(|&at_s| at_s > now_s).unwrap_or(now_s + 0.5)
+            };
+            tokio::select! { () = changed => {}, () = clock.sleep_until(wake_s) => {} }
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.task.abort();
+        if let Some((_, link)) = self.shared.lock().link.take() {
+            link.close(&WireError::new(Closing::Done, "the device was switched off"));
+        }
+    }
+}
+
+async fn stay_connected(shared: Arc<Shared>, code: JoinCode) {
+    let mut wait_ms = RETRY_MS.0;
+    loop {
+        let Err(error) = converse(&shared, &code).await;
+        let failure = match error.closing {
+            Closing::Unauthorized => Some(Error::Enrol(error.reason.clone())),
+            Closing::Version | Closing::Malformed | Closing::TooLarge => {
+                Some(Error::Incompatible(error.reason.clone()))
+            }
+            Closing::Replaced => Some(Error::Replaced(error.reason.clone())),
+            Closing::Done | Closing::Unavailable => None,
+        };
+        let was_connected = shared.update(|state, _| {
+            state.device.disconnect();
+            if let Some((_, link)) = state.link.take() {
+                link.close(&error);
+            }
+            (state.failure, state.trouble) = (failure.clone(), Some(error.reason));
+            state.name.take().is_some()
+        });
+        if failure.is_some() {
+            return;
+        }
+        wait_ms = if was_connected { RETRY_MS.0 } else { (2 * wait_ms).min(RETRY_MS.1) };
+        // Spread out, so that devices which lost the server together do not all return in the same instant.
+        tokio::time::sleep(Duration::from_millis(fastrand::u64(wait_ms / 2..=wait_ms))).await;
+    }
+}
+
+async fn converse(shared: &Shared, code: &JoinCode) -> Result<Infallible, WireError> {
+    let (endpoint, connection) = dial(&code.address, code.pin).await?;
+    let (send, mut stream) = connection.open_bi().await?;
+    let link = Link::new(connection.clone(), send);
+    shared.update(|state, _| {
+        link.send_reliably(&state.device.hello(code.secret.clone()));
+        state.link = Some((endpoint, link));
+    });
+    let receive = |message: Downlink| {
+        shared.update(|state, now_s| {
+            if let Downlink::Welcome { name, .. } = &message {
+                (state.name, state.trouble) = (Some(name.clone()), None);
+            }
+            state.device.receive(message, now_s);
+        });
+    };
+    receive(decode(&read_frame(&mut stream, MOST_DOWNLINK_BYTES).await?)?);
+    let reliable = async {
+        loop {
+            receive(decode(&read_frame(&mut stream, MOST_DOWNLINK_BYTES).await?)?);
+        }
+    };
+    let datagrams = async {
+        loop {
+            if let Ok(message) = decode(&connection.read_datagram().await?) {
+                receive(message);
+            }
+        }
+    };
+    tokio::select! { ended = reliable => ended, ended = datagrams => ended }
+}

@@ -1,0 +1,199 @@
+//! The client's decisions, without a network or a clock. The simulator drives this on virtual time.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::{Playing, Reading};
+use crate::guidance::{Cue, Profile};
+use crate::incident::Request;
+use crate::wire::{CueMessage, Downlink, FixMessage, Hello, MOST_TRAIL_FIXES, Role, Secret, Uplink, VERSION};
+
+/// Fixes kept for resending: an hour at 30 a second.
+const MOST_HISTORY: usize = 108_000;
+/// How much slower than ours the server's clock may run: several times what quartz does.
+const CLOCK_SLACK: f64 = 1e-3;
+
+/// What kind of device a client is.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Both, unless the tracker and the suit each have a connection of their own.
+    pub roles: Vec<Role>,
+    /// The wearer's preferences. Only a suit's count.
+    pub profile: Profile,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { roles: vec![Role::Tracker, Role::Suit], profile: Profile::default() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Device {
+    options: Options,
+    boot: u64,
+    history: VecDeque<FixMessage>,
+    next_seq: u64,
+    /// Reliable messages that are sent again on each new connection until the server acknowledges them.
+    unacknowledged: BTreeMap<u64, Uplink>,
+    next_id: u64,
+    outbox: Vec<Uplink>,
+    /// While connected: the least that our clock has been ahead of the server's, and when that was checked.
+    clock_offset: Option<(f64, f64)>,
+    /// The last cue, when the server decided it, and when it expires here.
+    cue: Option<(Playing, u64, f64)>,
+    asked: bool,
+    /// The standing order, and whether the wearer has answered it.
+    order: Option<(u64, bool)>,
+    /// The server last had the wearer under guidance, so silence must be announced.
+    was_guided: bool,
+}
+
+impl Device {
+    pub fn new(options: Options, boot: u64) -> Self {
+        Self {
+            options,
+            boot,
+            history: VecDeque::new(),
+            next_seq: 0,
+            unacknowledged: BTreeMap::new(),
+            next_id: 0,
+            outbox: Vec::new(),
+            clock_offset: None,
+            cue: None,
+            asked: false,
+            order: None,
+            was_guided: false,
+        }
+    }
+
+    pub fn hello(&self, secret: Secret) -> Uplink {
+        let Options { roles, profile } = self.options.clone();
+        Uplink::Hello(Hello { version: VERSION, secret, roles, boot: self.boot, profile })
+    }
+
+    pub fn disconnect(&mut self) {
+        self.clock_offset = None;
+        self.outbox.clear();
+    }
+
+    /// What there is to send: fixes as datagrams, and the rest on the stream.
+    pub fn take_outbox(&mut self) -> Vec<Uplink> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.unacknowledged.is_empty()
+    }
+
+    fn send(&mut self, message: Uplink) {
+        self.outbox.extend(self.clock_offset.map(|_| message));
+    }
+
+    fn send_until_acknowledged(&mut self, message: impl FnOnce(u64) -> Uplink) {
+        self.next_id += 1;
+        let message = message(self.next_id);
+        self.unacknowledged.insert(self.next_id, message.clone());
+        self.send(message);
+    }
+
+    fn remember(&mut self, reading: Reading, now_s: f64) -> FixMessage {
+        let fix = reading.numbered(self.next_seq, now_s);
+        self.next_seq += 1;
+        if self.history.len() == MOST_HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(fix);
+        fix
+    }
+
+    pub fn report(&mut self, reading: Reading, now_s: f64) -> u64 {
+        let fix = self.remember(reading, now_s);
+        self.send(Uplink::Fix(fix));
+        fix.seq
+    }
+
+    /// Sends readings on the stream, for a recording that is played faster than datagrams could keep up with.
+    pub fn upload(&mut self, readings: &[Reading], now_s: f64) {
+        for batch in readings.chunks(MOST_TRAIL_FIXES) {
+            let fixes = batch.iter().map(|&reading| self.remember(reading, now_s)).collect();
+            self.send_until_acknowledged(|id| Uplink::Trail { id, fixes });
+        }
+    }
+
+    pub fn request(&mut self, what: Request) {
+        self.asked = what == Request::WayOut;
+        self.unacknowledged.retain(|_, message| !matches!(message, Uplink::Request { .. }));
+        self.send_until_acknowledged(|id| Uplink::Request { id, what });
+    }
+
+    pub fn order(&self) -> Option<(u64, bool)> {
+        self.order
+    }
+
+    pub fn acknowledge(&mut self) {
+        if let Some((order, _)) = self.order {
+            self.order = Some((order, true));
+            self.send(Uplink::Receipt { order, acknowledged: true });
+        }
+    }
+
+    pub fn receive(&mut self, message: Downlink, now_s: f64) {
+        match message {
+            Downlink::Welcome { clock_ms, .. } => {
+                self.clock_offset = Some((now_s - clock_ms as f64 / 1e3, now_s));
+                self.cue = None;
+                self.outbox = self.unacknowledged.values().cloned().collect();
+                if self.asked && !self.outbox.iter().any(|message| matches!(message, Uplink::Request { .. })) {
+                    // The server may have restarted and forgotten.
+                    self.request(Request::WayOut);
+                }
+            }
+            Downlink::Cue(cue) => self.receive_cue(cue, now_s),
+            Downlink::Order { id, .. } => {
+                self.order = id.map(|id| (id, self.order == Some((id, true))));
+                if let Some((order, acknowledged)) = self.order {
+                    self.send(Uplink::Receipt { order, acknowledged });
+                }
+            }
+            Downlink::Ack { id } => drop(self.unacknowledged.remove(&id)),
+            Downlink::Resend { from, until } => {
+                let index = |seq| self.history.partition_point(|fix| fix.seq < seq);
+                let fixes: Vec<_> = self.history.range(index(from)..index(until.max(from))).copied().collect();
+                // If these are lost too, the server asks again.
+                fixes
+                    .chunks(MOST_TRAIL_FIXES)
+                    .for_each(|batch| self.send(Uplink::Trail { id: 0, fixes: batch.to_vec() }));
+            }
+            Downlink::Route { .. } | Downlink::Unknown => {}
+        }
+    }
+
+    /// A cue's life is counted from when the server decided it, so one that was held up on the way is already over.
+    fn receive_cue(&mut self, message: CueMessage, now_s: f64) {
+        let Some((offset_s, checked_s)) = self.clock_offset else { return };
+        let decided_s = message.clock_ms as f64 / 1e3;
+        let offset_s = (offset_s + CLOCK_SLACK * (now_s - checked_s)).min(now_s - decided_s);
+        self.clock_offset = Some((offset_s, now_s));
+        if self.cue.as_ref().is_none_or(|&(_, clock_ms, _)| message.clock_ms >= clock_ms) {
+            let (clock_ms, expires_s) = (message.clock_ms, decided_s + offset_s + f64::from(message.ttl_ms) / 1e3);
+            self.was_guided = message.cue != Cue::Quiet;
+            self.cue = Some((Playing::sent(message), clock_ms, expires_s));
+        }
+    }
+
+    /// When the server's cue runs out, unless another comes.
+    pub fn expires_s(&self) -> Option<f64> {
+        self.cue.as_ref().map(|&(.., expires_s)| expires_s)
+    }
+
+    pub fn playing(&self, now_s: f64) -> Playing {
+        match &self.cue {
+            Some((playing, _, expires_s)) if now_s < *expires_s => playing.clone(),
+            _ => {
+                let is_guided = self.was_guided || self.asked || self.order.is_some();
+                Playing::offline(if is_guided { Cue::NoGuidance } else { Cue::Quiet }.into(), &self.options.profile)
+            }
+        }
+    }
+}

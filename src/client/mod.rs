@@ -1,0 +1,36 @@
+//! A responder's end of the protocol.
+//!
+//! A [`Client`] connects and reconnects by itself, keeps the trail that it records while out of contact, and
+//! never plays a cue past its expiry.
+//!
+//! ```no_run
+//! use hoseline::client::{Client, Options, Reading, Request, Vec3};
+//!
+//! # async fn wear(code: &str) -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::start(code.parse()?, Options::default());
+//! client.report(Reading::at(Vec3::new(3.0, 4.0, 0.0)).facing(90.0).within(0.3));
+//! client.request(Request::WayOut);
+//! loop {
+//!     let playing = client.next().await?;
+//!     println!("{} {:?}", playing.cue, playing.pattern.zones);
+//! }
+//! # }
+//! ```
+
+mod connection;
+mod device;
+mod playing;
+mod reading;
+#[cfg(test)]
+mod tests;
+
+pub use connection::{Client, Error};
+pub(crate) use device::Device;
+pub use device::Options;
+pub use playing::Playing;
+pub use reading::Reading;
+
+pub use crate::geometry::Vec3;
+pub use crate::guidance::{Cue, Forward, Motor, Pattern, Profile, Side, Vocabulary, Zone};
+pub use crate::incident::Request;
+pub use crate::wire::{JoinCode, JoinCodeError, Role};

@@ -1,0 +1,45 @@
+use crate::geometry::Vec3;
+use crate::tracking::HeadingOf;
+use crate::wire::FixMessage;
+
+/// What a position sensor says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Reading {
+    fix: FixMessage,
+    t_s: Option<f64>,
+}
+
+impl Reading {
+    /// The wearer's feet are here.
+    pub fn at(position: Vec3) -> Self {
+        Self {
+            fix: FixMessage { seq: 0, t: 0.0, pos: position, heading: None, heading_of: None, accuracy: None },
+            t_s: None,
+        }
+    }
+
+    /// Their torso faces this many degrees clockwise from north.
+    pub fn facing(self, heading_deg: f64) -> Self {
+        Self { fix: FixMessage { heading: Some(heading_deg), heading_of: None, ..self.fix }, ..self }
+    }
+
+    /// Their head faces this many degrees clockwise from north.
+    pub fn looking(self, heading_deg: f64) -> Self {
+        Self { fix: FixMessage { heading: Some(heading_deg), heading_of: Some(HeadingOf::Head), ..self.fix }, ..self }
+    }
+
+    /// The position is good to this many metres: one standard deviation for each horizontal axis.
+    pub fn within(self, accuracy_m: f64) -> Self {
+        Self { fix: FixMessage { accuracy: Some(accuracy_m), ..self.fix }, ..self }
+    }
+
+    /// It was taken at this time on the sensor's own clock, and not when it is reported. Use it always or never.
+    pub fn taken_at(self, t_s: f64) -> Self {
+        Self { t_s: Some(t_s), ..self }
+    }
+
+    pub(super) fn numbered(self, seq: u64, now_s: f64) -> FixMessage {
+        FixMessage { seq, t: self.t_s.unwrap_or(now_s), ..self.fix }
+    }
+}

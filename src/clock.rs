@@ -1,0 +1,29 @@
+//! The only place that reads the time. Decisions are handed it as seconds.
+
+use std::time::{Duration, Instant};
+
+/// Seconds since it started. A demo's clock runs faster than life.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    start: Instant,
+    speed: f64,
+}
+
+impl Clock {
+    pub fn start(speed: f64) -> Self {
+        Self { start: Instant::now(), speed }
+    }
+
+    pub fn now_s(self) -> f64 {
+        self.start.elapsed().as_secs_f64() * self.speed
+    }
+
+    /// How long this many of the clock's seconds really take.
+    pub fn real(self, seconds: f64) -> Duration {
+        Duration::from_secs_f64((seconds / self.speed).clamp(0.0, 1e9))
+    }
+
+    pub async fn sleep_until(self, at_s: f64) {
+        tokio::time::sleep(self.real(at_s - self.now_s())).await;
+    }
+}

@@ -1,0 +1,9 @@
+//! Points, headings and polylines in the one frame used inside: metres, x east, y north, z up.
+
+mod frame;
+mod polyline;
+mod vec3;
+
+pub use frame::{Axes, bearing_deg, signed_deg};
+pub use polyline::{Polyline, length_m, simplify};
+pub use vec3::Vec3;

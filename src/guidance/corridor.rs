@@ -1,0 +1,140 @@
+//! Follows a route: where along it someone is, and where they should head next.
+
+use super::Side;
+use super::breadcrumbs::Breadcrumbs;
+use crate::geometry::{Polyline, Vec3, signed_deg};
+use crate::tracking::Pose;
+
+/// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
+const LANE_M: f64 = 0.6;
+/// A look-ahead may miss a corner of the route by this much, which is less than half a body.
+const CUT_M: f64 = 0.12;
+/// The end of the route is reached within this.
+const ARRIVAL_M: f64 = 0.7;
+/// Notice of a turn starts this long before it.
+const NOTICE_S: f64 = 3.0;
+
+/// What to do next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aim {
+    /// A level direction, and the side of a turn that is coming.
+    Along(Vec3, Option<Side>),
+    Up,
+    Down,
+    Arrived,
+}
+
+#[derive(Clone, Debug)]
+pub struct Corridor {
+    line: Polyline,
+    /// One standard deviation of the line's error.
+    error_m: f64,
+    along_m: f64,
+    /// The line up to here is the wearer's own way back to the route.
+    route_from_m: f64,
+    has_arrived: bool,
+}
+
+impl Corridor {
+    /// Gets someone onto a route that starts where they were a little while ago. `None` if their own steps since
+    /// then do not lead back to it.
+    pub fn join(line: &Polyline, error_m: f64, pose: &Pose, crumbs: &Breadcrumbs) -> Option<Self> {
+        let mut corridor = Self { line: line.clone(), error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false };
+        corridor.rejoin(pose, crumbs, 3.0 + 3.0 * pose.speed_mps).then_some(corridor)
+    }
+
+    pub fn left_m(&self) -> f64 {
+        self.line.length_m() - self.along_m
+    }
+
+    /// How far it is back to the route.
+    pub fn astray_m(&self) -> f64 {
+        (self.route_from_m - self.along_m).max(0.0)
+    }
+
+    /// Puts the wearer's own steps, back to where they were last on the line, in front of the rest of it.
+    fn rejoin(&mut self, pose: &Pose, crumbs: &Breadcrumbs, ahead_m: f64) -> bool {
+        let lane_m = LANE_M + 2.0 * pose.error.fast_m + pose.error.slow_m;
+        let mut points = Vec::new();
+        for crumb in std::iter::once(pose.position).chain(crumbs.way_back()) {
+            points.push(crumb);
+            let (along_m, offset_m) = self.line.nearest(crumb, self.along_m - 3.0..self.along_m + ahead_m);
+            if offset_m > lane_m {
+                continue;
+            }
+            if points.len() == 1 {
+                self.along_m = along_m;
+                return true;
+            }
+            let route_m = self.line.length_m() - along_m.max(self.route_from_m);
+            points.push(self.line.at(along_m));
+            points.extend(self.line.corners(along_m..f64::INFINITY).map(|(_, point)| point));
+            let Some(line) = Polyline::new(points) else { break };
+            (self.route_from_m, self.along_m, self.line) = (line.length_m() - route_m, 0.0, line);
+            return true;
+        }
+        false
+    }
+
+    /// Moves the wearer's place along the line. False if they are off it and have no known way back.
+    pub fn advance(&mut self, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
+        // Looking only a short way ahead keeps the place from leaping to a later leg behind a wall.
+        let ahead_m = 1.0 + 3.0 * pose.speed_mps * pose.interval_s + 2.0 * pose.error.fast_m;
+        let (along_m, offset_m) = self.line.nearest(pose.position, self.along_m - 1.0..self.along_m + ahead_m);
+        let lane_m = LANE_M + 3.0 * self.error_m.hypot(pose.error.total_m());
+        let from_end_m = self.left_m().max(pose.position.distance(self.line.at(f64::INFINITY)));
+        if self.has_arrived && from_end_m < 2.0 + lane_m {
+            return true;
+        }
+        if offset_m <= lane_m {
+            self.along_m = along_m;
+        } else if !self.rejoin(pose, crumbs, ahead_m + 3.0) {
+            return false;
+        }
+        self.has_arrived = self.left_m() <= ARRIVAL_M;
+        true
+    }
+
+    pub fn aim(&self, pose: &Pose) -> Aim {
+        if self.has_arrived {
+            return Aim::Arrived;
+        }
+        let here = self.line.at(self.along_m);
+        let next = self.line.at(self.along_m + 1.0 + pose.error.total_m()) - here;
+        let soon = self.line.at(self.along_m + 0.4) - here;
+        let last = soon + here - self.line.at(self.along_m - 1.0 - pose.error.total_m());
+        let is_steep = |step: Vec3| step.z.abs() > 2.0 * step.level().length();
+        if is_steep(soon) && (is_steep(next) || is_steep(last)) {
+            return if soon.z > 0.0 { Aim::Up } else { Aim::Down };
+        }
+        let direction = (self.line.at(self.look_ahead_m(pose)) - pose.position).level();
+        Aim::Along(direction, self.turn_ahead(pose, direction))
+    }
+
+    /// The farthest place, up to a distance that grows with speed, that a straight line reaches without cutting
+    /// a corner. It is never so near that noise would swing the bearing about.
+    fn look_ahead_m(&self, pose: &Pose) -> f64 {
+        let nearest_m = self.along_m + 0.45 + 0.15 * pose.speed_mps + 1.5 * pose.error.fast_m;
+        let farthest_m = nearest_m + 0.6 + 0.5 * pose.speed_mps;
+        let here = self.line.at(self.along_m);
+        let cuts_no_corner = |&to_m: &f64| {
+            let there = self.line.at(to_m);
+            self.line.corners(self.along_m..to_m).all(|(_, corner)| corner.distance_to_segment(here, there) <= CUT_M)
+        };
+        let candidates = (1..=6).map(|step| nearest_m + (farthest_m - nearest_m) * f64::from(step) / 6.0);
+        candidates.take_while(cuts_no_corner).last().unwrap_or(nearest_m)
+    }
+
+    fn turn_ahead(&self, pose: &Pose, direction: Vec3) -> Option<Side> {
+        let notice_m = NOTICE_S * pose.speed_mps.max(0.5);
+        self.line.corners(self.along_m..self.along_m + notice_m).find_map(|(along_m, corner)| {
+            let onward = (self.line.at(along_m + 1.5) - corner).level();
+            let turn_deg = signed_deg(onward.heading_deg() - direction.heading_deg());
+            (onward.length() > 0.7 && turn_deg.abs() > 50.0).then_some(if turn_deg < 0.0 {
+                Side::Left
+            } else {
+                Side::Right
+            })
+        })
+    }
+}

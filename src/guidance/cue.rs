@@ -1,0 +1,98 @@
+//! What a suit can say.
+
+use serde::{Deserialize, Serialize};
+
+/// One word of the suit's language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cue {
+    /// Nobody has asked for guidance.
+    Quiet,
+    /// The way is straight ahead.
+    Forward,
+    /// The way is ahead and to the right.
+    ForwardRight,
+    /// The way is to the right.
+    Right,
+    /// The way is behind and to the right.
+    BackRight,
+    /// The way is behind.
+    TurnAround,
+    /// The way is behind and to the left.
+    BackLeft,
+    /// The way is to the left.
+    Left,
+    /// The way is ahead and to the left.
+    ForwardLeft,
+    /// Climb the ladder here.
+    Up,
+    /// Go down the ladder or the drop here.
+    Down,
+    /// Wait a moment, to let someone pass.
+    Hold,
+    /// This is the end of the route.
+    Arrived,
+    /// An evacuation has been ordered. Directions follow.
+    Evacuate,
+    /// No way out is known from here.
+    NoRoute,
+    /// There is a route, but nothing shows which way the wearer faces. A few steps will.
+    NoHeading,
+    /// The suit cannot help just now. Any cue that this version does not know is read as this one.
+    #[serde(other)]
+    NoGuidance,
+}
+
+impl Cue {
+    /// The eight directions, clockwise from straight ahead.
+    pub(crate) const DIRECTIONS: [Self; 8] = [
+        Self::Forward,
+        Self::ForwardRight,
+        Self::Right,
+        Self::BackRight,
+        Self::TurnAround,
+        Self::BackLeft,
+        Self::Left,
+        Self::ForwardLeft,
+    ];
+
+    /// The middle of a direction's sector, in degrees from straight ahead, right positive.
+    pub(crate) fn sector_deg(self) -> Option<f64> {
+        let index = Self::DIRECTIONS.iter().position(|&cue| cue == self)?;
+        Some(crate::geometry::signed_deg(45.0 * index as f64))
+    }
+}
+
+impl std::fmt::Display for Cue {
+    /// The cue's name on the wire.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The wearer's left or right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    /// The wearer's left.
+    Left,
+    /// The wearer's right.
+    Right,
+}
+
+/// A cue with its particulars.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Signal {
+    pub cue: Cue,
+    /// For a direction: degrees from straight ahead, right positive.
+    pub bearing_deg: Option<f64>,
+    /// A turn that is a few seconds ahead.
+    pub turn: Option<Side>,
+}
+
+impl From<Cue> for Signal {
+    fn from(cue: Cue) -> Self {
+        Self { cue, bearing_deg: None, turn: None }
+    }
+}

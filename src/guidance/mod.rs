@@ -1,0 +1,15 @@
+//! From a pose and a route to what the wearer feels.
+
+mod breadcrumbs;
+mod corridor;
+mod cue;
+mod guide;
+mod haptics;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+pub use cue::{Cue, Side, Signal};
+pub use guide::{CUE_TTL_S, Directive, Guide, Report};
+pub use haptics::{Forward, Motor, Pattern, Profile, Zone};
+pub use vocabulary::Vocabulary;

@@ -1,0 +1,32 @@
+//! Hoseline leads firefighters out of buildings they cannot see in.
+//!
+//! Most people want the `hoseline` command. As a library it offers [`client`], for building a tracker or a suit,
+//! and [`search`], the graph search that the planner uses. `docs/code-map.md` describes the rest.
+
+mod geometry;
+mod octree;
+pub mod search;
+
+mod guidance;
+mod incident;
+mod planning;
+mod scene;
+mod tracking;
+
+mod formats;
+mod wire;
+
+mod actors;
+mod clock;
+mod console;
+mod server;
+mod store;
+mod transport;
+
+mod cli;
+pub mod client;
+mod sim;
+mod suit;
+
+#[doc(hidden)]
+pub use cli::run_command_line;

@@ -1,0 +1,110 @@
+//! How likely it is that a wall stands between two pieces of trail.
+//!
+//! If there is one, each piece lies wholly on its own side, and a wall and two half bodies separate them. So ask
+//! how far the pieces would have to be pushed apart to make that room, and how likely the sensors are to have
+//! erred by as much. Trails that cross or turn together need metres; trails that merely run side by side need
+//! little, and stay doubtful until they have done so for longer than walls usually last.
+
+use std::sync::LazyLock;
+
+use super::ResponderId;
+use crate::geometry::Vec3;
+use crate::tracking::{Error, Step, StretchId};
+
+pub fn tune(name: &'static str, default: f64) -> f64 {
+    thread_local!(static T: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default());
+    T.with_borrow_mut(|t| match t.iter().find(|e| std::ptr::eq(e.0, name)) {
+        Some(e) => e.1,
+        None => {
+            t.push((name, std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())));
+            t[t.len() - 1].1
+        }
+    })
+}
+
+/// The least distance between the centres of two people with a wall between them.
+const WALL_AND_BODIES_M: f64 = 0.7;
+/// How long a sensor's slow error takes to change. Shorter than most, which errs towards doubt.
+const WANDER_S: f64 = 30.0;
+/// Half the lowest storey: heights farther apart are never the same floor.
+pub const SAME_FLOOR_M: f64 = 1.25;
+
+const SIDES: usize = 16;
+static DIRECTIONS: LazyLock<[[f32; 2]; SIDES]> = LazyLock::new(|| {
+    std::array::from_fn(|side| Vec3::along(side as f64 * 360.0 / SIDES as f64))
+        .map(|unit| [unit.x as f32, unit.y as f32])
+});
+
+fn project(offset: Vec3) -> [f32; SIDES] {
+    DIRECTIONS.map(|[x, y]| x * offset.x as f32 + y * offset.y as f32)
+}
+
+/// Who laid a node, how well, and the shape of their trail round it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    /// `None` for a declared exit.
+    pub stretch: Option<(ResponderId, StretchId)>,
+    pub t_s: f64,
+    /// Metres along its stretch.
+    pub odometer_m: f64,
+    pub error: Error,
+    /// Something else refers to this node, so it never merges away.
+    pub is_fixed: bool,
+    /// How far the trail nearby extends from the node in each of the directions.
+    extent_m: [f32; SIDES],
+}
+
+impl Mark {
+    pub fn new(responder: ResponderId, step: &Step, odometer_m: f64) -> Self {
+        let stretch = Some((responder, step.stretch));
+        Self { stretch, t_s: step.t_s, odometer_m, error: step.error, ..Self::default() }
+    }
+
+    /// Takes in a nearby point of the same trail, `offset` from the node.
+    pub fn extend(&mut self, offset: Vec3) {
+        self.extent_m.iter_mut().zip(project(offset)).for_each(|(extent_m, m)| *extent_m = extent_m.max(m));
+    }
+
+    /// The standard deviation of the difference between two nodes' errors. One sensor's slow error cancels
+    /// between moments that are close together.
+    pub fn relative_error_m(&self, other: &Self) -> f64 {
+        let same_sensor = self.stretch.map(|s| s.0) == other.stretch.map(|s| s.0);
+        let age = (self.t_s - other.t_s).abs() / WANDER_S;
+        let independent = if same_sensor { (0.15 + age / (1.0 + age / 2.0)).min(1.0) } else { 1.0 };
+        let (a, b) = (self.error, other.error);
+        (a.fast_m.powi(2) + b.fast_m.powi(2) + independent * (a.slow_m.powi(2) + b.slow_m.powi(2))).sqrt().max(0.03)
+    }
+
+    /// The least push that would make room for a wall between this node's trail and that of `other`, which lies
+    /// at `offset` from it.
+    fn push_m(&self, other: &Self, offset: Vec3) -> f64 {
+        let apart = project(offset);
+        let overlap = |side: usize| self.extent_m[side] + other.extent_m[(side + SIDES / 2) % SIDES] - apart[side];
+        f64::from((0..SIDES).map(overlap).fold(f32::INFINITY, f32::min)) + WALL_AND_BODIES_M
+    }
+
+    /// The odds that a wall or floor lies between this node and `other`, from the trails' shapes there.
+    pub fn wall_odds(&self, other: &Self, offset: Vec3) -> f64 {
+        let error_m = self.relative_error_m(other);
+        let rise_m = (offset.z.abs() - 0.3).max(0.0);
+        if offset.z.abs() > SAME_FLOOR_M || rise_m > 2.0 * error_m {
+            return f64::INFINITY;
+        }
+        // Shapes say that the trails share a room, but not that the straight line between these two nodes
+        // clears the door frame. So they count for no more than the sensors could have hidden anyway.
+        let gap_m = WALL_AND_BODIES_M - offset.level().length();
+        let sigmas = self.push_m(other, offset).min(gap_m + tune("CAP", 3.0) * error_m) / error_m;
+        (-1.7 * sigmas - tune("CUBE", 0.1) * sigmas.powi(3) + (rise_m / error_m).powi(2)).exp()
+    }
+}
+
+/// How far apart two nodes can be and still be worth weighing as a link.
+pub fn link_radius_m(error_m: f64) -> f64 {
+    (tune("RAD0", 0.6) + tune("RAD1", 0.8) * error_m).min(1.5)
+}
+
+/// The price of a link whose trails keep company for `together_m`, or `None` if it is too doubtful to offer.
+pub fn doubt_m(wall_odds: f64, together_m: f64) -> Option<f64> {
+    let odds = wall_odds * (-(together_m - tune("RUN0", 4.0)).max(0.0) / tune("RUN", 4.0)).exp();
+    (odds < tune("MAXODDS", 0.5)).then(|| tune("BASE", 0.1) + tune("PRICE", 100.0) * odds)
+}

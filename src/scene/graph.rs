@@ -1,0 +1,198 @@
+//! The graph itself, and the changes that are the only way to alter it.
+
+use std::collections::BTreeMap;
+
+use super::{Exit, ExitId, ResponderId};
+use crate::geometry::Vec3;
+
+pub type NodeId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terrain {
+    Level,
+    Stairs,
+    Ladder,
+    /// Passable downwards only.
+    Drop,
+    /// The last step, into a declared exit. Passable outwards only, so that an exit is never a shortcut.
+    Doorstep,
+}
+
+impl Terrain {
+    /// What a step with this rise and run is, if it was not a fall.
+    pub fn of(step: Vec3) -> Self {
+        match step.z.abs() / step.level().length().max(1e-6) {
+            slope if slope > 2.0 => Self::Ladder,
+            slope if slope > 0.35 => Self::Stairs,
+            _ => Self::Level,
+        }
+    }
+
+    pub fn is_one_way(self) -> bool {
+        matches!(self, Self::Drop | Self::Doorstep)
+    }
+}
+
+/// What is known about getting from one node to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Way {
+    pub terrain: Terrain,
+    /// Who has walked it, as [`ResponderId::bit`]s. Nobody has walked an inferred link.
+    pub walkers: u64,
+    /// The detour that is worth making to avoid it, because it may not be passable.
+    pub doubt_m: f32,
+}
+
+impl Way {
+    pub fn is_walked(self) -> bool {
+        self.walkers != 0
+    }
+
+    pub fn is_inferred(self) -> bool {
+        !self.is_walked() && self.terrain != Terrain::Doorstep
+    }
+}
+
+/// One end's record of a way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    pub to: NodeId,
+    pub length_m: f32,
+    pub way: Way,
+    /// Whether this end is where the way starts, which matters if it is one-way.
+    forwards: bool,
+}
+
+impl Edge {
+    pub fn leads_out(&self) -> bool {
+        self.forwards || !self.way.terrain.is_one_way()
+    }
+
+    pub fn leads_in(&self) -> bool {
+        !self.forwards || !self.way.terrain.is_one_way()
+    }
+
+    /// Walked, and as good one way as the other.
+    pub fn is_footpath(&self) -> bool {
+        self.way.is_walked() && !self.way.terrain.is_one_way()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    AddNode {
+        node: NodeId,
+        position: Vec3,
+        error_m: f32,
+    },
+    /// Its edges go with it, and its number may be used again.
+    RemoveNode(NodeId),
+    /// Replaces any way between the two.
+    Connect {
+        from: NodeId,
+        to: NodeId,
+        way: Way,
+    },
+    /// Adds an exit or replaces it.
+    Exit(ExitId, Box<Exit>),
+    /// The newest node of someone's trail: where their routes start.
+    Anchor(ResponderId, NodeId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Node {
+    position: Vec3,
+    edges: Vec<Edge>,
+    error_m: f32,
+    exit: Option<ExitId>,
+    is_present: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    exits: BTreeMap<ExitId, Exit>,
+    anchors: BTreeMap<ResponderId, NodeId>,
+}
+
+impl Graph {
+    pub fn apply(&mut self, change: &Change) {
+        match *change {
+            Change::AddNode { node, position, error_m } => {
+                self.nodes.resize_with(self.nodes.len().max(node as usize + 1), Node::default);
+                let edges = std::mem::take(&mut self.nodes[node as usize].edges);
+                self.nodes[node as usize] = Node { position, edges, error_m, exit: None, is_present: true };
+            }
+            Change::RemoveNode(node) => {
+                while let Some(edge) = self.nodes[node as usize].edges.last() {
+                    self.disconnect(node, edge.to);
+                }
+                self.nodes[node as usize].is_present = false;
+            }
+            Change::Connect { from, to, way } => {
+                self.disconnect(from, to);
+                let length_m = self.position(from).distance(self.position(to)) as f32;
+                self.nodes[from as usize].edges.push(Edge { to, length_m, way, forwards: true });
+                self.nodes[to as usize].edges.push(Edge { to: from, length_m, way, forwards: false });
+            }
+            Change::Exit(id, ref exit) => {
+                self.nodes[exit.node as usize].exit = Some(id);
+                self.exits.insert(id, Exit::clone(exit));
+            }
+            Change::Anchor(responder, node) => {
+                self.anchors.insert(responder, node);
+            }
+        }
+    }
+
+    fn disconnect(&mut self, a: NodeId, b: NodeId) {
+        self.nodes[a as usize].edges.retain(|edge| edge.to != b);
+        self.nodes[b as usize].edges.retain(|edge| edge.to != a);
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len() as NodeId).filter(|&node| self.contains(node))
+    }
+
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.nodes[node as usize].is_present
+    }
+
+    pub fn position(&self, node: NodeId) -> Vec3 {
+        self.nodes[node as usize].position
+    }
+
+    /// One standard deviation of the node's position, for each horizontal axis.
+    pub fn error_m(&self, node: NodeId) -> f64 {
+        self.nodes[node as usize].error_m.into()
+    }
+
+    pub fn edges(&self, node: NodeId) -> &[Edge] {
+        &self.nodes[node as usize].edges
+    }
+
+    pub fn edge(&self, from: NodeId, to: NodeId) -> Option<&Edge> {
+        self.edges(from).iter().find(|edge| edge.to == to)
+    }
+
+    pub fn way(&self, from: NodeId, to: NodeId) -> Option<Way> {
+        self.edge(from, to).map(|edge| edge.way)
+    }
+
+    /// The nodes one walked, two-way step away.
+    pub fn footpaths(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.edges(node).iter().filter(|edge| edge.is_footpath()).map(|edge| edge.to)
+    }
+
+    pub fn exits(&self) -> &BTreeMap<ExitId, Exit> {
+        &self.exits
+    }
+
+    pub fn exit_at(&self, node: NodeId) -> Option<(ExitId, &Exit)> {
+        self.nodes[node as usize].exit.map(|id| (id, &self.exits[&id]))
+    }
+
+    pub fn anchor(&self, responder: ResponderId) -> Option<NodeId> {
+        self.anchors.get(&responder).copied()
+    }
+}

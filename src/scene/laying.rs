@@ -1,0 +1,142 @@
+//! Lays each settled step as a node, and infers links from it to other trails.
+
+use std::collections::VecDeque;
+
+use super::evidence::{self, Mark, tune};
+use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
+use crate::geometry::Vec3;
+use crate::tracking::{Join, Step, StretchId, TrailEvent};
+
+/// More links from one node would only join it to the same trails again.
+const MOST_LINKS: usize = 3;
+
+/// A recent step. Its node is gone once it has merged, but the place still shows which way the trail ran.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub node: NodeId,
+    pub position: Vec3,
+    pub odometer_m: f64,
+}
+
+/// The growing end of a stretch.
+#[derive(Debug)]
+pub struct Tail {
+    pub first: NodeId,
+    pub prints: VecDeque<Footprint>,
+    /// How many of `prints` have had their links inferred with the trail known on both sides.
+    pub linked: usize,
+    /// How many of `prints` have been considered for merging. Their nodes may be gone.
+    pub weighed: usize,
+    /// The node that the last of those merged into.
+    pub twin: Option<NodeId>,
+}
+
+impl Tail {
+    pub fn tip(&self) -> Footprint {
+        self.prints[self.prints.len() - 1]
+    }
+}
+
+impl Scene {
+    pub fn record(&mut self, responder: ResponderId, event: TrailEvent) {
+        match event {
+            TrailEvent::Step(step) => self.lay(responder, step),
+            TrailEvent::Meet { stretch, later } => self.meet(responder, stretch, later),
+            TrailEvent::Close(stretch) => {
+                self.tails.remove(&(responder, stretch));
+                self.meetings.remove(&(responder, stretch));
+            }
+        }
+    }
+
+    fn meet(&mut self, responder: ResponderId, stretch: StretchId, later: StretchId) {
+        let Some(end) = self.tails.get(&(responder, stretch)).map(|tail| tail.tip().node) else { return };
+        self.marks[end as usize].is_fixed = true;
+        match self.tails.get(&(responder, later)) {
+            Some(tail) => self.walk(responder, end, tail.first, false),
+            None => self.meetings.entry((responder, later)).or_default().push(end),
+        }
+    }
+
+    fn walk(&mut self, responder: ResponderId, from: NodeId, to: NodeId, fell: bool) {
+        let terrain =
+            if fell { Terrain::Drop } else { Terrain::of(self.graph.position(to) - self.graph.position(from)) };
+        self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0 });
+    }
+
+    fn lay(&mut self, responder: ResponderId, step: Step) {
+        let (key, position) = ((responder, step.stretch), step.position);
+        let tail = self.tails.remove(&key);
+        let before = tail.as_ref().map(Tail::tip);
+        let odometer_m = before.map_or(0.0, |tip| tip.odometer_m + tip.position.distance(position));
+        let node = self.add_node(position, Mark::new(responder, &step, odometer_m));
+        self.octree.insert(position, node);
+        let mut tail = tail.unwrap_or(Tail { first: node, prints: VecDeque::new(), linked: 0, weighed: 0, twin: None });
+        match before {
+            Some(tip) => self.walk(responder, tip.node, node, step.join == Join::Drop),
+            None => {
+                self.marks[node as usize].is_fixed = true;
+                for end in self.meetings.remove(&key).unwrap_or_default() {
+                    self.walk(responder, end, node, false);
+                }
+            }
+        }
+        if self.tails.range(key..=(responder, StretchId::MAX)).next().is_none() {
+            self.change(Change::Anchor(responder, node));
+        }
+        self.reach_exits(responder, node, step.join);
+
+        let shape_m = tune("SHAPE", 2.0);
+        for (index, print) in
+            tail.prints.iter().enumerate().rev().take_while(|(_, p)| odometer_m - p.odometer_m <= shape_m)
+        {
+            self.marks[node as usize].extend(print.position - position);
+            if index >= tail.weighed {
+                self.marks[print.node as usize].extend(position - print.position);
+            }
+        }
+        tail.prints.push_back(Footprint { node, position, odometer_m });
+        // The tip is linked at once, for its owner's route, and again when the trail beyond it is known.
+        self.infer_links(&tail, tail.prints.len() - 1);
+        while odometer_m - tail.prints[tail.linked].odometer_m >= shape_m {
+            self.infer_links(&tail, tail.linked);
+            tail.linked += 1;
+        }
+        self.merge_behind(responder, &mut tail);
+        self.tails.insert(key, tail);
+    }
+
+    fn infer_links(&mut self, tail: &Tail, index: usize) {
+        let Footprint { node, position, .. } = tail.prints[index];
+        let mark = *self.mark(node);
+        let mut candidates = Vec::new();
+        self.octree.within(position, evidence::link_radius_m(1.5 * mark.error.total_m()), |other| {
+            let (theirs, offset) = (self.mark(other), self.graph.position(other) - position);
+            let is_no_shortcut =
+                theirs.stretch == mark.stretch && (theirs.odometer_m - mark.odometer_m).abs() < offset.length() + 0.3;
+            if !is_no_shortcut && offset.length() <= evidence::link_radius_m(mark.relative_error_m(theirs)) {
+                candidates.push((mark.wall_odds(theirs, offset), offset.length(), other));
+            }
+        });
+        candidates.retain(|&(odds, ..)| odds < 2.0);
+        candidates.sort_unstable_by(|a, b| (a.0.max(1e-3) * (0.2 + a.1)).total_cmp(&(b.0.max(1e-3) * (0.2 + b.1))));
+
+        let mut tried: Vec<NodeId> = Vec::new();
+        for (odds, _, other) in candidates {
+            if tried.len() == MOST_LINKS {
+                break;
+            }
+            let known = self.graph.way(node, other);
+            if known.is_some_and(Way::is_walked) || self.graph.footpaths(other).any(|next| tried.contains(&next)) {
+                continue;
+            }
+            tried.push(other);
+            let together_m = if odds < 1e-3 { 0.0 } else { self.company(tail, index, other).metres() };
+            if let Some(doubt_m) = evidence::doubt_m(odds, together_m).map(|metres| metres as f32)
+                && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)
+            {
+                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m });
+            }
+        }
+    }
+}

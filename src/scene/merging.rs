@@ -1,0 +1,163 @@
+//! Merges a trail into ground that was walked before, so that the graph grows with area and not with time.
+//!
+//! Nearness alone would merge through walls, and a merge cannot be undone. So a node merges only when walked
+//! edges have kept the trail company for some way both before and after it: the vaguer the sensor, the farther.
+
+use super::evidence::{SAME_FLOOR_M, tune};
+use super::laying::{Footprint, Tail};
+use super::{NodeId, ResponderId, Scene, Way};
+
+/// The most company that is ever asked for, on each side of a node.
+const LONGEST_MARGIN_M: f64 = 10.0;
+
+fn margin_m(error_m: f64) -> f64 {
+    (1.0 + tune("MARGIN", 14.0) * error_m).min(LONGEST_MARGIN_M)
+}
+
+/// How well walked edges through some node follow a trail.
+#[derive(Clone, Copy, Debug)]
+pub struct Company {
+    behind_m: f64,
+    ahead_m: f64,
+    mean_offset_m: f64,
+}
+
+impl Company {
+    pub fn metres(self) -> f64 {
+        self.behind_m + self.ahead_m
+    }
+}
+
+impl Scene {
+    /// Whether a node is part of the tail that is being compared, and so no evidence about it.
+    fn is_own(&self, tail: &Tail, since_m: f64, node: NodeId) -> bool {
+        let mark = self.mark(node);
+        mark.odometer_m >= since_m && mark.stretch == self.mark(tail.first).stretch
+    }
+
+    /// Moves along walked edges from `node` for as long as that gets nearer to the footprint.
+    fn approach(&self, mut node: NodeId, print: &Footprint, avoid: impl Fn(NodeId) -> bool) -> (NodeId, f64) {
+        let mut best = self.graph.position(node).distance_squared(print.position);
+        loop {
+            let from = node;
+            for next in self.graph.footpaths(from) {
+                let squared = self.graph.position(next).distance_squared(print.position);
+                if squared < best && !avoid(next) {
+                    (node, best) = (next, squared);
+                }
+            }
+            if node == from {
+                return (node, best.sqrt());
+            }
+        }
+    }
+
+    /// Follows the tail both ways from its footprint `index`, and walked edges from `other` alongside it.
+    pub(super) fn company(&self, tail: &Tail, index: usize, other: NodeId) -> Company {
+        let centre = tail.prints[index];
+        let error_m = self.mark(centre.node).relative_error_m(self.mark(other));
+        let farthest_m = tune("TOL0", 0.45) + tune("TOL1", 2.0) * error_m;
+        let margin_m = margin_m(error_m) + 0.5;
+        // Someone who has doubled back is compared with their own way in, which starts just behind them.
+        let since_m = match self.is_own(tail, centre.odometer_m - margin_m, other) {
+            true => (self.mark(other).odometer_m + centre.odometer_m) / 2.0,
+            false => centre.odometer_m - margin_m,
+        };
+        let (mut offsets_m, mut count) = (0.0, 0.0);
+        let mut follow = |prints: &mut dyn Iterator<Item = &Footprint>| {
+            let (mut node, mut reached_m) = (other, 0.0);
+            for print in prints.take_while(|print| print.odometer_m >= since_m - 1.0) {
+                let (next, offset_m) = self.approach(node, print, |node| self.is_own(tail, since_m, node));
+                if offset_m > farthest_m || (self.graph.position(next).z - print.position.z).abs() > SAME_FLOOR_M {
+                    break;
+                }
+                (node, reached_m) = (next, (print.odometer_m - centre.odometer_m).abs());
+                (offsets_m, count) = (offsets_m + offset_m, count + 1.0);
+                if reached_m >= margin_m {
+                    break;
+                }
+            }
+            reached_m
+        };
+        let behind_m = follow(&mut tail.prints.range(..=index).rev());
+        let ahead_m = follow(&mut tail.prints.range(index..));
+        Company { behind_m, ahead_m, mean_offset_m: offsets_m / count }
+    }
+
+    /// Weighs for merging the footprints that are now far enough behind the tip.
+    pub(super) fn merge_behind(&mut self, responder: ResponderId, tail: &mut Tail) {
+        let tip = tail.tip();
+        let delay_m = margin_m(1.5 * self.mark(tip.node).error.total_m() + 0.03) + 0.5;
+        while tail.weighed < tail.linked && tip.odometer_m - tail.prints[tail.weighed].odometer_m >= delay_m {
+            tail.twin = self.find_twin(tail, tail.weighed);
+            if let Some(twin) = tail.twin {
+                self.contract(responder, tail.prints[tail.weighed].node, twin);
+            }
+            tail.weighed += 1;
+        }
+        while tail.weighed > 1
+            && tail.prints[tail.weighed].odometer_m - tail.prints[1].odometer_m > LONGEST_MARGIN_M + 1.0
+        {
+            tail.prints.pop_front();
+            (tail.weighed, tail.linked) = (tail.weighed - 1, tail.linked - 1);
+        }
+    }
+
+    fn find_twin(&self, tail: &Tail, index: usize) -> Option<NodeId> {
+        let print = &tail.prints[index];
+        let mark = self.mark(print.node);
+        if mark.is_fixed || self.graph.edges(print.node).iter().any(|edge| edge.way.is_walked() && !edge.is_footpath())
+        {
+            return None;
+        }
+        let since_m = print.odometer_m - margin_m(1.5 * mark.error.total_m());
+        let is_own = |node| self.is_own(tail, since_m, node);
+        let is_twin = |&other: &NodeId| {
+            let error_m = mark.relative_error_m(self.mark(other));
+            let company = self.company(tail, index, other);
+            let near_m = tune("MEAN0", 0.25) + tune("MEAN1", 1.2) * error_m;
+            company.behind_m.min(company.ahead_m) >= margin_m(error_m)
+                && company.mean_offset_m <= near_m
+                && self.graph.position(other).distance(print.position) <= 1.5 * near_m
+        };
+        // Staying with the last twin's trail keeps the merged line from hopping between neighbouring ones.
+        let last =
+            tail.twin.filter(|&twin| self.graph.contains(twin) && !is_own(twin) && self.mark(twin).stretch.is_some());
+        let onward = last.map(|twin| self.approach(twin, print, is_own).0);
+        onward.filter(is_twin).or_else(|| {
+            let radius_m = 0.4 + 2.5 * mark.error.total_m();
+            self.octree
+                .nearest(print.position, radius_m, |node| !is_own(node))
+                .filter(|&node| Some(node) != onward)
+                .filter(is_twin)
+        })
+    }
+
+    /// Removes `node` and hands its walked edges to `twin`, so that whatever was connected stays connected.
+    fn contract(&mut self, responder: ResponderId, node: NodeId, twin: NodeId) {
+        let kept: Vec<_> = self.graph.edges(node).iter().filter(|edge| !edge.way.is_inferred()).copied().collect();
+        self.remove_node(node);
+        for edge in kept.into_iter().filter(|edge| edge.to != twin) {
+            let Some(chain) = self.short_walk(twin, edge.to) else {
+                self.connect(twin, edge.to, edge.way);
+                continue;
+            };
+            for pair in chain.windows(2) {
+                if let Some(way) = self.graph.way(pair[0], pair[1]) {
+                    self.connect(pair[0], pair[1], Way { walkers: way.walkers | responder.bit(), ..way });
+                }
+            }
+        }
+    }
+
+    /// A walk of at most three edges, which makes a new edge between its ends needless.
+    fn short_walk(&self, from: NodeId, to: NodeId) -> Option<Vec<NodeId>> {
+        let graph = &self.graph;
+        let reaches = |node: NodeId| graph.footpaths(node).any(|next| next == to);
+        let two = || graph.footpaths(from).find(|&a| reaches(a)).map(|a| vec![from, a, to]);
+        let three = || {
+            graph.footpaths(from).find_map(|a| graph.footpaths(a).find(|&b| reaches(b)).map(|b| vec![from, a, b, to]))
+        };
+        reaches(from).then(|| vec![from, to]).or_else(two).or_else(three)
+    }
+}

@@ -1,0 +1,91 @@
+//! The shared scene graph: where people have walked, and where they can get out.
+//!
+//! Each trail is laid as its own chain of walked edges. Where trails come close, a link is inferred and priced
+//! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
+
+mod evidence;
+mod exits;
+mod graph;
+mod laying;
+mod merging;
+
+use std::collections::BTreeMap;
+
+pub use exits::{Exit, ExitId, Serves};
+pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
+
+use self::evidence::Mark;
+use self::laying::Tail;
+use crate::geometry::Vec3;
+use crate::octree::Octree;
+use crate::tracking::StretchId;
+
+/// Numbers the people of one incident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResponderId(pub u32);
+
+impl ResponderId {
+    /// This person's bit in a set of walkers. Past 64 people bits are shared, which only blurs a preference.
+    pub fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Scene {
+    graph: Graph,
+    /// Holds the trail nodes; a declared exit's node is not among them.
+    octree: Octree<NodeId>,
+    /// Indexed by node.
+    marks: Vec<Mark>,
+    free: Vec<NodeId>,
+    tails: BTreeMap<(ResponderId, StretchId), Tail>,
+    /// Ends of stretches that lead on to one whose first step has not settled yet.
+    meetings: BTreeMap<(ResponderId, StretchId), Vec<NodeId>>,
+    entries: BTreeMap<ResponderId, exits::Entry>,
+    /// The nodes of the declared exits.
+    doors: Vec<NodeId>,
+    changes: Vec<Change>,
+}
+
+impl Scene {
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// Everything that happened to the graph since the last call. Applied in order, it keeps a copy identical.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
+    fn change(&mut self, change: Change) {
+        self.graph.apply(&change);
+        self.changes.push(change);
+    }
+
+    fn add_node(&mut self, position: Vec3, mark: Mark) -> NodeId {
+        let node = self.free.pop().unwrap_or(self.marks.len() as NodeId);
+        match self.marks.get_mut(node as usize) {
+            Some(slot) => *slot = mark,
+            None => self.marks.push(mark),
+        }
+        self.change(Change::AddNode { node, position, error_m: mark.error.total_m() as f32 });
+        node
+    }
+
+    fn remove_node(&mut self, node: NodeId) {
+        self.octree.remove(self.graph.position(node), node);
+        self.change(Change::RemoveNode(node));
+        self.free.push(node);
+    }
+
+    fn connect(&mut self, from: NodeId, to: NodeId, way: Way) {
+        if from != to && self.graph.way(from, to) != Some(way) {
+            self.change(Change::Connect { from, to, way });
+        }
+    }
+
+    fn mark(&self, node: NodeId) -> &Mark {
+        &self.marks[node as usize]
+    }
+}

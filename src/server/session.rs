@@ -1,0 +1,123 @@
+//! One device's connection, from its hello to its end.
+//!
+//! The secret in the hello decides whose connection it is. No message names a responder, so none can be sent
+//! or received as another.
+
+use std::convert::Infallible;
+use std::rc::Rc;
+use std::time::Duration;
+
+use quinn::{Connection, Incoming, RecvStream};
+
+use crate::actors::Actors;
+use crate::actors::incident::{Admit, Member, Receipt, Requested};
+use crate::actors::responder::{Connected, Fixes};
+use crate::actors::suit::Worn;
+use crate::incident::Stage;
+use crate::store::Store;
+use crate::transport::{Link, read_frame};
+use crate::wire::{Closing, Downlink, MOST_UPLINK_BYTES, Role, Uplink, WireError, decode, decode_hello};
+
+/// Keep-alives would otherwise let a stranger hold a connection for ever.
+const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub fn unknown_code() -> WireError {
+    WireError::new(Closing::Unauthorized, "the join code's secret is wrong or has been revoked")
+}
+
+fn unavailable(cause: impl ToString) -> WireError {
+    WireError::new(Closing::Unavailable, cause.to_string())
+}
+
+struct Session {
+    name: String,
+    member: Member,
+    epoch: u64,
+    is_tracker: bool,
+    link: Link,
+    actors: Actors,
+}
+
+pub async fn run(incoming: Incoming, actors: Actors, store: Rc<Store>) {
+    let peer = incoming.remote_address();
+    let connection = match incoming.await {
+        Ok(connection) => connection,
+        Err(error) => return tracing::debug!(%peer, %error, "handshake failed"),
+    };
+    let greeting = tokio::time::timeout(HELLO_TIMEOUT, Session::greet(&connection, actors, &store)).await;
+    match greeting.unwrap_or_else(|_| Err(unavailable("no hello came in time"))) {
+        Ok((session, stream)) => {
+            tracing::info!(%peer, responder = session.name, "device joined");
+            let Err(error) = tokio::select! {
+                ended = session.read_datagrams(&connection) => ended,
+                ended = session.read_stream(stream) => ended,
+            };
+            session.actors.directory.unlist(session.member.id, session.epoch);
+            tracing::info!(%peer, responder = session.name, reason = ?error.reason, "device left");
+            error.close(&connection);
+        }
+        Err(error) => {
+            tracing::warn!(%peer, reason = ?error.reason, "device refused");
+            error.close(&connection);
+        }
+    }
+}
+
+impl Session {
+    async fn greet(connection: &Connection, actors: Actors, store: &Store) -> Result<(Self, RecvStream), WireError> {
+        let (send, mut receive) = connection.accept_bi().await?;
+        let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
+        let code = hello.secret.hash();
+        let name = store.holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
+        let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?;
+
+        let link = Link::new(connection.clone(), send);
+        link.send_reliably(&Downlink::welcome(&name, actors.clock.now_s()));
+        let epoch = actors.directory.list(member.id, &hello.roles, &link, code);
+        let is_tracker = hello.roles.contains(&Role::Tracker);
+        if is_tracker {
+            member.responder.do_send(Connected { epoch, boot: hello.boot });
+        }
+        if hello.roles.contains(&Role::Suit) {
+            member.suit.do_send(Worn(hello.profile));
+        }
+        Ok((Self { name, member, epoch, is_tracker, link, actors }, receive))
+    }
+
+    async fn read_datagrams(&self, connection: &Connection) -> Result<Infallible, WireError> {
+        loop {
+            match decode(&connection.read_datagram().await?) {
+                // If the mailbox is full the fix is shed, and asked for again if the trail needs it.
+                Ok(Uplink::Fix(fix)) if self.is_tracker => {
+                    drop(self.member.responder.try_send(Fixes { epoch: self.epoch, fixes: vec![fix] }))
+                }
+                Ok(_) => {}
+                Err(error) => tracing::debug!(responder = self.name, reason = ?error.reason, "datagram dropped"),
+            }
+        }
+    }
+
+    /// Each message is awaited until its actor has dealt with it, so a fast sender is slowed and nothing queues.
+    async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
+        let (incident, who) = (&self.actors.incident, self.member.id);
+        loop {
+            match decode(&read_frame(&mut stream, MOST_UPLINK_BYTES).await?)? {
+                Uplink::Trail { id, fixes } if self.is_tracker => {
+                    self.member.responder.send(Fixes { epoch: self.epoch, fixes }).await.map_err(unavailable)?;
+                    self.link.send_reliably(&Downlink::Ack { id });
+                }
+                Uplink::Trail { .. } => {
+                    return Err(WireError::new(Closing::Malformed, "only a tracker may send a trail"));
+                }
+                Uplink::Request { id, what } => {
+                    incident.send(Requested(who, what)).await.map_err(unavailable)?;
+                    self.link.send_reliably(&Downlink::Ack { id });
+                }
+                Uplink::Receipt { order, acknowledged } => {
+                    incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;
+                }
+                Uplink::Hello(_) | Uplink::Fix(_) | Uplink::Unknown => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The server's decision modules, wired as the actors wire them, but called directly on a virtual clock.
+
+use crate::geometry::Vec3;
+use crate::guidance::Guide;
+use crate::incident::{Incident, Stage};
+use crate::planning::Planner;
+use crate::scene::{ResponderId, Scene};
+use crate::tracking::Tracker;
+use crate::wire::{Downlink, FixMessage, Uplink};
+
+/// How often suits report, and the planner is given a batch.
+const REPORT_S: f64 = 0.5;
+
+#[derive(Default)]
+pub struct Station {
+    pub incident: Incident,
+    scene: Scene,
+    planner: Planner,
+    members: Vec<(Tracker, Guide)>,
+    reported_s: f64,
+    outbox: Vec<(usize, Downlink)>,
+}
+
+impl Station {
+    pub fn new(exits: &[(String, Vec3)]) -> Self {
+        let mut station = Self::default();
+        for (name, position) in exits {
+            station.scene.declare_exit(name, *position);
+        }
+        station
+    }
+
+    pub fn admit(&mut self, name: &str, now_s: f64) {
+        let ResponderId(who) = self.incident.admit(name);
+        self.members.push(Default::default());
+        self.outbox.push((who as usize, Downlink::welcome(name, now_s)));
+    }
+
+    pub fn receive(&mut self, who: usize, message: Uplink, now_s: f64) {
+        let id = ResponderId(who as u32);
+        match message {
+            Uplink::Fix(fix) => self.track(who, &[fix], now_s),
+            Uplink::Trail { fixes, .. } => self.track(who, &fixes, now_s),
+            Uplink::Request { id: request, what } => {
+                self.incident.request(id, what);
+                self.outbox.push((who, Downlink::Ack { id: request }));
+            }
+            Uplink::Receipt { order, acknowledged } => {
+                self.incident.advance(id, order, Stage::of_receipt(acknowledged))
+            }
+            Uplink::Hello(_) | Uplink::Unknown => {}
+        }
+    }
+
+    fn track(&mut self, who: usize, fixes: &[FixMessage], now_s: f64) {
+        let (tracker, guide) = &mut self.members[who];
+        fixes.iter().filter_map(|&fix| tracker.accept(fix.into(), now_s)).for_each(|pose| guide.set_pose(pose));
+    }
+
+    /// Does everything that is due, and returns what is to be sent to whom.
+    pub fn step(&mut self, now_s: f64) -> Vec<(usize, Downlink)> {
+        for (ResponderId(who), directive) in self.incident.take_directives() {
+            self.members[who as usize].1.direct(directive, now_s);
+            self.outbox.push((who as usize, Downlink::order(directive)));
+        }
+        let reports = now_s - self.reported_s >= REPORT_S - 1e-6;
+        for (who, (tracker, guide)) in self.members.iter_mut().enumerate() {
+            let id = ResponderId(who as u32);
+            tracker.tick(now_s);
+            tracker.take_events().into_iter().for_each(|event| self.scene.record(id, event));
+            self.outbox.extend(tracker.take_wanted().into_iter().map(|hole| (who, Downlink::resend(hole))));
+            self.outbox.extend(Downlink::due(guide, now_s).map(|message| (who, message)));
+            if reports {
+                self.incident.report(id, guide.report(), tracker.counts());
+                guide.situation().into_iter().for_each(|situation| self.planner.situate(id, situation));
+            }
+        }
+        if reports {
+            self.reported_s = now_s;
+            self.planner.apply(&self.scene.take_changes());
+            for (ResponderId(who), plan) in self.planner.plan(now_s) {
+                self.members[who as usize].1.set_plan(plan);
+            }
+        }
+        std::mem::take(&mut self.outbox)
+    }
+}

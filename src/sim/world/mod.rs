@@ -1,0 +1,33 @@
+//! The truth that the server never sees: buildings, the bodies in them, and the errors of their trackers.
+//!
+//! Nothing here reads a clock or shares a model with the planner, and all chance comes from the caller's seed.
+//! A position is that of the feet.
+
+mod blind;
+mod building;
+mod cell;
+mod chance;
+mod error;
+mod generate;
+mod layout;
+mod rect;
+mod sensor;
+mod stairs;
+mod structure;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod touch;
+mod walker;
+mod ways;
+
+pub use blind::Felt;
+pub use building::Building;
+pub use layout::Layout;
+pub use sensor::{Instrument, Sensor};
+pub use walker::Walker;
+
+const WALL_M: f64 = 0.2;
+const BODY_RADIUS_M: f64 = 0.25;
+/// How near the middle of a body can come to the middle of a wall.
+const CLEARANCE_M: f64 = WALL_M / 2.0 + BODY_RADIUS_M;

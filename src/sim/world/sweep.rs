@@ -1,0 +1,85 @@
+//! The line that a searching firefighter takes: room by room, with one hand on the wall.
+
+use fastrand::Rng;
+
+use super::building::Building;
+use super::cell::{Cell, Kind};
+use super::chance::Chance;
+use super::ways::Mouth;
+use super::{CLEARANCE_M, WALL_M};
+use crate::geometry::{Polyline, Vec3};
+
+/// From the middle of the body to the wall that its hand is on.
+const ARM_M: f64 = 0.4;
+/// How far a searcher strays from that, either way.
+const WEAVE_M: f64 = 0.1;
+
+impl Building {
+    /// From an exit's muster point, in through its door and round `rooms` rooms on one or two storeys, or as many
+    /// as those have. It ends part of the way round the last.
+    pub fn search_path(&self, rng: &mut Rng, exit_index: usize, rooms: usize) -> Vec<Vec3> {
+        let mut path = vec![self.exits()[exit_index].muster];
+        let mut mouth = self.ways.entrance(exit_index);
+        path.extend(self.pass(rng, mouth));
+        let rooms = self.choose_rooms(rng, exit_index, rooms);
+        for (done, &room) in rooms.iter().enumerate() {
+            for next in self.ways.route(mouth, room) {
+                path.extend(self.pass(rng, next));
+                mouth = next;
+            }
+            let laps = if done + 1 == rooms.len() { rng.between(0.4..0.9) } else { 1.0 };
+            path.extend(circle(rng, &self.cells[room], path[path.len() - 1], laps));
+        }
+        path
+    }
+
+    /// In the order of search, which finishes one storey before it starts the other.
+    fn choose_rooms(&self, rng: &mut Rng, exit: usize, count: usize) -> Vec<usize> {
+        let is_candidate = |&cell: &usize| self.cells[cell].kind == Kind::Room && self.ways.connects(cell, exit);
+        let mut rooms: Vec<usize> = (0..self.cells.len()).filter(is_candidate).collect();
+        rng.shuffle(&mut rooms);
+        let storeys = || rooms.iter().map(|&room| self.cells[room].storey);
+        let first = storeys().next();
+        let needs_two = storeys().filter(|&storey| Some(storey) == first).count() < count;
+        let second = storeys().find(|&storey| Some(storey) != first).filter(|_| needs_two || rng.bool());
+        let turn = |&room: &usize| [first, second].iter().position(|&storey| storey == Some(self.cells[room].storey));
+        rooms.retain(|room| turn(room).is_some());
+        rooms.truncate(count);
+        rooms.sort_by_key(turn);
+        rooms
+    }
+
+    /// The points before, in and after a passage, for someone who comes out of `mouth`.
+    pub(super) fn pass(&self, rng: &mut Rng, mouth: Mouth) -> [Vec3; 3] {
+        let passage = self.ways.passage(mouth);
+        let threshold = passage.centre + passage.ahead.to_the_right() * (passage.leeway_m() * rng.between(-0.7..0.7));
+        let [before, after] = [mouth.opposite(), mouth].map(|mouth| {
+            let out_m = passage.depth_m + rng.between(0.1..0.5);
+            let point = threshold + passage.ahead * (out_m * [-1.0, 1.0][mouth.side()]);
+            let cell = self.ways.cell(mouth).map(|cell| &self.cells[cell]);
+            cell.map_or(point, |cell| cell.floor(cell.rect.grown(-CLEARANCE_M).nearest(point)))
+        });
+        [before, threshold, after]
+    }
+}
+
+/// Round a room by the left hand or the right, from the part of the wall nearest to `start`.
+fn circle(rng: &mut Rng, room: &Cell, start: Vec3, laps: f64) -> Vec<Vec3> {
+    let mut corners = room.rect.grown(-WALL_M / 2.0 - ARM_M).corners(start.z);
+    if rng.bool() {
+        corners.reverse();
+    }
+    // Twice round, so that a lap from anywhere is one unbroken span.
+    let Some(ring) = Polyline::new(corners.into_iter().cycle().take(9).collect()) else { return Vec::new() };
+    let lap_m = ring.length_m() / 2.0;
+    let (mut at_m, _) = ring.nearest(start, 0.0..lap_m);
+    let end_m = at_m + laps * lap_m;
+    let mut points = vec![ring.at(at_m)];
+    while at_m < end_m {
+        let next_m = end_m.min(at_m + rng.between(1.0..2.5));
+        at_m = ring.corners(at_m..next_m).next().map_or(next_m, |(corner_m, _)| corner_m);
+        points.push(ring.at(at_m));
+    }
+    let mut weave = || rng.between(-WEAVE_M..WEAVE_M);
+    points.into_iter().map(|point| point + Vec3::new(weave(), weave(), 0.0)).collect()
+}

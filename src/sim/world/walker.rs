@@ -1,0 +1,132 @@
+//! A person, who either knows where to go or has only the suit.
+
+use fastrand::Rng;
+
+use super::blind::{Blind, Felt};
+use super::building::Building;
+use super::chance::{Chance, Wander};
+use crate::geometry::{Polyline, Vec3, signed_deg};
+
+/// Someone who knows the way turns into a corner a little before it, and briskly.
+const LOOK_AHEAD_M: f64 = 0.3;
+const SIGHTED_TURN_DEG_PER_S: f64 = 240.0;
+/// The standard deviation of the pace, as a share of it.
+const PACE_SPREAD: f64 = 0.12;
+const PACE_MEMORY_S: f64 = 4.0;
+const MEAN_BETWEEN_HALTS_S: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Body {
+    pub position: Vec3,
+    pub heading_deg: f64,
+}
+
+impl Body {
+    /// Turns the short way towards a heading.
+    pub fn turn(&mut self, towards_deg: f64, most_deg: f64) {
+        let wanted_deg = signed_deg(towards_deg - self.heading_deg);
+        self.heading_deg = (self.heading_deg + wanted_deg.clamp(-most_deg, most_deg)).rem_euclid(360.0);
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Doing {
+    Standing,
+    Following(Trip),
+    Groping(Blind),
+}
+
+/// A simulated firefighter.
+#[derive(Clone, Debug)]
+pub struct Walker {
+    body: Body,
+    doing: Doing,
+    felt: Felt,
+    blind_pace_mps: f64,
+    rng: Rng,
+}
+
+impl Walker {
+    /// Someone standing still and facing anywhere, who will walk at `blind_pace_mps` once blind.
+    pub fn new(position: Vec3, blind_pace_mps: f64, rng: &mut Rng) -> Self {
+        let body = Body { position, heading_deg: rng.between(0.0..360.0) };
+        Self { body, doing: Doing::Standing, felt: Felt::Nothing, blind_pace_mps, rng: rng.fork() }
+    }
+
+    /// Where the feet truly are.
+    pub fn position(&self) -> Vec3 {
+        self.body.position
+    }
+
+    /// The way the torso truly faces, in degrees clockwise from north.
+    pub fn heading_deg(&self) -> f64 {
+        self.body.heading_deg
+    }
+
+    /// Sets off straight to the start of `path` and along it, heeding neither the suit nor the walls.
+    pub fn follow(&mut self, mut path: Vec<Vec3>, pace_mps: f64) {
+        path.insert(0, self.body.position);
+        let pace = Wander::new(PACE_MEMORY_S, &mut self.rng);
+        let trip = Polyline::new(path).map(|line| Trip { line, done_m: 0.0, pace_mps, pace, halt_s: 0.0 });
+        self.doing = trip.map_or(Doing::Standing, Doing::Following);
+    }
+
+    /// Whether some of the path is still to walk.
+    pub fn is_following(&self) -> bool {
+        matches!(self.doing, Doing::Following(_))
+    }
+
+    /// Gives up any path, and from now on goes only by the suit and by touch.
+    pub fn go_blind(&mut self) {
+        if !matches!(self.doing, Doing::Groping(_)) {
+            self.doing = Doing::Groping(Blind::new(self.blind_pace_mps, self.body.heading_deg, &mut self.rng));
+        }
+    }
+
+    /// What the suit does from now until the next call. Saying the same again changes nothing.
+    pub fn feel(&mut self, felt: Felt) {
+        self.felt = felt;
+    }
+
+    /// Lives through the next `dt_s`.
+    pub fn step(&mut self, building: &Building, dt_s: f64) {
+        match &mut self.doing {
+            Doing::Standing => {}
+            Doing::Groping(blind) => blind.step(&mut self.body, self.felt, building, dt_s, &mut self.rng),
+            Doing::Following(trip) => {
+                trip.step(&mut self.body, dt_s, &mut self.rng);
+                if trip.done_m >= trip.line.length_m() {
+                    self.doing = Doing::Standing;
+                }
+            }
+        }
+    }
+}
+
+/// Progress along a known path.
+#[derive(Clone, Debug)]
+struct Trip {
+    line: Polyline,
+    done_m: f64,
+    pace_mps: f64,
+    pace: Wander,
+    halt_s: f64,
+}
+
+impl Trip {
+    fn step(&mut self, body: &mut Body, dt_s: f64, rng: &mut Rng) {
+        if self.halt_s > 0.0 {
+            self.halt_s -= dt_s;
+            return;
+        }
+        if rng.f64() < dt_s / MEAN_BETWEEN_HALTS_S {
+            self.halt_s = rng.between(0.5..3.0);
+        }
+        self.done_m += self.pace_mps * (1.0 + PACE_SPREAD * self.pace.advance(dt_s, rng)).max(0.0) * dt_s;
+        body.position = self.line.at(self.done_m);
+        let ahead = (self.line.at(self.done_m + LOOK_AHEAD_M) - body.position).level();
+        if ahead != Vec3::ZERO {
+            body.turn(ahead.heading_deg(), SIGHTED_TURN_DEG_PER_S * dt_s);
+        }
+    }
+}

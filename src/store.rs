@@ -1,0 +1,177 @@
+//! The data directory: the server's identity, who is enrolled, and where the running server can be reached.
+//!
+//! It is one SQLite file, so the server and the command line can use it at the same time.
+
+use std::fs::{self, File};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+
+use crate::transport::Identity;
+use crate::wire::{JoinCode, Pin, Secret};
+
+const FILE: &str = "hoseline.sqlite";
+const LOCK: &str = "server.lock";
+const FORMAT: i64 = 1;
+const SCHEMA: &str = "
+    CREATE TABLE identity (certificate BLOB NOT NULL, key BLOB NOT NULL);
+    CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE) WITHOUT ROWID;
+    CREATE INDEX codes_by_name ON codes (name);
+    CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, token TEXT NOT NULL);";
+const LONGEST_NAME: usize = 64;
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:7440";
+
+/// Where the server listened when it last started, and the token that its API takes.
+#[derive(Clone, Debug)]
+pub struct LastStart {
+    pub devices: SocketAddr,
+    pub console: SocketAddr,
+    pub token: Secret,
+}
+
+impl LastStart {
+    /// The devices' address as seen from the server's own machine.
+    pub fn devices_from_here(&self) -> SocketAddr {
+        match self.devices.ip() {
+            IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, self.devices.port()).into(),
+            IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, self.devices.port()).into(),
+            _ => self.devices,
+        }
+    }
+}
+
+pub struct Store {
+    db: Connection,
+    dir: PathBuf,
+}
+
+impl Store {
+    /// Opens a data directory that must already be one.
+    pub fn open(dir: &Path) -> Result<Self> {
+        ensure!(dir.join(FILE).exists(), "{} is not a Hoseline data directory; check --data-dir", dir.display());
+        Self::create(dir)
+    }
+
+    /// Opens a data directory, making it and the server's certificate if this is the first time.
+    pub fn create(dir: &Path) -> Result<Self> {
+        let open = || {
+            fs::create_dir_all(dir)?;
+            create_private(&dir.join(FILE))?;
+            let mut db = Connection::open(dir.join(FILE))?;
+            let change = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            match change.pragma_query_value(None, "user_version", |row| row.get(0))? {
+                0 => {
+                    let Identity { certificate, key } = Identity::generate()?;
+                    change.execute_batch(SCHEMA)?;
+                    change.execute("INSERT INTO identity VALUES (?, ?)", params![certificate, key])?;
+                    change.pragma_update(None, "user_version", FORMAT)?;
+                }
+                FORMAT => {}
+                newer => {
+                    bail!("it has format {newer}, and this version of Hoseline reads format {FORMAT}; upgrade Hoseline")
+                }
+            }
+            change.commit()?;
+            Ok(db)
+        };
+        Ok(Self {
+            db: open().with_context(|| format!("cannot open {}", dir.join(FILE).display()))?,
+            dir: dir.to_owned(),
+        })
+    }
+
+    /// Keeps other servers out of the directory until the file is dropped, or the process ends in any way.
+    pub fn lock(&self) -> Result<File> {
+        let file = File::create(self.dir.join(LOCK))?;
+        // `is_served` holds the lock for an instant, which must not look like another server.
+        for _ in 0..20 {
+            match file.try_lock() {
+                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
+                locked => return Ok(locked.map(|()| file)?),
+            }
+        }
+        bail!("another server is already running on {}", self.dir.display())
+    }
+
+    pub fn is_served(&self) -> bool {
+        File::open(self.dir.join(LOCK)).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    pub fn identity(&self) -> Result<Identity> {
+        Ok(self.db.query_row("SELECT * FROM identity", [], |row| {
+            Ok(Identity { certificate: row.get(0)?, key: row.get(1)? })
+        })?)
+    }
+
+    pub fn record_start(&mut self, start: &LastStart) -> Result<()> {
+        let change = self.db.transaction()?;
+        change.execute("DELETE FROM last_start", [])?;
+        let values = [&start.devices.to_string(), &start.console.to_string(), start.token.expose()];
+        change.execute("INSERT INTO last_start VALUES (?, ?, ?)", values)?;
+        Ok(change.commit()?)
+    }
+
+    pub fn last_start(&self) -> Result<Option<LastStart>> {
+        let row = self
+            .db
+            .query_row("SELECT * FROM last_start", [], |row| <(String, String, String)>::try_from(row))
+            .optional()?;
+        let Some((devices, console, token)) = row else { return Ok(None) };
+        Ok(Some(LastStart { devices: devices.parse()?, console: console.parse()?, token: token.as_str().into() }))
+    }
+
+    /// Makes one more join code for `name`. Without an `address`, it names the one that the server last used.
+    pub fn enroll(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
+        let name = name.trim();
+        ensure!((1..=LONGEST_NAME).contains(&name.chars().count()), "a name needs 1 to {LONGEST_NAME} characters");
+        ensure!(!name.contains(char::is_control), "a name cannot hold control characters: {name:?}");
+        let address = match (address, self.last_start()?) {
+            (Some(address), _) => address.to_owned(),
+            (None, Some(start)) if start.devices.ip().is_unspecified() => {
+                let port = start.devices.port();
+                bail!("the server listens on every address, so say which one devices should use: --address HOST:{port}")
+            }
+            (None, start) => start.map_or(DEFAULT_LISTEN.to_owned(), |start| start.devices.to_string()),
+        };
+        ensure!(JoinCode::is_address(&address), "{address:?} is not an address of the form HOST:PORT");
+        let secret = Secret::generate();
+        // A name that differs only in case is the same person, spelled as they first were.
+        let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE name = ?2), ?2))";
+        self.db.execute(insert, params![secret.hash(), name])?;
+        Ok(JoinCode { address, pin: Pin::of(&self.identity()?.certificate), secret })
+    }
+
+    /// Revokes all of a responder's codes, and returns how many there were.
+    pub fn revoke(&self, name: &str) -> Result<usize> {
+        Ok(self.db.execute("DELETE FROM codes WHERE name = ?", [name.trim()])?)
+    }
+
+    /// Whose secret has this hash.
+    pub fn holder(&self, hash: &[u8; 32]) -> Result<Option<String>> {
+        Ok(self
+            .db
+            .prepare_cached("SELECT name FROM codes WHERE hash = ?")?
+            .query_row([hash], |row| row.get(0))
+            .optional()?)
+    }
+
+    /// A number that changes whenever someone else has written to the store.
+    pub fn revision(&self) -> Result<i64> {
+        Ok(self.db.pragma_query_value(None, "data_version", |row| row.get(0))?)
+    }
+}
+
+/// Makes a file that only its owner can read, unless it exists. An existing one must not be opened here:
+/// closing it would drop the locks that SQLite holds on it elsewhere in this process.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}

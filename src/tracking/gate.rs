@@ -1,0 +1,81 @@
+//! Decides whether one fix can follow another.
+
+use super::noise::Noise;
+use super::smoothing::Sample;
+
+/// Faster than a sprint, in life or in a game.
+const FASTEST_MPS: f64 = 12.0;
+/// A longer silence is more likely a wrong clock, so the fixes after it must confirm it.
+const LONGEST_SILENCE_S: f64 = 3600.0;
+/// No device numbers its fixes faster.
+const FASTEST_HZ: f64 = 1000.0;
+/// Nobody knows which way someone went during a longer silence.
+const GAP_S: f64 = 3.0;
+/// No wall and two bodies fit in less.
+const SAME_PLACE_M: f64 = 0.75;
+/// A straight line across a few lost fixes is believed up to this length.
+const LONGEST_CHORD_M: f64 = 2.0;
+
+/// What is normal for one device and its wearer.
+#[derive(Clone, Debug)]
+pub struct Habits {
+    pub noise: Noise,
+    pub interval_s: f64,
+    /// Recent speed while moving; `None` until there has been some time to measure it.
+    pub pace_mps: Option<f64>,
+}
+
+impl Default for Habits {
+    fn default() -> Self {
+        Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None }
+    }
+}
+
+impl Habits {
+    /// The distance that scatter alone can put between two fixes, short of one time in thousands.
+    fn scatter_span_m(&self) -> f64 {
+        6.0 * self.noise.doubtful_scatter_m()
+    }
+
+    pub fn is_timely(a: Sample, b: Sample) -> bool {
+        let elapsed_s = b.t_s - a.t_s;
+        let numbered_in_step = b.seq > a.seq && (b.seq - a.seq) as f64 <= FASTEST_HZ * (elapsed_s + 1.0);
+        elapsed_s > 0.0 && elapsed_s <= LONGEST_SILENCE_S && numbered_in_step
+    }
+
+    /// Whether someone moving at about `pace_mps` gets from `a` to `b` in `elapsed_s`.
+    pub fn is_reachable(&self, a: Sample, b: Sample, elapsed_s: f64, pace_mps: Option<f64>) -> bool {
+        let fastest_mps = pace_mps.map_or(FASTEST_MPS, |pace| (2.0 * pace + 1.0).min(FASTEST_MPS));
+        let vertical_m = 6.0 * self.noise.vertical_scatter_m();
+        let within = |metres: f64, scatter_m: f64| metres <= fastest_mps * elapsed_s + scatter_m + 0.3;
+        within(a.position.distance_across(b.position), self.scatter_span_m())
+            && within((b.position.z - a.position.z).abs(), vertical_m)
+    }
+
+    pub fn follows(&self, a: Sample, b: Sample) -> bool {
+        Self::is_timely(a, b) && self.is_reachable(a, b, b.t_s - a.t_s, self.pace_mps)
+    }
+
+    /// Whether `b` may be a later moment of a fall through `a`.
+    pub fn is_falling(&self, a: Sample, b: Sample) -> bool {
+        let fallen_m = a.position.z - b.position.z;
+        let beside = Sample { position: b.position + crate::geometry::Vec3::new(0.0, 0.0, fallen_m), ..b };
+        let fastest_fall_mps = 30.0;
+        (0.0..=fastest_fall_mps * (b.t_s - a.t_s)).contains(&fallen_m) && self.follows(a, beside)
+    }
+
+    pub fn is_same_place(&self, a: Sample, b: Sample) -> bool {
+        a.position.distance(b.position) <= SAME_PLACE_M + self.scatter_span_m() / 2.0
+    }
+
+    /// Whether too much of the way from `a` to `b` went unseen to call it walked.
+    pub fn is_gap(&self, a: Sample, b: Sample) -> bool {
+        let elapsed_s = b.t_s - a.t_s;
+        if elapsed_s > GAP_S {
+            // Some devices report only while they move, and then their numbering has no hole.
+            return b.seq > a.seq + 1 || !self.is_same_place(a, b);
+        }
+        elapsed_s > 2.5 * self.interval_s
+            && a.position.distance(b.position) > LONGEST_CHORD_M + self.scatter_span_m() / 2.0
+    }
+}

@@ -1,0 +1,122 @@
+//! From one device's raw fixes to a pose for cues and a trail for the scene.
+//!
+//! The pose follows the newest believable fix at once. The trail settles a little later, when late fixes have
+//! had their chance and later ones have helped to smooth it.
+
+mod gate;
+mod noise;
+mod smoothing;
+mod stretch;
+#[cfg(test)]
+mod tests;
+mod tracker;
+
+use serde::{Deserialize, Serialize};
+pub use tracker::{Counts, Tracker};
+
+use crate::geometry::Vec3;
+
+/// One position report, as the device made it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fix {
+    /// Counts up by one from zero each time the device starts.
+    pub seq: u64,
+    /// The device's own clock.
+    pub t_s: f64,
+    pub position: Vec3,
+    pub heading: Option<Heading>,
+    /// One standard deviation for each horizontal axis.
+    pub accuracy_m: Option<f64>,
+}
+
+/// Which way someone faces, in degrees clockwise from north.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heading {
+    pub deg: f64,
+    pub of: HeadingOf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HeadingOf {
+    Torso,
+    Head,
+    /// The device gave none, so this is the way they are moving.
+    Travel,
+}
+
+/// What is left of a sensor's error after smoothing: standard deviations for each horizontal axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Error {
+    /// Changes from one step to the next.
+    pub fast_m: f64,
+    /// Changes over many seconds, so no filter removes it.
+    pub slow_m: f64,
+}
+
+impl Error {
+    pub fn total_m(self) -> f64 {
+        (self.fast_m * self.fast_m + self.slow_m * self.slow_m).sqrt()
+    }
+}
+
+/// The best estimate of where someone is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// The newest fix behind it.
+    pub seq: u64,
+    /// When that fix was taken, on the caller's clock.
+    pub at_s: f64,
+    /// The usual time between this device's fixes.
+    pub interval_s: f64,
+    pub position: Vec3,
+    pub error: Error,
+    pub heading: Option<Heading>,
+    pub speed_mps: f64,
+    pub stretch: StretchId,
+}
+
+impl Pose {
+    /// Whether it is recent enough to steer by: it survives one lost fix, and a second of delay.
+    pub fn is_fresh(&self, now_s: f64) -> bool {
+        now_s - self.at_s <= 1.0 + 2.0 * self.interval_s
+    }
+}
+
+/// Numbers one responder's unbroken pieces of trail.
+pub type StretchId = u32;
+
+/// How a step is reached from the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join {
+    /// It is where this person was first seen.
+    Entry,
+    /// It starts a stretch, after a jump or a gap.
+    Break,
+    Walk,
+    Drop,
+}
+
+/// A settled point of a trail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub stretch: StretchId,
+    pub join: Join,
+    pub position: Vec3,
+    pub error: Error,
+    /// On the device's clock, with its jumps taken out.
+    pub t_s: f64,
+}
+
+/// What the scene is told about a trail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TrailEvent {
+    Step(Step),
+    /// The end of `stretch` so far leads on foot to the start of `later`.
+    Meet {
+        stretch: StretchId,
+        later: StretchId,
+    },
+    /// Nothing more will be said about this stretch.
+    Close(StretchId),
+}

@@ -1,0 +1,54 @@
+//! Local linear regression over a run of fixes.
+
+use std::collections::VecDeque;
+
+use crate::geometry::Vec3;
+
+/// No estimate looks farther back or ahead, which bounds both memory and how late a trail settles.
+pub const WIDEST_S: f64 = 4.0;
+
+/// A fix that has been believed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub seq: u64,
+    pub t_s: f64,
+    pub position: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fit {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// The share of one fix's scatter that is left in `position`.
+    pub residue: f64,
+}
+
+/// How far either side of a moment to average. Wider removes more scatter and rounds off more of each corner;
+/// the sum of the two errors is least near this width.
+pub fn half_width_s(scatter_m: f64, pace_mps: f64, interval_s: f64) -> f64 {
+    (4.0 * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt()).min(WIDEST_S)
+}
+
+/// The motion at the sample `index`, from its neighbours within `half_width_s`.
+pub fn fit(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
+    let centre = samples[index];
+    let inside = |sample: &&Sample| (sample.t_s - centre.t_s).abs() < half_width_s;
+    let neighbours =
+        samples.range(..index).rev().take_while(inside).chain(samples.range(index + 1..).take_while(inside));
+    let (mut w, mut wt, mut wtt, mut wp, mut wtp) = (1.0, 0.0, 0.0, Vec3::ZERO, Vec3::ZERO);
+    for sample in neighbours {
+        let (t, offset) = (sample.t_s - centre.t_s, sample.position - centre.position);
+        let weight = (1.0 - (t / half_width_s).powi(2)).powi(2);
+        (w, wt, wtt) = (w + weight, wt + weight * t, wtt + weight * t * t);
+        (wp, wtp) = (wp + offset * weight, wtp + offset * (weight * t));
+    }
+    let determinant = w * wtt - wt * wt;
+    if determinant < 1e-9 {
+        return Fit { position: centre.position, velocity: Vec3::ZERO, residue: 1.0 };
+    }
+    Fit {
+        position: centre.position + (wp * wtt - wtp * wt) * (1.0 / determinant),
+        velocity: (wtp * w - wp * wt) * (1.0 / determinant),
+        residue: (wtt / determinant).sqrt(),
+    }
+}

@@ -1,0 +1,112 @@
+//! Sets up both ends of a QUIC connection.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::Context;
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use quinn::{Connection, Endpoint, TransportConfig, VarInt};
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+
+use super::pinning::Pinned;
+use crate::wire::{ALPN, Closing, Pin, WireError};
+
+/// A device that stops without closing is noticed within five seconds.
+const IDLE_TIMEOUT_MS: u32 = 4_000;
+const KEEP_ALIVE: Duration = Duration::from_secs(1);
+/// Room for a few datagrams. quinn drops the oldest, so the newest cue replaces those stuck behind a stall.
+const DATAGRAM_SEND_BYTES: usize = 2_048;
+const DATAGRAM_RECEIVE_BYTES: usize = 16 * 1024;
+/// What one peer can make us hold unread.
+const STREAM_WINDOW_BYTES: u32 = 128 * 1024;
+/// With the usual default, a thousand devices reconnecting at once overflow the socket and take many seconds.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
+
+/// The server's certificate and key, as DER.
+pub struct Identity {
+    pub certificate: Vec<u8>,
+    pub key: Vec<u8>,
+}
+
+impl Identity {
+    /// A self-signed P-256 certificate, which is among the cheapest for a handshake.
+    pub fn generate() -> anyhow::Result<Self> {
+        let made = rcgen::generate_simple_self_signed(["hoseline".to_owned()])?;
+        Ok(Self { certificate: made.cert.der().to_vec(), key: made.signing_key.serialize_der() })
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but builds anywhere and keeps a handshake to one packet"
+)]
+fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+fn transport(incoming_streams: u32) -> Arc<TransportConfig> {
+    let mut config = TransportConfig::default();
+    config
+        .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
+        .keep_alive_interval(Some(KEEP_ALIVE))
+        .initial_rtt(Duration::from_millis(100))
+        .datagram_send_buffer_size(DATAGRAM_SEND_BYTES)
+        .datagram_receive_buffer_size(Some(DATAGRAM_RECEIVE_BYTES))
+        .stream_receive_window(STREAM_WINDOW_BYTES.into())
+        .max_concurrent_bidi_streams(incoming_streams.into())
+        .max_concurrent_uni_streams(0_u32.into());
+    Arc::new(config)
+}
+
+pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoint> {
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_no_client_auth()
+        .with_single_cert(
+            vec![CertificateDer::from(identity.certificate)],
+            PrivatePkcs8KeyDer::from(identity.key).into(),
+        )?;
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    let mut config = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
+    config.transport_config(transport(1));
+
+    let socket =
+        std::net::UdpSocket::bind(address).with_context(|| format!("cannot listen for devices on {address}"))?;
+    if let Err(error) = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES) {
+        tracing::warn!(%error, "the socket's receive buffer stays at its default");
+    }
+    Ok(Endpoint::new(quinn::EndpointConfig::default(), Some(config), socket, Arc::new(quinn::TokioRuntime))?)
+}
+
+/// Connects to the server whose certificate has this pin, and to no other.
+pub async fn dial(address: &str, pin: Pin) -> Result<(Endpoint, Connection), WireError> {
+    let provider = provider();
+    let pinned =
+        Arc::new(Pinned { pin, algorithms: provider.signature_verification_algorithms, mismatched: false.into() });
+    let attempt = async {
+        let mut tls = rustls::ClientConfig::builder_with_provider(provider)
+            .with_protocol_versions(&[&rustls::version::TLS13])?
+            .dangerous()
+            .with_custom_certificate_verifier(pinned.clone())
+            .with_no_client_auth();
+        tls.alpn_protocols = vec![ALPN.to_vec()];
+        let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+        config.transport_config(transport(0));
+
+        // A name often has both kinds of address, and the server listens on IPv4 unless told otherwise.
+        let server = tokio::net::lookup_host(address).await?.min_by_key(SocketAddr::is_ipv6).context("no such host")?;
+        let any = if server.is_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
+        let endpoint = Endpoint::client(SocketAddr::new(if server.ip().is_loopback() { server.ip() } else { any }, 0))?;
+        let connection = endpoint.connect_with(config, server, "hoseline")?.await?;
+        anyhow::Ok((endpoint, connection))
+    };
+    attempt.await.map_err(|error| match pinned.mismatched.load(Ordering::Relaxed) {
+        true => WireError::new(
+            Closing::Unauthorized,
+            format!("the certificate at {address} does not match the join code's pin"),
+        ),
+        false => WireError::new(Closing::Unavailable, format!("cannot reach {address}: {error}")),
+    })
+}

@@ -1,0 +1,106 @@
+//! Messages to a device.
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::Vec3;
+use crate::guidance::{CUE_TTL_S, Cue, Directive, Guide, Motor, Pattern, Side};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Downlink {
+    Welcome {
+        version: u32,
+        name: String,
+        clock_ms: u64,
+    },
+    Cue(CueMessage),
+    /// With no waypoints, it withdraws the last route.
+    Route {
+        waypoints: Vec<Vec3>,
+        accuracy: f64,
+        exit: Option<String>,
+    },
+    /// The order that now stands, if any.
+    Order {
+        id: Option<u64>,
+        what: Option<OrderWord>,
+    },
+    Ack {
+        id: u64,
+    },
+    /// Asks for the fixes numbered `from..until`.
+    Resend {
+        from: u64,
+        until: u64,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OrderWord {
+    Evacuate,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CueMessage {
+    pub cue: Cue,
+    /// When it was decided, on the server's clock.
+    pub clock_ms: u64,
+    pub ttl_ms: u32,
+    pub zones: Vec<Motor>,
+    pub pulse_ms: Vec<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bearing: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Side>,
+    /// The newest fix that it reflects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_m: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_s: Option<f32>,
+}
+
+impl Downlink {
+    pub fn welcome(name: &str, now_s: f64) -> Self {
+        Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms: (now_s * 1e3) as u64 }
+    }
+
+    pub fn resend(hole: std::ops::Range<u64>) -> Self {
+        Self::Resend { from: hole.start, until: hole.end }
+    }
+
+    pub fn order(directive: Directive) -> Self {
+        Self::Order { id: directive.evacuation, what: directive.evacuation.map(|_| OrderWord::Evacuate) }
+    }
+
+    /// Whatever a guide has for its suit now.
+    pub fn due(guide: &mut Guide, now_s: f64) -> impl Iterator<Item = Self> + use<> {
+        let cue = guide.poll(now_s).map(|signal| {
+            let (Pattern { zones, pulse_ms }, left) = (Pattern::of(signal, &guide.profile), guide.left());
+            Self::Cue(CueMessage {
+                cue: signal.cue,
+                clock_ms: (now_s * 1e3) as u64,
+                ttl_ms: (CUE_TTL_S * 1e3) as u32,
+                zones,
+                pulse_ms,
+                bearing: signal.bearing_deg.map(|deg| deg as f32),
+                turn: signal.turn,
+                fix: guide.pose().map(|pose| pose.seq),
+                left_m: left.map(|(metres, _)| metres as f32),
+                left_s: left.map(|(_, seconds)| seconds as f32),
+            })
+        });
+        let route = guide.route_for_device(now_s).map(|route| Self::Route {
+            waypoints: route.as_ref().map_or(Vec::new(), |route| route.line.points().to_vec()),
+            accuracy: route.as_ref().map_or(0.0, |route| route.error_m),
+            exit: route.map(|route| route.exit_name.clone()),
+        });
+        cue.into_iter().chain(route)
+    }
+}
