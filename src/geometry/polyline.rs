@@ -73,6 +73,13 @@ impl Polyline {
         (first..self.points.len()).map(|i| (self.along_m[i], self.points[i])).take_while(move |(m, _)| *m < span_m.end)
     }
 
+    /// The points that draw a span of the line.
+    pub fn piece(&self, span_m: Range<f64>) -> impl Iterator<Item = Vec3> {
+        let span_m = span_m.start.max(0.0)..span_m.end.min(self.length_m());
+        let (start, end) = (self.at(span_m.start), self.at(span_m.end));
+        [start].into_iter().chain(self.corners(span_m).map(|(_, point)| point)).chain([end])
+    }
+
     /// The place within a span that is nearest to `point`: its metres along, and its distance.
     pub fn nearest(&self, point: Vec3, span_m: Range<f64>) -> (f64, f64) {
         let (start_m, end_m) = (span_m.start.clamp(0.0, self.length_m()), span_m.end.clamp(0.0, self.length_m()));

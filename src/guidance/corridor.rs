@@ -4,6 +4,7 @@ use super::Side;
 use super::breadcrumbs::Breadcrumbs;
 use crate::geometry::{Polyline, Vec3, signed_deg};
 use crate::tracking::Pose;
+use crate::scene::tune;
 
 /// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
 const LANE_M: f64 = 0.6;
@@ -11,6 +12,8 @@ const LANE_M: f64 = 0.6;
 const CUT_M: f64 = 0.12;
 /// The end of the route is reached within this.
 const ARRIVAL_M: f64 = 0.7;
+/// Nobody is led back farther than this to try again.
+const LONGEST_REWIND_M: f64 = 20.0;
 /// Notice of a turn starts this long before it.
 const NOTICE_S: f64 = 3.0;
 
@@ -39,8 +42,72 @@ impl Corridor {
     /// Gets someone onto a route that starts where they were a little while ago. `None` if their own steps since
     /// then do not lead back to it.
     pub fn join(line: &Polyline, error_m: f64, pose: &Pose, crumbs: &Breadcrumbs) -> Option<Self> {
-        let mut corridor = Self { line: line.clone(), error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false };
+        let mut corridor = Self::along(line.clone(), error_m);
         corridor.rejoin(pose, crumbs, 3.0 + 3.0 * pose.speed_mps).then_some(corridor)
+    }
+
+    /// From the start of a line.
+    pub fn along(line: Polyline, error_m: f64) -> Self {
+        Self { line, error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false }
+    }
+
+    /// Finds the wearer's place again after they have been led back some way.
+    pub fn rewind(&mut self, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
+        self.along_m = self.line.nearest(pose.position, self.along_m - LONGEST_REWIND_M..self.along_m).0;
+        self.advance(pose, Vec3::ZERO, crumbs)
+    }
+
+    /// How far the line may really be from where the wearer's sensor puts it, as one standard deviation.
+    pub fn error_m(&self, pose: &Pose) -> f64 {
+        self.error_m.hypot(pose.error.total_m())
+    }
+
+    pub fn here(&self) -> Vec3 {
+        self.line.at(self.along_m)
+    }
+
+    /// Whether a place is nearest to a part of the line that lies round a turn; if so, the wearer is now there.
+    pub fn has_turned(&mut self, place: Vec3, least_m: f64) -> bool {
+        let along_m = self.line.nearest(place, self.along_m..self.along_m + 3.0).0;
+        let onward = (self.line.at(along_m + 0.7) - self.line.at(along_m)).level().unit();
+        let has_turned = along_m > self.along_m + least_m + 0.5 && onward.dot((place - self.here()).level().unit()) > 0.3;
+        if has_turned {
+            self.along_m = along_m;
+        }
+        has_turned
+    }
+
+    /// The way the line runs here.
+    pub fn direction(&self) -> Vec3 {
+        (self.line.at(self.along_m + 1.0) - self.line.at(self.along_m - 0.5)).level().unit()
+    }
+
+    /// The way the line runs a little farther on.
+    pub fn onward(&self) -> Vec3 {
+        (self.line.at(self.along_m + 3.0) - self.line.at(self.along_m)).level().unit()
+    }
+
+    /// How far the line is to the right of a place.
+    pub fn offset_m(&self, place: Vec3) -> f64 {
+        (self.line.at(self.along_m) - place).dot(self.direction().to_the_right())
+    }
+
+    /// How far behind the wearer's place on the line a point is, looking no more than `most_m` back.
+    pub fn metres_behind(&self, point: Vec3, most_m: f64) -> f64 {
+        match self.line.nearest(point, self.along_m - most_m..self.along_m).0 {
+            0.0 => f64::INFINITY,
+            along_m => self.along_m - along_m,
+        }
+    }
+
+    /// Evenly spaced points of the line, from a little behind the wearer to a little ahead.
+    pub fn points_near(&self) -> Vec<Vec3> {
+        (-(tune("PB", 4.0) as i32)..=tune("PA", 8.0) as i32).map(|step| self.line.at(self.along_m + 0.3 * f64::from(step))).collect()
+    }
+
+    /// The piece of the line round the wearer.
+    pub fn around(&self, behind_m: f64, ahead_m: f64) -> Vec<Vec3> {
+        self.line.piece(self.along_m - behind_m..self.along_m + ahead_m).collect()
     }
 
     pub fn left_m(&self) -> f64 {
@@ -67,8 +134,7 @@ impl Corridor {
                 return true;
             }
             let route_m = self.line.length_m() - along_m.max(self.route_from_m);
-            points.push(self.line.at(along_m));
-            points.extend(self.line.corners(along_m..f64::INFINITY).map(|(_, point)| point));
+            points.extend(self.line.piece(along_m..f64::INFINITY));
             let Some(line) = Polyline::new(points) else { break };
             (self.route_from_m, self.along_m, self.line) = (line.length_m() - route_m, 0.0, line);
             return true;
@@ -77,13 +143,13 @@ impl Corridor {
     }
 
     /// Moves the wearer's place along the line. False if they are off it and have no known way back.
-    pub fn advance(&mut self, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
+    pub fn advance(&mut self, pose: &Pose, shift: Vec3, crumbs: &Breadcrumbs) -> bool {
         // Looking only a short way ahead keeps the place from leaping to a later leg behind a wall.
         let ahead_m = 1.0 + 3.0 * pose.speed_mps * pose.interval_s + 2.0 * pose.error.fast_m;
-        let (along_m, offset_m) = self.line.nearest(pose.position, self.along_m - 1.0..self.along_m + ahead_m);
-        let lane_m = LANE_M + 3.0 * self.error_m.hypot(pose.error.total_m());
+        let (along_m, offset_m) = self.line.nearest(pose.position - shift, self.along_m - 1.0..self.along_m + ahead_m);
+        let lane_m = tune("LANE",1.1) + tune("LANE1",2.5) * self.error_m(pose);
         let from_end_m = self.left_m().max(pose.position.distance(self.line.at(f64::INFINITY)));
-        if self.has_arrived && from_end_m < 2.0 + lane_m {
+        if self.has_arrived && from_end_m < 3.0 {
             return true;
         }
         if offset_m <= lane_m {
@@ -91,11 +157,12 @@ impl Corridor {
         } else if !self.rejoin(pose, crumbs, ahead_m + 3.0) {
             return false;
         }
-        self.has_arrived = self.left_m() <= ARRIVAL_M;
+        self.has_arrived = self.left_m() <= ARRIVAL_M && pose.position.distance_across(self.line.at(f64::INFINITY)) <= ARRIVAL_M + pose.error.fast_m;
         true
     }
 
-    pub fn aim(&self, pose: &Pose) -> Aim {
+    /// Where to head, to follow the line moved by `shift`.
+    pub fn aim(&self, pose: &Pose, shift: Vec3) -> Aim {
         if self.has_arrived {
             return Aim::Arrived;
         }
@@ -107,15 +174,15 @@ impl Corridor {
         if is_steep(soon) && (is_steep(next) || is_steep(last)) {
             return if soon.z > 0.0 { Aim::Up } else { Aim::Down };
         }
-        let direction = (self.line.at(self.look_ahead_m(pose)) - pose.position).level();
+        let direction = (self.line.at(self.look_ahead_m(pose)) + shift * (self.left_m() / 1.5).min(1.0) - pose.position).level();
         Aim::Along(direction, self.turn_ahead(pose, direction))
     }
 
     /// The farthest place, up to a distance that grows with speed, that a straight line reaches without cutting
     /// a corner. It is never so near that noise would swing the bearing about.
     fn look_ahead_m(&self, pose: &Pose) -> f64 {
-        let nearest_m = self.along_m + 0.45 + 0.15 * pose.speed_mps + 1.5 * pose.error.fast_m;
-        let farthest_m = nearest_m + 0.6 + 0.5 * pose.speed_mps;
+        let nearest_m = self.along_m + tune("NEAR",0.6) + 0.15 * pose.speed_mps + tune("NEARF",0.7) * pose.error.fast_m;
+        let farthest_m = nearest_m + tune("FAR",0.0) + 0.5 * pose.speed_mps;
         let here = self.line.at(self.along_m);
         let cuts_no_corner = |&to_m: &f64| {
             let there = self.line.at(to_m);

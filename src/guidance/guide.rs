@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
+use super::pilot::Pilot;
 use super::{Cue, Profile, Signal, Vocabulary};
-use crate::geometry::bearing_deg;
+use crate::geometry::{Vec3, bearing_deg};
 use crate::planning::{BLIND_PACE_MPS, NoRoute, Plan, Progress, Route, Situation};
+use crate::scene::Setback;
 use crate::tracking::Pose;
 
 /// The paper's refresh. An unchanged cue is repeated this often.
@@ -58,6 +60,7 @@ pub struct Guide {
     crumbs: Breadcrumbs,
     plan: Plan,
     corridor: Option<Corridor>,
+    pilot: Pilot,
     signal: Signal,
     /// When the last cue went out, and whether the pose has moved on since.
     sent_s: f64,
@@ -76,6 +79,7 @@ impl Default for Guide {
             crumbs: Breadcrumbs::new(CRUMBS),
             plan: Err(NoRoute::NoPosition),
             corridor: None,
+            pilot: Pilot::default(),
             signal: Cue::Quiet.into(),
             sent_s: f64::NEG_INFINITY,
             has_news: false,
@@ -89,6 +93,7 @@ impl Guide {
         self.directive
     }
 
+    pub fn dbg(&self)->String{let h=self.corridor.as_ref().map_or(Vec3::ZERO,|c|c.here());format!("{} here {:.1},{:.1},{:.1} left {:.1} r{}",self.pilot.dbg(),h.x,h.y,h.z,self.left().map_or(0.0,|l|l.0),self.plan.as_ref().map_or(0,|r|r.id))}
     pub fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref()
     }
@@ -96,6 +101,9 @@ impl Guide {
     pub fn direct(&mut self, directive: Directive, now_s: f64) {
         if directive.evacuation.is_some() && directive.evacuation != self.directive.evacuation {
             self.alert_until_s = now_s + ALERT_S;
+        }
+        if !directive.is_guided() {
+            self.pilot = Pilot::default();
         }
         self.directive = directive;
     }
@@ -109,9 +117,19 @@ impl Guide {
     pub fn set_pose(&mut self, pose: Pose) {
         self.crumbs.drop_at(&pose);
         (self.pose, self.has_news) = (Some(pose), true);
-        if !self.corridor.as_mut().is_some_and(|corridor| corridor.advance(&pose, &self.crumbs)) {
+        let is_steered = self.directive.is_guided() && pose.at_s >= self.alert_until_s;
+        let is_on_it = self.corridor.as_mut().is_some_and(|corridor| match is_steered {
+            true => self.pilot.update(corridor, &pose, &self.crumbs),
+            false => corridor.advance(&pose, Vec3::ZERO, &self.crumbs),
+        });
+        if !is_on_it {
             self.join();
         }
+    }
+
+    /// What the scene should learn from the wearer's failure to get through somewhere.
+    pub fn take_setback(&mut self) -> Option<Setback> {
+        self.pilot.take_setback()
     }
 
     pub fn set_plan(&mut self, plan: Plan) {
@@ -120,6 +138,7 @@ impl Guide {
     }
 
     fn join(&mut self) {
+        self.pilot.reroute();
         let both = self.plan.as_ref().ok().zip(self.pose.as_ref());
         self.corridor = both.and_then(|(route, pose)| Corridor::join(&route.line, route.error_m, pose, &self.crumbs));
     }
@@ -151,7 +170,7 @@ impl Guide {
         match (&self.plan, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
-            (Ok(_), Some(corridor)) => speak(corridor.aim(&pose), &pose, self.profile.vocabulary, self.signal.cue),
+            (Ok(_), Some(corridor)) => speak(self.pilot.aim(corridor, &pose), &pose, self.profile.vocabulary, self.signal.cue),
         }
     }
 
@@ -174,14 +193,14 @@ impl Guide {
 
     pub fn situation(&self) -> Option<Situation> {
         let followed =
-            self.corridor.as_ref().filter(|corridor| self.directive.is_guided() && corridor.astray_m() < ASTRAY_M);
+            self.corridor.as_ref().filter(|corridor| self.directive.is_guided() && (corridor.astray_m() < crate::scene::tune("ASTRAY", 8.0) || self.pilot.is_recovering()));
         let progress = self
             .plan
             .as_ref()
             .ok()
             .zip(followed)
             .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.left_m() });
-        Some(Situation { position: self.pose?.position, pace_mps: BLIND_PACE_MPS, progress })
+        Some(Situation { position: self.pose?.position, pace_mps: BLIND_PACE_MPS, progress, setbacks: self.pilot.setbacks() })
     }
 
     pub fn report(&self) -> Report {

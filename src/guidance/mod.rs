@@ -1,10 +1,13 @@
 //! From a pose and a route to what the wearer feels.
 
+mod alignment;
 mod breadcrumbs;
 mod corridor;
 mod cue;
 mod guide;
 mod haptics;
+mod pilot;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

@@ -10,6 +10,9 @@ const HIGHEST_DROP_M: f32 = 5.0;
 /// Another exit must be this much nearer before it replaces the one that someone has.
 pub const EXIT_LOYALTY_M: f64 = 3.0;
 
+/// For each step off their own trail, of someone who has learned to distrust the rest.
+const WARINESS_M: f64 = 5.0;
+
 /// How long a step takes, as metres of level walking.
 pub fn effort_m(edge: &Edge) -> f64 {
     let slowness = match edge.way.terrain {
@@ -27,7 +30,7 @@ pub fn base_m(edge: &Edge) -> f64 {
         Terrain::Drop => DROP_M,
         _ => 0.0,
     };
-    effort_m(edge) + f64::from(edge.way.doubt_m) + fall_m
+    effort_m(edge) * (1.0 + crate::scene::tune("VAGUE", 1.0) * f64::from(edge.error_m)) + f64::from(edge.way.doubt_m) + fall_m
 }
 
 /// One person's search for a way out.
@@ -37,6 +40,8 @@ pub struct Escape<'a> {
     pub field: Option<&'a Field>,
     pub responder: ResponderId,
     pub loyal_to: Option<ExitId>,
+    /// Other ways have failed them, so ground that they have not walked themselves costs extra.
+    pub is_wary: bool,
 }
 
 impl Escape<'_> {
@@ -55,7 +60,9 @@ impl Escape<'_> {
 impl Space for Escape<'_> {
     fn steps(&self, node: NodeId, _spent_m: f64, mut visit: impl FnMut(NodeId, f64)) {
         for edge in self.graph.edges(node).iter().filter(|edge| edge.leads_out()) {
-            visit(edge.to, base_m(edge) + self.ending_m(edge.to).unwrap_or(0.0));
+            let is_foreign = self.is_wary && edge.way.walkers & self.responder.bit() == 0;
+            let wariness_m = if is_foreign { WARINESS_M } else { 0.0 };
+            visit(edge.to, base_m(edge) + wariness_m + self.ending_m(edge.to).unwrap_or(0.0));
         }
     }
 

@@ -57,6 +57,8 @@ pub struct Situation {
     pub pace_mps: f64,
     /// Set while they are being guided along a route and are on it.
     pub progress: Option<Progress>,
+    /// How many times they have failed to get past the place where they are.
+    pub setbacks: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -17,6 +17,9 @@ const REVIEW_S: f64 = 2.0;
 const SWITCH_SHARE: f64 = 0.1;
 const SWITCH_M: f64 = 3.0;
 
+/// After this many setbacks in one place, someone is kept to their own trail.
+const WARY_AFTER: u32 = 4;
+
 #[derive(Debug)]
 struct Person {
     situation: Situation,
@@ -24,6 +27,10 @@ struct Person {
     /// The plan's start and cost, and when it was last reviewed.
     anchor: Option<NodeId>,
     cost_m: f64,
+    /// The links that the route relies on, each as its two ends.
+    guesses: Vec<(NodeId, NodeId)>,
+    /// Something that the route relies on has gone.
+    is_void: bool,
     reviewed_s: f64,
 }
 
@@ -51,21 +58,36 @@ impl Planner {
             self.graph.apply(change);
             match *change {
                 Change::RemoveNode(node) => self.field.forget(node),
-                Change::Connect { from, to, .. } => {
-                    for (a, b) in [(from, to), (to, from)] {
-                        if let Some(edge) = self.graph.edge(a, b).filter(|edge| edge.leads_out()) {
-                            self.field.lower(a, self.field.cost(b) + base_m(edge));
-                        }
+                Change::Disconnect(a, b) => {
+                    self.field_is_stale = true;
+                    for person in self.people.values_mut() {
+                        person.is_void |= person.guesses.iter().any(|&link| link == (a, b) || link == (b, a));
                     }
+                }
+                Change::Connect { from, to, .. } => self.relax(from, to),
+                Change::MoveNode { node, .. } => {
+                    (0..self.graph.edges(node).len()).for_each(|index| self.relax(node, self.graph.edges(node)[index].to));
                 }
                 _ => {}
             }
         }
     }
 
+    /// Tells the field of an edge that is new, or may have become cheaper.
+    fn relax(&mut self, a: NodeId, b: NodeId) {
+        for (from, to) in [(a, b), (b, a)] {
+            if let Some(edge) = self.graph.edge(from, to).filter(|edge| edge.leads_out()) {
+                self.field.lower(from, self.field.cost(to) + base_m(edge));
+            }
+        }
+    }
+
     pub fn situate(&mut self, responder: ResponderId, situation: Situation) {
-        let new = Person { situation, plan: None, anchor: None, cost_m: 0.0, reviewed_s: f64::NEG_INFINITY };
-        self.people.entry(responder).or_insert(new).situation = situation;
+        let new = Person { situation, plan: None, anchor: None, cost_m: 0.0, guesses: Vec::new(), is_void: false, reviewed_s: f64::NEG_INFINITY };
+        let person = self.people.entry(responder).or_insert(new);
+        // From the second setback on, the ground itself is in doubt, and another way may now be better.
+        person.is_void |= situation.setbacks > person.situation.setbacks.max(crate::scene::tune("WALKED", 2.0) as u32);
+        person.situation = situation;
     }
 
     /// Reviews everyone who is due, and returns the plans that changed.
@@ -85,7 +107,7 @@ impl Planner {
         for (&responder, person) in &mut people {
             let anchor = self.graph.anchor(responder);
             let moved = anchor != person.anchor && person.situation.progress.is_none();
-            if moved || exits_changed || now_s - person.reviewed_s >= REVIEW_S {
+            if moved || exits_changed || person.is_void || now_s - person.reviewed_s >= REVIEW_S {
                 (person.anchor, person.reviewed_s) = (anchor, now_s);
                 if let Some(plan) = self.review(responder, person) {
                     person.plan = Some(plan.clone());
@@ -100,12 +122,13 @@ impl Planner {
     /// A plan to replace the person's own, if there should be one.
     fn review(&mut self, responder: ResponderId, person: &mut Person) -> Option<Plan> {
         let old = person.plan.as_ref().and_then(|plan| plan.as_deref().ok());
-        let path = match self.find(responder, old) {
+        let is_void = std::mem::take(&mut person.is_void);
+        let path = match self.find(responder, old, person.situation) {
             Ok(path) => path,
             Err(reason) => return (person.plan != Some(Err(reason))).then_some(Err(reason)),
         };
         if let Some((old, progress)) = old.zip(person.situation.progress)
-            && progress.route == old.id
+            && progress.route == old.id && !is_void
             && self.graph.exits()[&old.exit].serves != Serves::Nobody
         {
             let rest_m = person.cost_m * progress.left_m / old.line.length_m().max(0.01);
@@ -118,13 +141,15 @@ impl Planner {
             return None;
         }
         person.cost_m = path.cost;
+        let steps = path.nodes.windows(2).map(|pair| (pair[0], pair[1]));
+        person.guesses = steps.filter(|&(a, b)| self.graph.way(a, b).is_some_and(|way| way.is_inferred())).collect();
         Some(Ok(Arc::new(route)))
     }
 
-    fn find(&mut self, responder: ResponderId, old: Option<&Route>) -> Result<Path, NoRoute> {
+    fn find(&mut self, responder: ResponderId, old: Option<&Route>, situation: Situation) -> Result<Path, NoRoute> {
         let start = self.graph.anchor(responder).ok_or(NoRoute::NoPosition)?;
         let mut space =
-            Escape { graph: &self.graph, field: Some(&self.field), responder, loyal_to: old.map(|route| route.exit) };
+            Escape { graph: &self.graph, field: Some(&self.field), responder, loyal_to: old.map(|route| route.exit), is_wary: situation.setbacks >= crate::scene::tune("WARY", 6.0) as u32 };
         let mut path = self.search.search(&space, start, Priority::AStar, BUDGET).path;
         let has_own_entry =
             || self.graph.exits().values().any(|e| e.serves == Serves::OwnerAtLast && e.entry_of == Some(responder));
@@ -166,7 +191,7 @@ impl Planner {
         let (exit, end) = graph.exit_at(*path.nodes.last()?)?;
         let error_m = path.nodes.iter().map(|&node| graph.error_m(node)).sum::<f64>() / path.nodes.len() as f64;
         let points: Vec<Vec3> = path.nodes.iter().map(|&node| graph.position(node)).collect();
-        let line = Polyline::new(simplify(&points, (0.15 + 0.5 * error_m).min(0.4)))?;
+        let line = Polyline::new(simplify(&points, crate::scene::tune("SIMP", 0.35).min(0.2 + 0.5 * error_m)))?;
         let edges = || path.nodes.windows(2).filter_map(|pair| graph.edge(pair[0], pair[1]));
         let extra_m: f64 = edges().map(|edge: &Edge| effort_m(edge) - f64::from(edge.length_m)).sum();
         self.routes_made += 1;

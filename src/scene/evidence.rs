@@ -65,12 +65,19 @@ impl Mark {
         self.extent_m.iter_mut().zip(project(offset)).for_each(|(extent_m, m)| *extent_m = extent_m.max(m));
     }
 
+    pub fn is_same_sensor(&self, other: &Self) -> bool {
+        self.stretch.map(|(responder, _)| responder) == other.stretch.map(|(responder, _)| responder)
+    }
+
+    pub fn is_independent_of(&self, other: &Self) -> bool {
+        !self.is_same_sensor(other) || (self.t_s - other.t_s).abs() > WANDER_S
+    }
+
     /// The standard deviation of the difference between two nodes' errors. One sensor's slow error cancels
     /// between moments that are close together.
     pub fn relative_error_m(&self, other: &Self) -> f64 {
-        let same_sensor = self.stretch.map(|s| s.0) == other.stretch.map(|s| s.0);
         let age = (self.t_s - other.t_s).abs() / WANDER_S;
-        let independent = if same_sensor { (0.15 + age / (1.0 + age / 2.0)).min(1.0) } else { 1.0 };
+        let independent = if self.is_same_sensor(other) { (0.15 + age / (1.0 + age / 2.0)).min(1.0) } else { 1.0 };
         let (a, b) = (self.error, other.error);
         (a.fast_m.powi(2) + b.fast_m.powi(2) + independent * (a.slow_m.powi(2) + b.slow_m.powi(2))).sqrt().max(0.03)
     }

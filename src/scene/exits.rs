@@ -69,7 +69,7 @@ impl Scene {
     fn try_doorstep(&mut self, node: NodeId, door: NodeId) {
         let offset = self.graph.position(door) - self.graph.position(node);
         let error_m = self.graph.error_m(node).min(1.5);
-        if offset.level().length() <= DOORSTEP_M + 2.0 * error_m && offset.z.abs() <= SAME_FLOOR_M {
+        if offset.level().length() <= DOORSTEP_M + error_m && offset.z.abs() <= SAME_FLOOR_M {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = offset.level().length() as f32;
             self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m });

@@ -58,6 +58,8 @@ impl Way {
 pub struct Edge {
     pub to: NodeId,
     pub length_m: f32,
+    /// The mean of its ends' errors.
+    pub error_m: f32,
     pub way: Way,
     /// Whether this end is where the way starts, which matters if it is one-way.
     forwards: bool,
@@ -85,6 +87,8 @@ pub enum Change {
         position: Vec3,
         error_m: f32,
     },
+    /// More walkers have shown better where it is.
+    MoveNode { node: NodeId, position: Vec3, error_m: f32 },
     /// Its edges go with it, and its number may be used again.
     RemoveNode(NodeId),
     /// Replaces any way between the two.
@@ -93,6 +97,7 @@ pub enum Change {
         to: NodeId,
         way: Way,
     },
+    Disconnect(NodeId, NodeId),
     /// Adds an exit or replaces it.
     Exit(ExitId, Box<Exit>),
     /// The newest node of someone's trail: where their routes start.
@@ -131,10 +136,16 @@ impl Graph {
             }
             Change::Connect { from, to, way } => {
                 self.disconnect(from, to);
-                let length_m = self.position(from).distance(self.position(to)) as f32;
-                self.nodes[from as usize].edges.push(Edge { to, length_m, way, forwards: true });
-                self.nodes[to as usize].edges.push(Edge { to: from, length_m, way, forwards: false });
+                self.connect(from, to, way);
             }
+            Change::MoveNode { node, position, error_m } => {
+                (self.nodes[node as usize].position, self.nodes[node as usize].error_m) = (position, error_m);
+                for edge in self.edges(node).to_vec() {
+                    let (from, to) = if edge.forwards { (node, edge.to) } else { (edge.to, node) };
+                    self.apply(&Change::Connect { from, to, way: edge.way });
+                }
+            }
+            Change::Disconnect(a, b) => self.disconnect(a, b),
             Change::Exit(id, ref exit) => {
                 self.nodes[exit.node as usize].exit = Some(id);
                 self.exits.insert(id, Exit::clone(exit));
@@ -143,6 +154,13 @@ impl Graph {
                 self.anchors.insert(responder, node);
             }
         }
+    }
+
+    fn connect(&mut self, from: NodeId, to: NodeId, way: Way) {
+        let length_m = self.position(from).distance(self.position(to)) as f32;
+        let error_m = ((self.error_m(from) + self.error_m(to)) / 2.0) as f32;
+        self.nodes[from as usize].edges.push(Edge { to, length_m, error_m, way, forwards: true });
+        self.nodes[to as usize].edges.push(Edge { to: from, length_m, error_m, way, forwards: false });
     }
 
     fn disconnect(&mut self, a: NodeId, b: NodeId) {

@@ -109,6 +109,9 @@ impl Scene {
     fn infer_links(&mut self, tail: &Tail, index: usize) {
         let Footprint { node, position, .. } = tail.prints[index];
         let mark = *self.mark(node);
+        if self.is_barred(node) {
+            return;
+        }
         let mut candidates = Vec::new();
         self.octree.within(position, evidence::link_radius_m(1.5 * mark.error.total_m()), |other| {
             let (theirs, offset) = (self.mark(other), self.graph.position(other) - position);
@@ -118,7 +121,7 @@ impl Scene {
                 candidates.push((mark.wall_odds(theirs, offset), offset.length(), other));
             }
         });
-        candidates.retain(|&(odds, ..)| odds < 2.0);
+        candidates.retain(|&(odds, _, other)| odds < 2.0 && !self.is_barred(other));
         candidates.sort_unstable_by(|a, b| (a.0.max(1e-3) * (0.2 + a.1)).total_cmp(&(b.0.max(1e-3) * (0.2 + b.1))));
 
         let mut tried: Vec<NodeId> = Vec::new();

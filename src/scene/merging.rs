@@ -5,7 +5,8 @@
 
 use super::evidence::{SAME_FLOOR_M, tune};
 use super::laying::{Footprint, Tail};
-use super::{NodeId, ResponderId, Scene, Way};
+use super::{Change, NodeId, ResponderId, Scene, Way};
+use crate::tracking::Error;
 
 /// The most company that is ever asked for, on each side of a node.
 const LONGEST_MARGIN_M: f64 = 10.0;
@@ -17,14 +18,21 @@ fn margin_m(error_m: f64) -> f64 {
 /// How well walked edges through some node follow a trail.
 #[derive(Clone, Copy, Debug)]
 pub struct Company {
-    behind_m: f64,
-    ahead_m: f64,
+    /// Behind the node, and ahead of it.
+    runs: [Run; 2],
     mean_offset_m: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    length_m: f64,
+    /// How far from the node it gets. Milling about on one side of a wall proves nothing.
+    reach_m: f64,
 }
 
 impl Company {
     pub fn metres(self) -> f64 {
-        self.behind_m + self.ahead_m
+        self.runs.iter().map(|run| run.length_m.min(1.5 * run.reach_m)).sum()
     }
 }
 
@@ -65,23 +73,23 @@ impl Scene {
         };
         let (mut offsets_m, mut count) = (0.0, 0.0);
         let mut follow = |prints: &mut dyn Iterator<Item = &Footprint>| {
-            let (mut node, mut reached_m) = (other, 0.0);
+            let (mut node, mut side) = (other, Run::default());
             for print in prints.take_while(|print| print.odometer_m >= since_m - 1.0) {
                 let (next, offset_m) = self.approach(node, print, |node| self.is_own(tail, since_m, node));
                 if offset_m > farthest_m || (self.graph.position(next).z - print.position.z).abs() > SAME_FLOOR_M {
                     break;
                 }
-                (node, reached_m) = (next, (print.odometer_m - centre.odometer_m).abs());
+                let reach_m = side.reach_m.max(centre.position.distance(print.position));
+                (node, side) = (next, Run { length_m: (print.odometer_m - centre.odometer_m).abs(), reach_m });
                 (offsets_m, count) = (offsets_m + offset_m, count + 1.0);
-                if reached_m >= margin_m {
+                if side.length_m >= margin_m {
                     break;
                 }
             }
-            reached_m
+            side
         };
-        let behind_m = follow(&mut tail.prints.range(..=index).rev());
-        let ahead_m = follow(&mut tail.prints.range(index..));
-        Company { behind_m, ahead_m, mean_offset_m: offsets_m / count }
+        let runs = [follow(&mut tail.prints.range(..=index).rev()), follow(&mut tail.prints.range(index..))];
+        Company { runs, mean_offset_m: offsets_m / count }
     }
 
     /// Weighs for merging the footprints that are now far enough behind the tip.
@@ -91,6 +99,7 @@ impl Scene {
         while tail.weighed < tail.linked && tip.odometer_m - tail.prints[tail.weighed].odometer_m >= delay_m {
             tail.twin = self.find_twin(tail, tail.weighed);
             if let Some(twin) = tail.twin {
+                self.refine(twin, tail.prints[tail.weighed].node);
                 self.contract(responder, tail.prints[tail.weighed].node, twin);
             }
             tail.weighed += 1;
@@ -106,7 +115,7 @@ impl Scene {
     fn find_twin(&self, tail: &Tail, index: usize) -> Option<NodeId> {
         let print = &tail.prints[index];
         let mark = self.mark(print.node);
-        if mark.is_fixed || self.graph.edges(print.node).iter().any(|edge| edge.way.is_walked() && !edge.is_footpath())
+        if mark.is_fixed || self.is_barred(print.node) || self.graph.edges(print.node).iter().any(|edge| edge.way.is_walked() && !edge.is_footpath())
         {
             return None;
         }
@@ -116,7 +125,8 @@ impl Scene {
             let error_m = mark.relative_error_m(self.mark(other));
             let company = self.company(tail, index, other);
             let near_m = tune("MEAN0", 0.25) + tune("MEAN1", 1.2) * error_m;
-            company.behind_m.min(company.ahead_m) >= margin_m(error_m)
+            let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { tune("SPREAD", 0.35) * margin_m(error_m) };
+            company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
                 && company.mean_offset_m <= near_m
                 && self.graph.position(other).distance(print.position) <= 1.5 * near_m
         };
@@ -131,6 +141,23 @@ impl Scene {
                 .filter(|&node| Some(node) != onward)
                 .filter(is_twin)
         })
+    }
+
+    /// Moves `twin` towards the mean of everyone who has walked there, whose errors partly cancel.
+    fn refine(&mut self, twin: NodeId, node: NodeId) {
+        let (held, new) = (self.mark(twin).error, self.mark(node).error);
+        let (held_m, new_m) = (held.total_m(), new.total_m());
+        // Past a dozen walkers, the differences between their lines outweigh what is left of the error.
+        if self.mark(twin).is_fixed || held_m < 0.1_f64.max(0.3 * new_m) || !self.mark(twin).is_independent_of(self.mark(node)) {
+            return;
+        }
+        let share = held_m.powi(2) / (held_m.powi(2) + new_m.powi(2));
+        let (from, kept) = (self.graph.position(twin), (1.0 - share).sqrt());
+        let position = from.lerp(self.graph.position(node), share);
+        self.marks[twin as usize].error = Error { fast_m: held.fast_m * kept, slow_m: held.slow_m * kept };
+        self.octree.remove(from, twin);
+        self.octree.insert(position, twin);
+        self.change(Change::MoveNode { node: twin, position, error_m: (held_m * kept) as f32 });
     }
 
     /// Removes `node` and hands its walked edges to `twin`, so that whatever was connected stays connected.

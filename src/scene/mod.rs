@@ -8,10 +8,13 @@ mod exits;
 mod graph;
 mod laying;
 mod merging;
+mod retiring;
 
 use std::collections::BTreeMap;
 
 pub use exits::{Exit, ExitId, Serves};
+pub use evidence::tune;
+pub use retiring::Setback;
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
 
 use self::evidence::Mark;
@@ -45,6 +48,7 @@ pub struct Scene {
     entries: BTreeMap<ResponderId, exits::Entry>,
     /// The nodes of the declared exits.
     doors: Vec<NodeId>,
+    barriers: rstar::RTree<retiring::Barrier>,
     changes: Vec<Change>,
 }
 

@@ -69,6 +69,7 @@ impl Station {
             tracker.tick(now_s);
             tracker.take_events().into_iter().for_each(|event| self.scene.record(id, event));
             self.outbox.extend(tracker.take_wanted().into_iter().map(|hole| (who, Downlink::resend(hole))));
+            guide.take_setback().into_iter().for_each(|setback| self.scene.set_back(id, &setback));
             self.outbox.extend(Downlink::due(guide, now_s).map(|message| (who, message)));
             if reports {
                 self.incident.report(id, guide.report(), tracker.counts());

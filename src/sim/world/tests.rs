@@ -4,6 +4,7 @@ use super::cell::Kind;
 use super::chance::Chance;
 use super::sensor::Reading;
 use super::structure::Exit;
+use super::error::LayoutError;
 use super::*;
 use crate::geometry::{Polyline, Vec3, bearing_deg, length_m, signed_deg};
 

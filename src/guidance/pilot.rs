@@ -1,0 +1,207 @@
+//! Steers along a corridor, and gets someone moving again when it leads them against a wall.
+//!
+//! With any sensor error, a walked route can miss its door by a metre or run along the wrong side of a wall. So a
+//! wearer who tries and gets nowhere is first swept along the wall. If that fails it is a setback: they are led
+//! back out by their own steps, and try again keeping to one side, while the scene learns of the wall.
+
+use super::alignment::Alignment;
+use super::breadcrumbs::Breadcrumbs;
+use super::corridor::{Aim, Corridor};
+use super::sweep::{Sweep, Verdict};
+use crate::geometry::{Polyline, Vec3, bearing_deg};
+use crate::scene::{Setback, tune};
+use crate::tracking::Pose;
+
+/// Setbacks count as being at one place until the wearer is this much nearer the exit.
+const CLEAR_M: f64 = 4.0;
+
+#[derive(Clone, Debug, Default)]
+enum Phase {
+    #[default]
+    Following,
+    /// Where they stopped, and which way they faced.
+    Resting(Vec3, Option<f64>),
+    Sweeping(Sweep),
+    BackingOut(Corridor),
+}
+
+/// A place where the way could not be found.
+#[derive(Clone, Copy, Debug)]
+struct Snag {
+    left_m: f64,
+    spot: Vec3,
+    count: u32,
+    /// The side to keep to on the next try: 1 for the right, -1 for the left.
+    side: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pilot {
+    phase: Phase,
+    /// The position with its scatter calmed, and when that was.
+    place: Option<(Vec3, f64)>,
+    /// The least that has been left of the route, and how long they have faced the way without bettering it.
+    best_left_m: Option<f64>,
+    stalled_s: f64,
+    /// How far the route has lately lain to their right, though they were steered towards it: a wall is between.
+    pull_m: f64,
+    /// Where the last opening really was, relative to the route. Sensor error changes slowly, so the next will be too.
+    shift: Vec3,
+    alignment: Alignment,
+    snag: Option<Snag>,
+    setback: Option<Setback>,
+}
+
+impl Pilot {
+    /// The route has been replaced, so progress along the old one means nothing.
+    pub fn reroute(&mut self) {
+        (self.best_left_m, self.stalled_s) = (None, 0.0);
+        if !matches!(self.phase, Phase::BackingOut(_)) {
+            self.phase = Phase::Following;
+        }
+    }
+
+    /// Whether the wearer is being led off the corridor on purpose.
+    pub fn is_recovering(&self) -> bool {
+        matches!(self.phase, Phase::Sweeping(_) | Phase::BackingOut(_))
+    }
+
+    /// How many setbacks there have been at the place they have yet to get past.
+    pub fn setbacks(&self) -> u32 {
+        self.snag.map_or(0, |snag| snag.count)
+    }
+
+    pub fn take_setback(&mut self) -> Option<Setback> {
+        self.setback.take()
+    }
+
+    pub fn aim(&self, corridor: &Corridor, pose: &Pose) -> Aim {
+        match &self.phase {
+            Phase::Sweeping(sweep) => Aim::Along(sweep.direction(), None),
+            Phase::BackingOut(back) => back.aim(pose, Vec3::ZERO),
+            Phase::Following | Phase::Resting(..) => {
+                let keep_m = self.snag.filter(|snag| corridor.left_m() > snag.left_m - 1.5).map_or(0.0, |snag| {
+                    snag.side * (tune("KEEP", 0.3) + tune("KEEP1", 0.7) * corridor.error_m(pose)) * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
+                });
+                corridor.aim(pose, self.alignment.shift + self.shift + corridor.direction().to_the_right() * keep_m)
+            }
+        }
+    }
+
+    /// Takes in a pose of someone who is being guided. False if they have lost the corridor altogether.
+    pub fn update(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
+        let (before, before_s) = self.place.unwrap_or((pose.position, pose.at_s));
+        let elapsed_s = (pose.at_s - before_s).clamp(0.0, 2.0);
+        let place = before.lerp(pose.position, elapsed_s / (elapsed_s + tune("CALM", 2.0) * pose.error.fast_m + 1e-9));
+        self.place = Some((place, pose.at_s));
+        let memory_s = 3.0 + tune("MEM", 10.0) * pose.error.slow_m.min(0.5);
+        self.shift = self.shift * (1.0 - elapsed_s / memory_s);
+
+        match &mut self.phase {
+            Phase::Following => return self.follow(corridor, pose, crumbs, place, elapsed_s),
+            Phase::Resting(spot, facing_deg) => {
+                let turned = pose.heading.zip(*facing_deg).is_some_and(|(now, was)| bearing_deg(now.deg, Vec3::along(was)).abs() > 25.0);
+                // Someone pressing on a wall looks the same until they are asked again.
+                self.stalled_s += elapsed_s;
+                if turned || place.distance(*spot) > 0.3 + 2.0 * pose.error.total_m() || self.stalled_s > 10.0 {
+                    self.resume();
+                }
+                return corridor.advance(pose, self.alignment.shift + self.shift, crumbs);
+            }
+            // The route turns before the wall, and the sweep has led round that turn.
+            Phase::Sweeping(_) if corridor.has_turned(place - self.shift, tune("TURNED", 0.7)) => {
+                let shift = (place - corridor.here()).level();
+                self.shift = shift.unit() * shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
+                self.resume();
+            }
+            Phase::Sweeping(sweep) => match sweep.update(place, pose) {
+                None => {}
+                Some(Verdict::Through(aside)) => {
+                    self.shift = self.shift + aside * tune("LEARN", 1.0);
+                    self.shift = self.shift.unit() * self.shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
+                    self.resume();
+                }
+                Some(Verdict::Resting) => (self.phase, self.stalled_s) = (Phase::Resting(place, pose.heading.map(|h| h.deg)), 0.0),
+                Some(Verdict::Shut) => self.back_out(corridor, pose, crumbs),
+            },
+            Phase::BackingOut(back) => {
+                let is_on_it = back.advance(pose, Vec3::ZERO, crumbs);
+                let (aim, left_m) = (back.aim(pose, Vec3::ZERO), back.left_m());
+                if !is_on_it || aim == Aim::Arrived || self.has_stalled(left_m, aim, pose, elapsed_s / 2.0) {
+                    self.resume();
+                    return corridor.rewind(pose, crumbs);
+                }
+            }
+        }
+        true
+    }
+
+    pub fn dbg(&self)->String{format!("{} sh {:.1},{:.1} n{}",match self.phase{Phase::Following=>'F',Phase::Resting(..)=>'R',Phase::Sweeping(_)=>'S',_=>'B'},self.shift.x+self.alignment.shift.x,self.shift.y+self.alignment.shift.y,self.setbacks())}
+    fn resume(&mut self) {
+        (self.phase, self.best_left_m, self.stalled_s) = (Phase::Following, None, 0.0);
+    }
+
+    fn follow(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs, place: Vec3, elapsed_s: f64) -> bool {
+        if !corridor.advance(pose, self.alignment.shift + self.shift, crumbs) {
+            return false;
+        }
+        let left_m = corridor.left_m();
+        self.snag = self.snag.filter(|snag| left_m > snag.left_m - CLEAR_M || place.distance(snag.spot) < CLEAR_M / 2.0);
+        self.pull_m += (corridor.offset_m(place) - self.pull_m) * (elapsed_s / 4.0);
+        if (place.z - corridor.here().z).abs() > tune("VERT", 0.7) + tune("VERT1", 1.0) * corridor.error_m(pose) {
+            self.back_out(corridor, pose, crumbs);
+            return true;
+        }
+        let aim = self.aim(corridor, pose);
+        let is_aligning = Alignment::suits(pose, corridor.error_m(pose));
+        if let (true, Aim::Along(direction, _)) = (is_aligning, aim) {
+            self.alignment.update(pose, direction, corridor.error_m(pose) * tune("ASIG", 1.0), || corridor.points_near());
+        }
+        let elapsed_s = if is_aligning { elapsed_s * tune("SLOW", 0.25) } else { elapsed_s };
+        if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, elapsed_s), aim) {
+            // The door is more likely on the side that they came from: they have slid along the wall to here.
+            let onward = corridor.onward();
+            let side = if onward.dot(direction.to_the_right()) * tune("SIDE", 1.0) > 0.0 { 1.0 } else { -1.0 };
+            let reach_m = (tune("REACH", 0.6) + tune("REACH1", 1.2) * corridor.error_m(pose)) * (1.0 + 0.5 * f64::from(self.setbacks() % 4));
+            self.phase = Phase::Sweeping(Sweep::new(place, direction.unit(), side, reach_m, pose.at_s));
+        }
+        true
+    }
+
+    fn has_stalled(&mut self, left_m: f64, aim: Aim, pose: &Pose, elapsed_s: f64) -> bool {
+        let Aim::Along(direction, _) = aim else { return false };
+        let best_m = self.best_left_m.get_or_insert(left_m);
+        // A way back for someone who has strayed makes the route longer, and that is a new start too.
+        if left_m < *best_m - 0.2 || left_m > *best_m + 1.5 + 3.0 * pose.error.fast_m {
+            (*best_m, self.stalled_s) = (left_m, 0.0);
+        }
+        let is_facing = pose.heading.is_none_or(|heading| bearing_deg(heading.deg, direction).abs() < 60.0);
+        self.stalled_s += if is_facing { elapsed_s } else { elapsed_s / 4.0 };
+        self.stalled_s > tune("STALL", 2.0) + tune("STALLF", 6.0) * pose.error.fast_m + pose.interval_s
+    }
+
+    fn back_out(&mut self, corridor: &Corridor, pose: &Pose, crumbs: &Breadcrumbs) {
+        let (count, side) = match self.snag {
+            Some(snag) if self.pull_m.abs() < tune("PULL", 0.5) => (snag.count + 1, -snag.side),
+            snag => (snag.map_or(1, |snag| snag.count + 1), self.pull_m.signum()),
+        };
+        let left_m = self.snag.map_or(f64::INFINITY, |snag| snag.left_m).min(corridor.left_m());
+        self.snag = Some(Snag { left_m, spot: pose.position, count, side });
+        let back_m = tune("BACK", 4.0) + tune("BACK1", 3.0) * f64::from((count - 1) % 4);
+        self.setback = Some(Setback { stretch: corridor.around(back_m, 2.0), count, error_m: corridor.error_m(pose) });
+        self.shift = Vec3::ZERO;
+        self.resume();
+
+        let mut points = vec![pose.position];
+        for crumb in crumbs.way_back() {
+            points.push(crumb);
+            if corridor.metres_behind(crumb, back_m + 3.0) >= back_m {
+                break;
+            }
+        }
+        let way_back = Polyline::new(points).filter(|line| line.length_m() < 3.0 * back_m + 10.0);
+        if let Some(line) = way_back {
+            self.phase = Phase::BackingOut(Corridor::along(line, pose.error.fast_m));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Leads someone who has met a wall along it, first one way and then the other, to find the opening.
+//!
+//! It is also how a stuck person is told from a resting one: only the first answers to the changed cue.
+
+use crate::geometry::{Vec3, bearing_deg};
+use crate::scene::tune;
+use crate::tracking::{HeadingOf, Pose};
+
+/// A side is given up when they have got no farther along it for this long.
+const PATIENCE_S: f64 = 2.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// They are through, this far to the side of where they were stopped.
+    Through(Vec3),
+    /// They tried both ways.
+    Shut,
+    /// They did not respond.
+    Resting,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    spot: Vec3,
+    ahead: Vec3,
+    aside: Vec3,
+    reach_m: f64,
+    is_second_side: bool,
+    /// The farthest they have got along this side, and when.
+    farthest: (f64, f64),
+    began_at: Vec3,
+    has_responded: bool,
+}
+
+impl Sweep {
+    /// `side` is 1 to try the right first, and -1 for the left.
+    pub fn new(spot: Vec3, ahead: Vec3, side: f64, reach_m: f64, now_s: f64) -> Self {
+        let aside = ahead.to_the_right() * side;
+        Self { spot, ahead, aside, reach_m, is_second_side: false, farthest: (0.0, now_s), began_at: spot, has_responded: false }
+    }
+
+    /// Slanting into the wall, so that a hand stays on it and an opening is not passed by.
+    pub fn direction(&self) -> Vec3 {
+        self.ahead + self.aside * tune("SLANT", 1.2)
+    }
+
+    /// `place` is the pose's position with its scatter calmed.
+    pub fn update(&mut self, place: Vec3, pose: &Pose) -> Option<Verdict> {
+        let (offset, noise_m) = (place - self.spot, pose.error.fast_m);
+        let (ahead_m, aside_m) = (offset.dot(self.ahead), offset.dot(self.aside));
+        if ahead_m > tune("THRU", 0.6) + tune("THRUF", 0.5) * noise_m {
+            return Some(Verdict::Through(self.aside * (aside_m - ahead_m).max(0.0)));
+        }
+        let has_turned = pose.heading.is_some_and(|heading| {
+            let towards = |direction| bearing_deg(heading.deg, direction).abs();
+            heading.of != HeadingOf::Travel && towards(self.direction()) + 15.0 < towards(self.ahead)
+        });
+        self.has_responded |= has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
+        if aside_m > self.farthest.0 + 0.15 {
+            self.farthest = (aside_m, pose.at_s);
+        }
+        if aside_m < self.reach_m && pose.at_s - self.farthest.1 < tune("PAT", 2.0) + 2.0 * noise_m + pose.interval_s {
+            return None;
+        }
+        match (self.has_responded, self.is_second_side) {
+            (false, true) => return Some(Verdict::Resting),
+            (true, true) => return Some(Verdict::Shut),
+            (_, false) => {}
+        }
+        // Someone resting may happen to face one of the two ways, so only the second response proves anything.
+        if !self.has_responded {
+            return Some(Verdict::Resting);
+        }
+        (self.aside, self.is_second_side, self.has_responded) = (self.aside * -1.0, true, false);
+        (self.farthest, self.began_at) = ((-aside_m, pose.at_s), place);
+        None
+    }
+}

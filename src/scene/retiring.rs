@@ -1,0 +1,65 @@
+//! Learns from people who were led somewhere and could not get through.
+
+use std::collections::BTreeSet;
+
+use rstar::primitives::Line;
+
+use super::evidence::tune;
+use super::{Change, NodeId, ResponderId, Scene, Way};
+use crate::geometry::Vec3;
+
+/// Links this close to the route cross the same wall, and would each be tried in turn.
+const NEIGHBOURHOOD_M: f64 = 1.2;
+/// What each further setback adds to every walked edge there. Walked ground is never removed: it may be the only
+/// way out, and it is likelier that the sensor is wrong than the trail.
+const WALKED_DOUBT_M: f32 = 1.0;
+
+/// Somebody tried to follow a piece of their route, felt along the wall both ways, and found no opening.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setback {
+    pub stretch: Vec<Vec3>,
+    /// How many times this has happened to them at this place.
+    pub count: u32,
+    /// How far off they may have been, as one standard deviation.
+    pub error_m: f64,
+}
+
+/// Where no link is inferred any more.
+pub type Barrier = Line<[f64; 3]>;
+
+impl Scene {
+    pub fn set_back(&mut self, responder: ResponderId, setback: &Setback) {
+        let mut near = BTreeSet::new();
+        for pair in setback.stretch.windows(2) {
+            self.barriers.insert(Line::new(pair[0].into(), pair[1].into()));
+            self.octree.within(pair[0].lerp(pair[1], 0.5), pair[0].distance(pair[1]) / 2.0 + NEIGHBOURHOOD_M, |node| {
+                if self.graph.position(node).distance_to_segment(pair[0], pair[1]) <= NEIGHBOURHOOD_M {
+                    near.insert(node);
+                }
+            });
+        }
+        // A vague sensor can miss a good door, so its setbacks condemn the doubtful links first.
+        let least_doubt_m = tune("RETIRE", 6.0) * setback.error_m.powi(2) / f64::from(setback.count);
+        // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
+        let tail = self.tails.range((responder, 0)..=(responder, u32::MAX)).next_back().map(|(_, tail)| tail);
+        let steered: BTreeSet<_> = tail.iter().flat_map(|tail| tail.prints.range(tail.weighed..)).map(|print| print.node).collect();
+        for &from in near.union(&steered) {
+            for edge in self.graph.edges(from).to_vec() {
+                let is_condemned = match (steered.contains(&from), steered.contains(&edge.to)) {
+                    (true, true) => false,
+                    (false, false) => f64::from(edge.way.doubt_m) >= least_doubt_m,
+                    _ => true,
+                };
+                if edge.way.is_inferred() && is_condemned {
+                    self.change(Change::Disconnect(from, edge.to));
+                } else if edge.is_footpath() && setback.count > tune("WALKED", 2.0) as u32 && from < edge.to && near.contains(&edge.to) {
+                    self.connect(from, edge.to, Way { doubt_m: edge.way.doubt_m + WALKED_DOUBT_M, ..edge.way });
+                }
+            }
+        }
+    }
+
+    pub(super) fn is_barred(&self, node: NodeId) -> bool {
+        self.barriers.locate_within_distance(self.graph.position(node).into(), NEIGHBOURHOOD_M.powi(2)).next().is_some()
+    }
+}
