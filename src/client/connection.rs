@@ -137,7 +137,12 @@ impl Client {
         self.shared.lock().trouble.clone()
     }
 
-    /// Waits until the server has acknowledged every request.
+    /// Why the server would not take the last request, as happens if it is too old to know that kind.
+    pub fn refusal(&self) -> Option<String> {
+        self.shared.lock().device.refusal().map(str::to_owned)
+    }
+
+    /// Waits until the server has acknowledged or refused every request.
     pub async fn settled(&self) -> Result<(), Error> {
         self.wait_for(|state, _| state.device.is_settled().then_some(())).await
     }

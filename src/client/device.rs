@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use super::{Playing, Reading};
 use crate::guidance::{Cue, Profile};
 use crate::incident::Request;
-use crate::wire::{CueMessage, Downlink, FixMessage, Hello, MOST_TRAIL_FIXES, Role, Secret, Uplink, VERSION};
+use crate::wire::{
+    CueMessage, Downlink, FixMessage, Hello, MOST_TRAIL_FIXES, OrderWord, Role, Secret, Uplink, VERSION,
+};
 
 /// Fixes kept for resending: an hour at 30 a second.
 const MOST_HISTORY: usize = 108_000;
@@ -43,6 +45,8 @@ pub struct Device {
     /// The last cue, when the server decided it, and when it expires here.
     cue: Option<(Playing, u64, f64)>,
     asked: bool,
+    /// Why the server would not take the last request.
+    refusal: Option<String>,
     /// The standing order, and whether the wearer has answered it.
     order: Option<(u64, bool)>,
     /// The server last had the wearer under guidance, so silence must be announced.
@@ -62,6 +66,7 @@ impl Device {
             clock_offset: None,
             cue: None,
             asked: false,
+            refusal: None,
             order: None,
             was_guided: false,
         }
@@ -122,9 +127,14 @@ impl Device {
     }
 
     pub fn request(&mut self, what: Request) {
+        self.refusal = None;
         self.asked = what == Request::WayOut;
         self.unacknowledged.retain(|_, message| !matches!(message, Uplink::Request { .. }));
         self.send_until_acknowledged(|id| Uplink::Request { id, what });
+    }
+
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusal.as_deref()
     }
 
     pub fn order(&self) -> Option<(u64, bool)> {
@@ -150,13 +160,20 @@ impl Device {
                 }
             }
             Downlink::Cue(cue) => self.receive_cue(cue, now_s),
-            Downlink::Order { id, .. } => {
+            Downlink::Order { id, what } => {
+                // A receipt for an order that we cannot show would tell the commander that it had got through.
+                let id = id.filter(|_| what != Some(OrderWord::Unknown));
                 self.order = id.map(|id| (id, self.order == Some((id, true))));
                 if let Some((order, acknowledged)) = self.order {
                     self.send(Uplink::Receipt { order, acknowledged });
                 }
             }
             Downlink::Ack { id } => drop(self.unacknowledged.remove(&id)),
+            Downlink::Refused { id, reason } => {
+                if self.unacknowledged.remove(&id).is_some() {
+                    self.refusal = Some(reason);
+                }
+            }
             Downlink::Resend { from, until } => {
                 let index = |seq| self.history.partition_point(|fix| fix.seq < seq);
                 let fixes: Vec<_> = self.history.range(index(from)..index(until.max(from))).copied().collect();
@@ -178,7 +195,7 @@ impl Device {
         if self.cue.as_ref().is_none_or(|&(_, clock_ms, _)| message.clock_ms >= clock_ms) {
             let (clock_ms, expires_s) = (message.clock_ms, decided_s + offset_s + f64::from(message.ttl_ms) / 1e3);
             self.was_guided = message.cue != Cue::Quiet;
-            self.cue = Some((Playing::sent(message), clock_ms, expires_s));
+            self.cue = Some((Playing::sent(message, &self.options.profile), clock_ms, expires_s));
         }
     }
 

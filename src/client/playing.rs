@@ -46,17 +46,16 @@ impl Playing {
         }
     }
 
-    pub(super) fn sent(message: CueMessage) -> Self {
+    /// Where the server's pattern cannot be played as it was meant, the device's own for that word stands in.
+    pub(super) fn sent(message: CueMessage, profile: &Profile) -> Self {
         let CueMessage { cue, zones, pulse_ms, bearing, turn, fix, left_m, left_s, .. } = message;
-        Self {
-            cue,
-            bearing_deg: bearing,
-            turn,
-            pattern: Pattern { zones, pulse_ms },
-            left_m,
-            left_s,
-            fix,
-            offline: false,
-        }
+        // A word that we do not know reads as "no guidance", and must not keep the feel of what it was.
+        let is_meant = cue != Cue::NoGuidance;
+        let (bearing_deg, turn) = (bearing.filter(|_| is_meant), turn.filter(|_| is_meant));
+        let pattern = match zones.known().filter(|_| is_meant) {
+            Some(zones) => Pattern { zones, pulse_ms },
+            None => Pattern::of(Signal { turn, ..cue.into() }, profile),
+        };
+        Self { cue, bearing_deg, turn, pattern, left_m, left_s, fix, offline: false }
     }
 }

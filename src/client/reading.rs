@@ -1,6 +1,6 @@
 use crate::geometry::Vec3;
 use crate::tracking::HeadingOf;
-use crate::wire::FixMessage;
+use crate::wire::{FixMessage, Word};
 
 /// What a position sensor says.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,10 @@ impl Reading {
 
     /// Their head faces this many degrees clockwise from north.
     pub fn looking(self, heading_deg: f64) -> Self {
-        Self { fix: FixMessage { heading: Some(heading_deg), heading_of: Some(HeadingOf::Head), ..self.fix }, ..self }
+        Self {
+            fix: FixMessage { heading: Some(heading_deg), heading_of: Some(Word::Known(HeadingOf::Head)), ..self.fix },
+            ..self
+        }
     }
 
     /// The position is good to this many metres: one standard deviation for each horizontal axis.

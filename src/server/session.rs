@@ -16,7 +16,9 @@ use crate::actors::suit::Worn;
 use crate::incident::Stage;
 use crate::store::Store;
 use crate::transport::{Link, read_frame};
-use crate::wire::{Closing, Downlink, MOST_UPLINK_BYTES, Role, Uplink, WireError, decode, decode_hello};
+use crate::wire::{
+    Closing, Downlink, MOST_UPLINK_BYTES, Role, Uplink, WireError, decode, decode_hello, decode_uplink, refusal,
+};
 
 /// Keep-alives would otherwise let a stranger hold a connection for ever.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
@@ -101,7 +103,8 @@ impl Session {
     async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
         let (incident, who) = (&self.actors.incident, self.member.id);
         loop {
-            match decode(&read_frame(&mut stream, MOST_UPLINK_BYTES).await?)? {
+            let bytes = read_frame(&mut stream, MOST_UPLINK_BYTES).await?;
+            match decode_uplink(&bytes)? {
                 Uplink::Trail { id, fixes } if self.is_tracker => {
                     self.member.responder.send(Fixes { epoch: self.epoch, fixes }).await.map_err(unavailable)?;
                     self.link.send_reliably(&Downlink::Ack { id });
@@ -116,7 +119,12 @@ impl Session {
                 Uplink::Receipt { order, acknowledged } => {
                     incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;
                 }
-                Uplink::Hello(_) | Uplink::Fix(_) | Uplink::Unknown => {}
+                Uplink::Unknown => {
+                    if let Some(refusal) = refusal(&bytes) {
+                        self.link.send_reliably(&refusal);
+                    }
+                }
+                Uplink::Hello(_) | Uplink::Fix(_) => {}
             }
         }
     }

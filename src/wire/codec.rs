@@ -3,7 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Hello, Uplink, VERSION};
+use super::{Downlink, Hello, Uplink, VERSION, Word};
+use crate::guidance::Forward;
+use crate::incident::Request;
 
 /// The longest message on the stream from a device: several times a full batch of trail.
 pub const MOST_UPLINK_BYTES: usize = 64 * 1024;
@@ -78,6 +80,14 @@ pub fn decode_hello(bytes: &[u8]) -> Result<Hello, WireError> {
         version: u32,
         min_version: Option<u32>,
     }
+    #[derive(Deserialize)]
+    struct Preferences {
+        profile: Feel,
+    }
+    #[derive(Deserialize)]
+    struct Feel {
+        forward: Word<Option<Forward>>,
+    }
     let Versions { version, min_version } = decode(bytes)?;
     if !(min_version.unwrap_or(version)..=version).contains(&VERSION) {
         let older = if version < VERSION { "device" } else { "server" };
@@ -85,12 +95,39 @@ pub fn decode_hello(bytes: &[u8]) -> Result<Hello, WireError> {
             format!("the device speaks protocol version {version} and the server {VERSION}: upgrade the {older}");
         return Err(WireError::new(Closing::Version, reason));
     }
+    // Any stand-in could swap front and back for this wearer.
+    if decode(bytes).is_ok_and(|Preferences { profile }| profile.forward == Word::Unknown) {
+        return Err(WireError::new(Closing::Version, "the profile's `forward` is not known here: upgrade the server"));
+    }
     let Uplink::Hello(hello) = decode(bytes)? else {
         return Err(WireError::new(Closing::Malformed, "the first message must be a hello"));
     };
     if hello.roles.is_empty() {
-        return Err(WireError::new(Closing::Malformed, "a hello needs at least one role"));
+        return Err(WireError::new(Closing::Version, "the hello has no role that this server knows"));
     }
     hello.profile.check().map_err(|cause| WireError::new(Closing::Malformed, cause))?;
     Ok(hello)
+}
+
+/// Reads a later message on a device's stream. A request of a kind that we do not know is [`Uplink::Unknown`].
+pub fn decode_uplink(bytes: &[u8]) -> Result<Uplink, WireError> {
+    #[derive(Deserialize)]
+    struct Asking {
+        r#type: String,
+        what: Option<Word<Request>>,
+    }
+    decode(bytes).or_else(|error| match decode(bytes) {
+        Ok(Asking { r#type, what: Some(Word::Unknown) }) if r#type == "request" => Ok(Uplink::Unknown),
+        _ => Err(error),
+    })
+}
+
+/// The answer to a message that we do not know, if it awaits one. An `ack` would claim that it had been acted on.
+pub fn refusal(bytes: &[u8]) -> Option<Downlink> {
+    #[derive(Deserialize)]
+    struct Numbered {
+        id: u64,
+    }
+    let Numbered { id } = decode(bytes).ok()?;
+    Some(Downlink::Refused { id, reason: "the server does not know this kind of message: upgrade it".to_owned() })
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::word::{Word, if_known};
 use crate::geometry::Vec3;
 use crate::guidance::{CUE_TTL_S, Cue, Directive, Guide, Motor, Pattern, Side};
 
@@ -28,6 +29,11 @@ pub enum Downlink {
     Ack {
         id: u64,
     },
+    /// Answers in place of an `ack` when the server does not know the message, and so has not acted on it.
+    Refused {
+        id: u64,
+        reason: String,
+    },
     /// Asks for the fixes numbered `from..until`.
     Resend {
         from: u64,
@@ -51,11 +57,12 @@ pub struct CueMessage {
     /// When it was decided, on the server's clock.
     pub clock_ms: u64,
     pub ttl_ms: u32,
-    pub zones: Vec<Motor>,
+    /// Unknown as a whole if any of them is, because part of a pattern may point the wrong way.
+    pub zones: Word<Vec<Motor>>,
     pub pulse_ms: Vec<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bearing: Option<f32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_known", skip_serializing_if = "Option::is_none")]
     pub turn: Option<Side>,
     /// The newest fix that it reflects.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,7 +94,7 @@ impl Downlink {
                 cue: signal.cue,
                 clock_ms: (now_s * 1e3) as u64,
                 ttl_ms: (CUE_TTL_S * 1e3) as u32,
-                zones,
+                zones: Word::Known(zones),
                 pulse_ms,
                 bearing: signal.bearing_deg.map(|deg| deg as f32),
                 turn: signal.turn,

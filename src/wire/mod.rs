@@ -6,11 +6,16 @@ mod join_code;
 #[cfg(test)]
 mod tests;
 mod uplink;
+mod word;
 
-pub use codec::{Closing, MOST_DOWNLINK_BYTES, MOST_UPLINK_BYTES, WireError, decode, decode_hello, encode, frame};
-pub use downlink::{CueMessage, Downlink};
+pub use codec::{
+    Closing, MOST_DOWNLINK_BYTES, MOST_UPLINK_BYTES, WireError, decode, decode_hello, decode_uplink, encode, frame,
+    refusal,
+};
+pub use downlink::{CueMessage, Downlink, OrderWord};
 pub use join_code::{JoinCode, JoinCodeError, Pin, Secret};
 pub use uplink::{FixMessage, Hello, MOST_TRAIL_FIXES, Role, Uplink};
+pub use word::Word;
 
 /// Rises only for a change that an older peer would misread. New fields and message types do not raise it.
 pub const VERSION: u32 = 1;

@@ -1,9 +1,10 @@
 //! Messages from a device.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use super::word::{Word, if_known, those_known};
 use crate::geometry::Vec3;
-use crate::guidance::Profile;
+use crate::guidance::{Forward, Profile, Vocabulary};
 use crate::incident::Request;
 use crate::tracking::{Fix, Heading, HeadingOf};
 
@@ -46,11 +47,30 @@ pub enum Role {
 pub struct Hello {
     pub version: u32,
     pub secret: super::Secret,
+    #[serde(deserialize_with = "those_known")]
     pub roles: Vec<Role>,
     /// Differs each time the device starts numbering its fixes from zero.
     pub boot: u64,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "profile")]
     pub profile: Profile,
+}
+
+/// Reads a profile in which anything may be nil, and the vocabulary may be one that we do not know.
+fn profile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Profile, D::Error> {
+    #[derive(Default, Deserialize)]
+    struct Offered {
+        #[serde(default, deserialize_with = "if_known")]
+        vocabulary: Option<Vocabulary>,
+        forward: Option<Forward>,
+        intensity: Option<[u8; 2]>,
+    }
+    let Offered { vocabulary, forward, intensity } = Option::deserialize(deserializer)?.unwrap_or_default();
+    let usual = Profile::default();
+    Ok(Profile {
+        vocabulary: vocabulary.unwrap_or(usual.vocabulary),
+        forward: forward.unwrap_or(usual.forward),
+        intensity: intensity.unwrap_or(usual.intensity),
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,14 +81,16 @@ pub struct FixMessage {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub heading_of: Option<HeadingOf>,
+    pub heading_of: Option<Word<HeadingOf>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accuracy: Option<f64>,
 }
 
 impl From<FixMessage> for Fix {
     fn from(message: FixMessage) -> Self {
-        let heading = message.heading.map(|deg| Heading { deg, of: message.heading_of.unwrap_or(HeadingOf::Torso) });
+        // The heading of something unknown, a hand-held camera perhaps, is nothing to steer by.
+        let of = message.heading_of.map_or(Some(HeadingOf::Torso), Word::known);
+        let heading = message.heading.zip(of).map(|(deg, of)| Heading { deg, of });
         Self { seq: message.seq, t_s: message.t, position: message.pos, heading, accuracy_m: message.accuracy }
     }
 }
