@@ -1,1 +1,246 @@
+//! The device on a virtual clock. Its clock reads `AHEAD_S` more than the server's.
 
+use serde_json::{Value, json};
+
+use super::*;
+use crate::wire::{MOST_TRAIL_FIXES, Uplink, decode, encode};
+
+const AHEAD_S: f64 = 1000.0;
+
+struct Bench(Device);
+
+impl Bench {
+    fn offline() -> Self {
+        Self(Device::new(Options::default(), 1))
+    }
+
+    fn connected() -> Self {
+        let mut bench = Self::offline();
+        bench.reconnect(0.0);
+        bench
+    }
+
+    fn hear(&mut self, at_s: f64, message: Value) {
+        self.0.receive(decode(&encode(&message)).unwrap(), AHEAD_S + at_s);
+    }
+
+    fn reconnect(&mut self, at_s: f64) {
+        self.0.disconnect();
+        self.hear(at_s, json!({ "type": "welcome", "version": 1, "name": "ana", "clock_ms": (at_s * 1e3) as u64 }));
+    }
+
+    fn playing(&self, at_s: f64) -> Playing {
+        self.0.playing(AHEAD_S + at_s)
+    }
+
+    fn sent(&mut self) -> Value {
+        json!(self.0.take_outbox())
+    }
+
+    fn walk(&mut self, fixes: u32) {
+        for step in (0..fixes).map(f64::from) {
+            self.0.report(Reading::at(Vec3::new(step, 0.0, 0.0)), AHEAD_S + step);
+        }
+    }
+
+    /// The numbers of the fixes that it sends in answer to a `resend`.
+    fn resend(&mut self, from: u64, until: u64) -> Vec<u64> {
+        self.hear(0.0, json!({ "type": "resend", "from": from, "until": until }));
+        let batch = |message| match message {
+            Uplink::Trail { fixes, .. } if fixes.len() <= MOST_TRAIL_FIXES => fixes,
+            other => panic!("not a batch of trail: {other:?}"),
+        };
+        self.0.take_outbox().into_iter().flat_map(batch).map(|fix| fix.seq).collect()
+    }
+}
+
+/// A cue that lives for one second.
+fn cue(word: &str, decided_s: f64) -> Value {
+    json!({
+        "type": "cue", "cue": word, "clock_ms": (decided_s * 1e3) as u64, "ttl_ms": 1000, "bearing": 80,
+        "zones": [{ "zone": "chest_left", "intensity": 7 }], "pulse_ms": [11, 22],
+    })
+}
+
+fn own_pattern(cue: Cue) -> Pattern {
+    Pattern::of(cue.into(), &Profile::default())
+}
+
+#[test]
+fn a_cue_plays_as_sent_until_it_expires_and_then_no_guidance_does() {
+    let mut bench = Bench::connected();
+    bench.hear(1.0, cue("right", 1.0));
+    let playing = bench.playing(1.99);
+    assert_eq!((playing.cue, playing.bearing_deg, playing.offline), (Cue::Right, Some(80.0), false));
+    assert_eq!(playing.pattern.pulse_ms, [11, 22]);
+    for at_s in [2.01, 3600.0] {
+        let playing = bench.playing(at_s);
+        assert_eq!((playing.cue, playing.bearing_deg, playing.offline), (Cue::NoGuidance, None, true));
+        assert_eq!(playing.pattern, own_pattern(Cue::NoGuidance));
+    }
+}
+
+#[test]
+fn silence_is_announced_only_to_someone_who_expects_guidance() {
+    let mut bench = Bench::connected();
+    bench.hear(1.0, cue("quiet", 1.0));
+    assert_eq!(bench.playing(9.0).cue, Cue::Quiet);
+    bench.hear(9.0, json!({ "type": "order", "id": 1, "what": "evacuate" }));
+    assert_eq!(bench.playing(9.0).cue, Cue::NoGuidance);
+
+    let mut bench = Bench::offline();
+    bench.0.request(Request::WayOut);
+    assert_eq!(bench.playing(0.0).cue, Cue::NoGuidance);
+}
+
+#[test]
+fn time_on_the_way_comes_off_a_cues_life() {
+    let mut bench = Bench::connected();
+    bench.hear(1.7, cue("left", 1.0));
+    assert_eq!([1.9, 2.1].map(|at_s| bench.playing(at_s).cue), [Cue::Left, Cue::NoGuidance]);
+}
+
+#[test]
+fn cues_held_up_for_five_seconds_never_play() {
+    let mut bench = Bench::connected();
+    bench.hear(0.5, cue("forward", 0.5));
+    for decided_s in (2..60).map(|count| f64::from(count) / 2.0) {
+        bench.hear(decided_s + 5.0, cue("left", decided_s));
+        assert_eq!(bench.playing(decided_s + 5.0).cue, Cue::NoGuidance);
+    }
+    bench.hear(35.0, cue("right", 35.0));
+    assert_eq!(bench.playing(35.0).cue, Cue::Right);
+}
+
+#[test]
+fn an_overtaken_cue_neither_plays_nor_prolongs_the_newer_one() {
+    let mut bench = Bench::connected();
+    bench.hear(1.2, cue("right", 1.2));
+    bench.hear(1.5, cue("left", 1.0));
+    assert_eq!([1.5, 2.3].map(|at_s| bench.playing(at_s).cue), [Cue::Right, Cue::NoGuidance]);
+}
+
+#[test]
+fn cues_stay_current_for_hours_while_the_clocks_drift_apart() {
+    for rate in [0.9998, 1.0002] {
+        let mut bench = Bench::connected();
+        for server_s in (1..30_000).map(f64::from) {
+            bench.hear(server_s * rate, cue("left", server_s));
+            assert_eq!([0.9, 1.1].map(|s| bench.playing(server_s * rate + s).cue), [Cue::Left, Cue::NoGuidance]);
+        }
+    }
+}
+
+#[test]
+fn cues_resume_on_a_restarted_servers_clock_but_not_before_its_welcome() {
+    let mut bench = Bench::connected();
+    bench.hear(500.0, cue("left", 500.0));
+    bench.0.disconnect();
+    bench.hear(510.0, cue("right", 510.0));
+    assert_eq!(bench.playing(510.0).cue, Cue::NoGuidance);
+    bench.hear(520.0, json!({ "type": "welcome", "version": 1, "name": "ana", "clock_ms": 0 }));
+    bench.hear(520.5, cue("right", 0.5));
+    assert_eq!(bench.playing(521.0).cue, Cue::Right);
+}
+
+#[test]
+fn a_cue_with_an_unknown_zone_or_turn_plays_the_devices_own_pattern_for_its_word() {
+    let (mut bench, mut message) = (Bench::connected(), cue("right", 1.0));
+    message["zones"].as_array_mut().unwrap().push(json!({ "zone": "knee_right", "intensity": 90 }));
+    message["turn"] = json!("spiral");
+    bench.hear(1.0, message);
+    let playing = bench.playing(1.0);
+    assert_eq!((playing.cue, playing.turn, playing.pattern), (Cue::Right, None, own_pattern(Cue::Right)));
+}
+
+#[test]
+fn an_unknown_word_feels_like_no_guidance() {
+    let mut bench = Bench::connected();
+    bench.hear(1.0, cue("cartwheel", 1.0));
+    let Playing { cue, bearing_deg, pattern, .. } = bench.playing(1.0);
+    assert_eq!((cue, bearing_deg, pattern), (Cue::NoGuidance, None, own_pattern(Cue::NoGuidance)));
+}
+
+#[test]
+fn the_trail_is_kept_offline_and_sent_only_when_asked_for() {
+    let mut bench = Bench::offline();
+    bench.walk(500);
+    assert_eq!(bench.sent(), json!([]));
+    bench.reconnect(0.0);
+    assert_eq!(bench.sent(), json!([]), "old fixes must not be sent as live ones");
+    assert_eq!(bench.resend(10, 460), Vec::from_iter(10..460));
+    assert_eq!(bench.resend(498, u64::MAX), [498, 499]);
+    assert!(bench.resend(30, 20).is_empty());
+    bench.walk(1);
+    assert_eq!(bench.sent(), json!([{ "type": "fix", "seq": 500, "t": AHEAD_S, "pos": [0.0, 0.0, 0.0] }]));
+}
+
+#[test]
+fn the_kept_trail_is_bounded_and_loses_its_oldest_end() {
+    let mut bench = Bench::offline();
+    bench.walk(200_000);
+    bench.reconnect(0.0);
+    assert!(bench.resend(0, 10).is_empty());
+    assert_eq!(bench.resend(199_999, 200_000), [199_999]);
+}
+
+#[test]
+fn a_request_is_sent_on_each_connection_until_it_is_acknowledged() {
+    let mut bench = Bench::offline();
+    bench.0.request(Request::WayOut);
+    bench.0.request(Request::Stop);
+    for at_s in [1.0, 2.0] {
+        bench.reconnect(at_s);
+        assert_eq!(bench.sent(), json!([{ "type": "request", "id": 2, "what": "stop" }]));
+        assert!(!bench.0.is_settled());
+    }
+    bench.hear(2.0, json!({ "type": "ack", "id": 2 }));
+    bench.reconnect(3.0);
+    assert_eq!(bench.sent(), json!([]));
+    assert!(bench.0.is_settled());
+}
+
+#[test]
+fn a_standing_wish_for_the_way_out_is_repeated_after_a_reconnect() {
+    let mut bench = Bench::connected();
+    bench.0.request(Request::WayOut);
+    bench.hear(0.0, json!({ "type": "ack", "id": 1 }));
+    bench.reconnect(1.0);
+    assert_eq!(bench.sent(), json!([{ "type": "request", "id": 2, "what": "way_out" }]));
+}
+
+#[test]
+fn a_refused_request_is_reported_and_not_sent_again() {
+    let mut bench = Bench::connected();
+    bench.0.request(Request::Stop);
+    bench.hear(0.0, json!({ "type": "refused", "id": 1, "reason": "too new" }));
+    bench.reconnect(1.0);
+    assert_eq!(bench.sent(), json!([]));
+    assert_eq!(bench.0.refusal(), Some("too new"));
+    bench.0.request(Request::WayOut);
+    assert_eq!(bench.0.refusal(), None);
+}
+
+#[test]
+fn an_answer_given_offline_arrives_later_and_counts_for_that_order_only() {
+    let order = |id: u64| json!({ "type": "order", "id": id, "what": "evacuate" });
+    let receipt = |id: u64, answered: bool| json!([{ "type": "receipt", "order": id, "acknowledged": answered }]);
+    let mut bench = Bench::connected();
+    bench.hear(0.0, order(1));
+    assert_eq!(bench.sent(), receipt(1, false));
+    bench.0.disconnect();
+    bench.0.acknowledge();
+    bench.reconnect(1.0);
+    bench.hear(1.0, order(1));
+    assert_eq!(bench.sent(), receipt(1, true));
+    bench.hear(2.0, order(2));
+    assert_eq!(bench.sent(), receipt(2, false));
+}
+
+#[test]
+fn an_order_of_an_unknown_kind_gets_no_receipt() {
+    let mut bench = Bench::connected();
+    bench.hear(0.0, json!({ "type": "order", "id": 1, "what": "dance" }));
+    bench.0.acknowledge();
+    assert_eq!(bench.sent(), json!([]));
+}

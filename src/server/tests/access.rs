@@ -1,0 +1,145 @@
+//! Who gets in, and what each may say and hear.
+
+use serde_json::json;
+
+use super::devices::{Bare, DOOR, Wearer, client, fix, hello, inside, is_at};
+use super::rig::{soon, until, with_server};
+use crate::client::{Client, Cue, Error, JoinCode, Options, Request, Role};
+use crate::incident::{Audience, OrderKind};
+use crate::wire::{Closing, Downlink, Pin, Secret, VERSION, decode};
+
+async fn assert_told_to_enrol(code: JoinCode, cause: &str) {
+    let refusal = soon(Client::start(code, Options::default()).connected()).await;
+    assert!(matches!(&refusal, Err(Error::Enrol(reason)) if reason.contains(cause)), "{refusal:?}");
+}
+
+#[test]
+fn a_wrong_secret_or_pin_is_refused_and_the_client_says_which() {
+    with_server(async |rig| {
+        let code = rig.enroll("ana");
+        assert_told_to_enrol(JoinCode { secret: Secret::generate(), ..code.clone() }, "secret").await;
+        assert_told_to_enrol(JoinCode { pin: Pin::of(b"another server"), ..code }, "pin").await;
+        assert!(rig.status().await.responders.is_empty());
+    });
+}
+
+#[test]
+fn revoking_cuts_off_that_responder_and_nobody_else() {
+    with_server(async |rig| {
+        let code = rig.enroll("ana");
+        let (ana, mut ben) = (Bare::join(&code, &["suit"]).await, Bare::join(&rig.enroll("ben"), &["suit"]).await);
+        assert_eq!(rig.store().revoke("ana").unwrap(), 1);
+        assert_eq!(ana.closed().await.closing, Closing::Unauthorized);
+        assert_told_to_enrol(code, "revoked").await;
+        rig.shows("ana", |ana| !ana.online.suit).await;
+        ben.is_served().await;
+    });
+}
+
+#[test]
+fn another_version_is_told_which_end_to_upgrade_unless_it_also_speaks_ours() {
+    with_server(async |rig| {
+        let code = rig.enroll("ana");
+        let mut hello = hello(&code, &["suit"]);
+        for (version, advice) in [(VERSION - 1, "upgrade the device"), (VERSION + 1, "upgrade the server")] {
+            hello["version"] = json!(version);
+            let mut device = Bare::dial(&code).await;
+            device.say(&hello).await;
+            let error = device.closed().await;
+            assert!(error.closing == Closing::Version && error.reason.contains(advice), "{error:?}");
+        }
+        hello["min_version"] = json!(VERSION);
+        let mut device = Bare::dial(&code).await;
+        device.say(&hello).await;
+        assert!(matches!(device.hear().await, Downlink::Welcome { version: VERSION, .. }));
+    });
+}
+
+#[test]
+fn a_connection_that_never_says_hello_is_closed() {
+    with_server(async |rig| {
+        let error = Bare::dial(&rig.enroll("ana")).await.closed().await;
+        assert!(error.closing == Closing::Unavailable && error.reason.contains("hello"), "{error:?}");
+    });
+}
+
+#[test]
+fn a_suit_cannot_report_positions() {
+    with_server(async |rig| {
+        let code = rig.enroll("ana");
+        let mut suit = Bare::join(&code, &["suit"]).await;
+        (0..5).for_each(|seq| suit.send_datagram(&fix(seq, inside(50.0))));
+        suit.is_served().await;
+        suit.say(&json!({ "type": "trail", "id": 1, "fixes": [fix(5, inside(50.0))] })).await;
+        assert_eq!(suit.closed().await.closing, Closing::Malformed);
+
+        let mut tracker = Bare::join(&code, &["tracker"]).await;
+        tracker.say(&json!({ "type": "trail", "id": 1, "fixes": [fix(0, DOOR)] })).await;
+        let ana = rig.shows("ana", |ana| is_at(ana, DOOR)).await;
+        assert_eq!((ana.fixes.accepted, ana.fixes.rejected), (1, 0));
+    });
+}
+
+#[test]
+fn nobody_hears_the_cues_or_orders_of_another() {
+    with_server(async |rig| {
+        let code = rig.enroll("ben");
+        let (bens_suit, mut bens_tracker) = (client(&code, &[Role::Suit]).await, Bare::join(&code, &["tracker"]).await);
+        let cys_suit = Bare::join(&rig.enroll("cy"), &["suit"]).await;
+        let mut ana = Wearer::gone_in(&rig.enroll("ana")).await;
+        ana.client.request(Request::WayOut);
+        rig.order(OrderKind::Evacuate { who: Audience::Responder("ana".to_owned()) }).await;
+        ana.feels(Cue::TurnAround).await;
+
+        // Every cue that Cy's suit has been sent, up to one decided after Ana's.
+        let now_ms = (rig.server().actors.clock.now_s() * 1e3) as u64;
+        let look = async || match decode(&soon(cys_suit.connection.read_datagram()).await.unwrap()).unwrap() {
+            Downlink::Cue(cue) if cue.cue == Cue::Quiet && cue.fix.is_none() => cue.clock_ms,
+            other => panic!("Cy heard {other:?}"),
+        };
+        until(look, |&clock_ms| clock_ms > now_ms).await;
+        assert!(ana.client.awaits_acknowledgement() && !bens_suit.awaits_acknowledgement());
+        bens_tracker.is_served().await;
+        assert_eq!(bens_tracker.connection.stats().frame_rx.datagram, 0, "cues are for the suit alone");
+    });
+}
+
+#[test]
+fn only_the_hash_of_a_secret_is_stored() {
+    with_server(async |rig| {
+        let code = rig.enroll("ana");
+        Bare::join(&code, &["suit"]).await;
+        // By its first half, which is as telling and also catches a secret that is stored in part.
+        let (secret, hash) = (&code.secret.expose().as_bytes()[..11], code.secret.hash());
+        let files = std::fs::read_dir(rig.dir.path()).unwrap().map(|file| file.unwrap().path());
+        let stored: Vec<u8> = files.filter(|path| path.is_file()).flat_map(|p| std::fs::read(p).unwrap()).collect();
+        let holds = |bytes: &[u8]| stored.windows(bytes.len()).any(|window| window == bytes);
+        assert!(holds(&hash) && !holds(secret));
+    });
+}
+
+#[test]
+fn the_api_answers_only_to_its_token() {
+    with_server(async |rig| {
+        let (started, code) = (rig.server().started.clone(), rig.enroll("ana"));
+        let call = async |token: Option<&Secret>| {
+            let header = token.map(|token| ("Authorization", format!("Bearer {}", token.expose())));
+            let calls = move || {
+                let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+                let agent: ureq::Agent = config.build().into();
+                let url = |route| format!("http://{}/api/v1/{route}", started.console);
+                let (mut get, mut post) = (agent.get(url("status")), agent.post(url("orders")));
+                if let Some((name, value)) = header {
+                    (get, post) = (get.header(name, &value), post.header(name, &value));
+                }
+                let order = OrderKind::Evacuate { who: Audience::All };
+                [get.call(), post.send_json(order)].map(|response| response.unwrap().status().as_u16())
+            };
+            soon(tokio::task::spawn_blocking(calls)).await.unwrap()
+        };
+        assert_eq!(call(None).await, [401, 401]);
+        assert_eq!(call(Some(&code.secret)).await, [401, 401]);
+        assert!(rig.status().await.orders.is_empty());
+        assert_eq!(call(Some(&started.token)).await, [200, 200]);
+    });
+}

@@ -1,0 +1,8 @@
+//! The server in this process, reached over real QUIC on loopback.
+
+mod access;
+mod bad_input;
+mod devices;
+mod guiding;
+mod reconnecting;
+mod rig;
