@@ -1,0 +1,38 @@
+//! Mistakes get a message that names them.
+
+use crate::program::Desk;
+
+#[test]
+fn mistakes_are_named_on_stderr() {
+    let desk = Desk::new();
+    desk.write("good.csv", "responder,t,x,y,z\nana,0,1,1,0\n");
+    desk.write("empty.csv", "");
+    desk.write("prose.txt", "Dear diary, today was smoky.\n");
+    desk.write("typo.toml", "respondrs = 3\n");
+    desk.write("crowd.toml", "responders = 100000\n");
+    for (line, cause) in [
+        ("route missing.csv", "missing.csv"),
+        ("route empty.csv", "empty.csv"),
+        ("route prose.txt", "prose.txt"),
+        ("route good.csv --exit 1,2", "three numbers"),
+        ("route good.csv --radius 2", "--method paper"),
+        ("route good.csv --svg nowhere/plot.svg", "nowhere/plot.svg"),
+        ("simulate castle", "burn-tower"),
+        ("simulate typo.toml", "respondrs"),
+        ("simulate crowd.toml", "responders"),
+        ("status --data-dir elsewhere", "elsewhere"),
+        ("feed good.csv", "--data-dir"),
+        ("order evacuate", "--all"),
+        ("enroll ana --address nowhere", "HOST:PORT"),
+        ("revoke zed", "zed"),
+        ("order evacuate --all", "hoseline serve"),
+    ] {
+        desk.fails(line, cause);
+    }
+}
+
+#[test]
+fn a_damaged_join_code_is_not_echoed() {
+    let stderr = Desk::new().fails("suit --join hoseline://127.0.0.1:1/short/VerySecretVerySecretVery", "pin");
+    assert!(!stderr.contains("VerySecret"), "{stderr}");
+}

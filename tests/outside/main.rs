@@ -1,0 +1,9 @@
+//! Hoseline as its users meet it. Every test binary costs a link, so this is the only one.
+
+mod drills;
+mod errors;
+mod import_order;
+mod live;
+mod program;
+mod public_data;
+mod route;

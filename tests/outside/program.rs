@@ -1,0 +1,181 @@
+//! Runs the built program. Every wait has an end, and no process outlives its test.
+
+use std::fmt::Debug;
+use std::fs::{self, File};
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Looks again and again until what it sees is good, and returns that.
+#[track_caller]
+pub fn until<T: Debug>(mut look: impl FnMut() -> T, is_good: impl Fn(&T) -> bool) -> T {
+    let started = Instant::now();
+    loop {
+        let seen = look();
+        if is_good(&seen) {
+            return seen;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting; last saw {seen:?}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A process, which is killed when this is dropped.
+pub struct Running {
+    child: Child,
+    output: TempDir,
+}
+
+impl Running {
+    pub fn stdout(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.output.path().join("out")).unwrap()).into_owned()
+    }
+
+    pub fn stderr(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.output.path().join("err")).unwrap()).into_owned()
+    }
+
+    /// Waits until the newest whole line of JSON is good.
+    #[track_caller]
+    pub fn prints(&self, is_good: impl Fn(&Value) -> bool) -> Value {
+        let newest = || match self.stdout().split_inclusive('\n').rfind(|line| line.ends_with('\n')) {
+            Some(line) => serde_json::from_str(line).unwrap(),
+            None => Value::Null,
+        };
+        until(|| (newest(), self.stderr()), |(line, _)| is_good(line)).0
+    }
+
+    pub fn type_line(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// Waits for the exit status.
+    #[track_caller]
+    pub fn end(&mut self) -> Option<i32> {
+        until(|| self.child.try_wait().unwrap(), Option::is_some).unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// An empty directory to run commands in, which also holds their default data directory.
+pub struct Desk(TempDir);
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Starts a command line, whose arguments are separated by spaces.
+    pub fn start(&self, line: &str) -> Running {
+        let output = tempfile::tempdir().unwrap();
+        let file = |name| File::create(output.path().join(name)).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hoseline"));
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HOSELINE_")) {
+            command.env_remove(name);
+        }
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        let child = command.stdin(Stdio::piped()).stdout(file("out")).stderr(file("err")).spawn().unwrap();
+        Running { child, output }
+    }
+
+    /// What a command that must succeed prints.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        let mut running = self.start(line);
+        assert_eq!(running.end(), Some(0), "{line}: {}{}", running.stdout(), running.stderr());
+        running.stdout()
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn routes(&self, arguments: &str) -> Vec<Value> {
+        self.json(&format!("route {arguments}"))["routes"].as_array().unwrap().clone()
+    }
+
+    /// Checks that a command fails without a panic, names the cause on stderr, and prints no result.
+    #[track_caller]
+    pub fn fails(&self, line: &str, cause: &str) -> String {
+        let mut running = self.start(line);
+        let (status, stderr) = (running.end(), running.stderr());
+        assert!(matches!(status, Some(1 | 2)) && stderr.contains(cause), "{line}: {status:?}, {stderr}");
+        assert_eq!(running.stdout(), "", "{line}");
+        stderr
+    }
+
+    /// Starts a server on free loopback ports, and waits until it answers.
+    pub fn serve(&self, options: &str) -> Running {
+        let server = self.start(&format!("{SERVE} {options}"));
+        until(|| (self.start("status").end(), server.stderr()), |(status, _)| *status == Some(0));
+        server
+    }
+
+    pub fn suit(&self, name: &str, options: &str) -> Running {
+        self.start(&format!("suit --json --join {} {options}", self.run(&format!("enroll {name}"))))
+    }
+
+    /// What `status` says of someone, or null.
+    pub fn responder(&self, name: &str) -> Value {
+        let status = self.json("status");
+        status["responders"].as_array().unwrap().iter().find(|one| one["name"] == name).cloned().unwrap_or_default()
+    }
+}
+
+pub const SERVE: &str = "serve --listen 127.0.0.1:0 --console 127.0.0.1:0";
+
+pub type Point = [f64; 3];
+
+pub fn distance(a: Point, b: Point) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
+}
+
+pub fn waypoints(route: &Value) -> Vec<Point> {
+    serde_json::from_value(route["waypoints"].clone()).unwrap()
+}
+
+pub fn is_about(value: &Value, expected: f64, tolerance: f64) -> bool {
+    value.as_f64().is_some_and(|value| (value - expected).abs() <= tolerance)
+}
+
+/// Points at most a quarter of a metre apart, along straight lines through these.
+pub fn walk(corners: &[Point]) -> Vec<Point> {
+    let mut points = vec![corners[0]];
+    for (&a, &b) in corners.iter().zip(&corners[1..]) {
+        let count = (distance(a, b) * 4.0).ceil();
+        let at = |step: u32| std::array::from_fn(|axis| a[axis] + (b[axis] - a[axis]) * f64::from(step) / count);
+        points.extend((1..=count as u32).map(at));
+    }
+    points
+}
+
+/// A CSV file of people who report four times a second, and always face north.
+pub fn csv(people: &[(&str, Vec<Point>)]) -> String {
+    let mut text = "responder,t,x,y,z,heading\n".to_owned();
+    for (name, points) in people {
+        text.extend((0..).zip(points).map(|(n, [x, y, z])| format!("{name},{},{x},{y},{z},0\n", f64::from(n) / 4.0)));
+    }
+    text
+}

@@ -1,0 +1,15 @@
+//! Checks against other people's data, which stays out of the repository. To run them:
+//!
+//! ```text
+//! HOSELINE_DATA=DIR cargo test --test outside -- --ignored
+//! ```
+
+mod grids;
+mod walks;
+
+/// The text of a file in the data directory.
+fn data(name: &str) -> String {
+    let dir = std::env::var_os("HOSELINE_DATA").expect("set HOSELINE_DATA to the directory of public data");
+    let path = std::path::Path::new(&dir).join(name);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+}
