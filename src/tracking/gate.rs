@@ -15,6 +15,8 @@ const GAP_S: f64 = 3.0;
 const SAME_PLACE_M: f64 = 0.75;
 /// A straight line across a few lost fixes is believed up to this length.
 const LONGEST_CHORD_M: f64 = 2.0;
+/// A device that admits to a greater error than this gets no more allowance for it, or it could leap a building.
+const VAGUEST_M: f64 = 1.5;
 
 /// What is normal for one device and its wearer.
 #[derive(Clone, Debug)]
@@ -23,11 +25,13 @@ pub struct Habits {
     pub interval_s: f64,
     /// Recent speed while moving; `None` until there has been some time to measure it.
     pub pace_mps: Option<f64>,
+    /// The most that `pace_mps` has been.
+    pub top_pace_mps: f64,
 }
 
 impl Default for Habits {
     fn default() -> Self {
-        Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None }
+        Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None, top_pace_mps: 0.0 }
     }
 }
 
@@ -35,6 +39,19 @@ impl Habits {
     /// The distance that scatter alone can put between two fixes, short of one time in thousands.
     fn scatter_span_m(&self) -> f64 {
         6.0 * self.noise.doubtful_scatter_m()
+    }
+
+    /// The habits to start again from, if the device now states a far greater error than it did.
+    pub fn if_much_vaguer(&self, accuracy_m: Option<f64>) -> Option<Self> {
+        let (now_m, _) = accuracy_m.zip(self.noise.stated_m()).filter(|(now_m, was_m)| *now_m > 3.0 * was_m + 0.3)?;
+        let mut noise = Noise::default();
+        noise.state(Some(now_m.min(VAGUEST_M)));
+        Some(Self { noise, ..*self })
+    }
+
+    /// What to add to the time of `b` for it to come after `a`: nothing, unless the clock jumped between them.
+    pub fn clock_jump_s(&self, a: Sample, b: Sample) -> f64 {
+        if Self::is_timely(a, b) { 0.0 } else { a.t_s + (b.seq - a.seq).min(1000) as f64 * self.interval_s - b.t_s }
     }
 
     pub fn is_timely(a: Sample, b: Sample) -> bool {
@@ -54,6 +71,11 @@ impl Habits {
 
     pub fn follows(&self, a: Sample, b: Sample) -> bool {
         Self::is_timely(a, b) && self.is_reachable(a, b, b.t_s - a.t_s, self.pace_mps)
+    }
+
+    /// Whether someone who may have sped up to `speed_mps` walked or fell from `a` to `b`.
+    pub fn leads_to(&self, a: Sample, b: Sample, speed_mps: f64) -> bool {
+        self.is_reachable(a, b, b.t_s - a.t_s, self.pace_mps.map(|pace| pace.max(speed_mps))) || self.is_falling(a, b)
     }
 
     /// Whether `b` may be a later moment of a fall through `a`.

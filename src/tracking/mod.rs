@@ -3,12 +3,15 @@
 //! The pose follows the newest believable fix at once. The trail settles a little later, when late fixes have
 //! had their chance and later ones have helped to smooth it.
 
+mod falls;
+mod gap;
 mod gate;
 mod noise;
 mod smoothing;
+mod strand;
 mod stretch;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tracker;
 
 use serde::{Deserialize, Serialize};
@@ -83,7 +86,7 @@ impl Pose {
     }
 }
 
-/// Numbers one responder's unbroken pieces of trail.
+/// Numbers one responder's unbroken pieces of trail, in the order they were walked. Numbers are skipped.
 pub type StretchId = u32;
 
 /// How a step is reached from the one before it.

@@ -13,6 +13,8 @@ pub struct Sample {
     pub seq: u64,
     pub t_s: f64,
     pub position: Vec3,
+    /// The way here from the sample before was part of a fall.
+    pub fell: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +31,20 @@ pub fn half_width_s(scatter_m: f64, pace_mps: f64, interval_s: f64) -> f64 {
     (4.0 * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt()).min(WIDEST_S)
 }
 
-/// The motion at the sample `index`, from its neighbours within `half_width_s`.
+/// The last sample at or before `t_s`, or else the first.
+pub fn index_at(samples: &VecDeque<Sample>, t_s: f64) -> usize {
+    samples.partition_point(|sample| sample.t_s <= t_s).saturating_sub(1)
+}
+
+/// The motion at the sample `index`, from its neighbours within `half_width_s`. It never looks across a fall,
+/// which would smear that into a slope.
 pub fn fit(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
     let centre = samples[index];
     let inside = |sample: &&Sample| (sample.t_s - centre.t_s).abs() < half_width_s;
-    let neighbours =
-        samples.range(..index).rev().take_while(inside).chain(samples.range(index + 1..).take_while(inside));
+    let mut is_cut_off = centre.fell;
+    let earlier = samples.range(..index).rev().take_while(|sample| !std::mem::replace(&mut is_cut_off, sample.fell));
+    let later = samples.range(index + 1..).take_while(|sample| !sample.fell);
+    let neighbours = earlier.take_while(inside).chain(later.take_while(inside));
     let (mut w, mut wt, mut wtt, mut wp, mut wtp) = (1.0, 0.0, 0.0, Vec3::ZERO, Vec3::ZERO);
     for sample in neighbours {
         let (t, offset) = (sample.t_s - centre.t_s, sample.position - centre.position);

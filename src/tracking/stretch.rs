@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use super::falls;
 use super::gate::Habits;
-use super::smoothing::{Fit, Sample, WIDEST_S, fit, half_width_s};
+use super::smoothing::{Fit, Sample, WIDEST_S, fit, half_width_s, index_at};
 use super::{Error, Join, Step, StretchId, TrailEvent};
 use crate::geometry::Vec3;
 
@@ -11,10 +12,8 @@ use crate::geometry::Vec3;
 const SPACING_M: f64 = 0.5;
 /// How long a missing fix is waited for, which leaves time to ask for it again.
 const HOLE_WAIT_S: f64 = 2.0;
-/// A fall is measured from this long before a moment to this long after it.
-const FALL_HALF_S: f64 = 0.5;
-/// Anything less can be climbed back up.
-const LEAST_DROP_M: f64 = 1.5;
+/// A step waits at least this long, to see whether it is the start of a fall.
+const FALL_WAIT_S: f64 = 0.7;
 /// Slower than this is a still person's position wandering.
 const STILL_MPS: f64 = 0.12;
 /// Bounds memory for a device that sends much faster than any walker needs.
@@ -26,13 +25,15 @@ pub struct Stretch {
     samples: VecDeque<Sample>,
     /// How many of `samples` have been turned into steps, or passed over.
     settled: usize,
+    /// Falls have been looked for up to this time.
+    judged_s: f64,
     last_step: Option<Step>,
     next_join: Join,
 }
 
 impl Stretch {
     pub fn new(id: StretchId, join: Join, first: Sample) -> Self {
-        Self { id, samples: VecDeque::from([first]), settled: 0, last_step: None, next_join: join }
+        Self { id, samples: VecDeque::from([first]), settled: 0, judged_s: first.t_s, last_step: None, next_join: join }
     }
 
     pub fn newest(&self) -> Sample {
@@ -66,19 +67,15 @@ impl Stretch {
     fn measure_pace(&self, habits: &mut Habits) {
         let newest = self.newest();
         let scatter_m = habits.noise.doubtful_scatter_m();
-        let since = self.samples[self.index_at(newest.t_s - 1.0 - 3.0 * scatter_m)];
+        let since = self.samples[index_at(&self.samples, newest.t_s - 1.0 - 3.0 * scatter_m)];
         let elapsed_s = newest.t_s - since.t_s;
         if elapsed_s >= 0.9 {
             let speed_mps = (newest.position.distance_across(since.position) - 2.0 * scatter_m).max(0.0) / elapsed_s;
             let pace = habits.pace_mps.get_or_insert(speed_mps);
             let memory_s = if speed_mps > *pace { 1.5 } else { 6.0 };
             *pace += (speed_mps - *pace) * (habits.interval_s / memory_s).min(1.0);
+            habits.top_pace_mps = habits.top_pace_mps.max(*pace);
         }
-    }
-
-    /// The last sample at or before `t_s`, or else the first.
-    fn index_at(&self, t_s: f64) -> usize {
-        self.samples.partition_point(|sample| sample.t_s <= t_s).saturating_sub(1)
     }
 
     /// Slots in a fix that was overtaken, if its place has not settled yet and it fits there.
@@ -88,7 +85,7 @@ impl Stretch {
             && habits.follows(sample, self.samples[index])
             && (index == 0 || habits.follows(self.samples[index - 1], sample));
         if fits {
-            self.samples.insert(index, sample);
+            self.samples.insert(index, Sample { fell: self.samples[index].fell, ..sample });
         }
         fits
     }
@@ -120,12 +117,15 @@ impl Stretch {
         if self.is_unproven() || !habits.noise.is_known() {
             return;
         }
+        // Whether the newest sample ends a fall depends on the next one.
+        self.mark_falls(habits, self.samples.len() - 1);
         let (newest_s, half_width_s) = (self.newest().t_s, Self::half_width_s(habits));
         // The far edge of the window carries next to no weight, and is not worth waiting for.
-        let lag_s = (0.7 * half_width_s).max(FALL_HALF_S + 0.2);
+        let lag_s = (0.7 * half_width_s).max(FALL_WAIT_S);
         while let Some(next) = self.samples.get(self.settled) {
             let after_hole = self.settled > 0 && next.seq > self.samples[self.settled - 1].seq + 1;
-            if newest_s - next.t_s < if after_hole { lag_s.max(HOLE_WAIT_S) } else { lag_s } {
+            let may_fall_on = next.fell && next.t_s >= self.judged_s;
+            if may_fall_on || newest_s - next.t_s < if after_hole { lag_s.max(HOLE_WAIT_S) } else { lag_s } {
                 break;
             }
             self.settle_next(habits, half_width_s, false, events);
@@ -134,8 +134,16 @@ impl Stretch {
 
     /// Settles everything, because no more is coming for now.
     pub fn flush(&mut self, habits: &Habits, events: &mut Vec<TrailEvent>) {
+        self.mark_falls(habits, self.samples.len());
         while self.settled < self.samples.len() {
             self.settle_next(habits, Self::half_width_s(habits), self.settled + 1 == self.samples.len(), events);
+        }
+    }
+
+    fn mark_falls(&mut self, habits: &Habits, until: usize) {
+        for end in index_at(&self.samples, self.judged_s) + 1..until {
+            falls::mark(&mut self.samples, end, habits);
+            self.judged_s = self.samples[end].t_s;
         }
     }
 
@@ -145,22 +153,22 @@ impl Stretch {
         let fit = fit(&self.samples, index, half_width_s);
         let (t_s, error) = (self.samples[index].t_s, Self::error(fit, habits));
         if let Some(last) = self.last_step {
-            if self.fell_before(index, habits) {
+            // A fall is one step, from its lip to its landing.
+            let (has_fallen, falls_next) =
+                (self.samples[index].fell, self.samples.get(index + 1).is_some_and(|next| next.fell));
+            if has_fallen && falls_next {
+                return;
+            }
+            if has_fallen {
                 self.next_join = Join::Drop;
-                if !is_last && index + 1 < self.samples.len() && self.fell_before(index + 1, habits) {
-                    return;
-                }
             }
             let moved_m = last.position.distance(fit.position);
             let spacing_m = SPACING_M.max(3.5 * error.fast_m);
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= spacing_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;
-            let is_corner = self.turns_at(index, last.position, error);
+            let is_corner = has_fallen || falls_next || self.turns_at(index, last.position, error);
             if !(is_due || is_corner || (is_last && moved_m > spacing_m / 2.0 + 2.0 * error.total_m())) {
                 return;
-            }
-            if self.next_join == Join::Drop && last.position.z - fit.position.z < SPACING_M {
-                self.next_join = Join::Walk;
             }
         }
         let step = Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s };
@@ -172,22 +180,5 @@ impl Stretch {
     fn turns_at(&self, index: usize, last_step: Vec3, error: Error) -> bool {
         let cut_m = |next: &Sample| self.samples[index].position.distance_to_segment(last_step, next.position);
         error.total_m() < 0.05 && self.samples.get(index + 1).is_some_and(|next| cut_m(next) > 0.25)
-    }
-
-    /// Whether the way into this sample is part of a fall: too far and too fast for stairs or a ladder.
-    fn fell_before(&self, index: usize, habits: &Habits) -> bool {
-        let Some(previous) = index.checked_sub(1).map(|i| self.samples[i]) else { return false };
-        let (sample, scatter_m) = (self.samples[index], habits.noise.vertical_scatter_m());
-        if sample.position.z - previous.position.z > 2.0 * scatter_m - 0.02 {
-            return false;
-        }
-        let middle_s = (previous.t_s + sample.t_s) / 2.0;
-        let before = self.samples[self.index_at(middle_s - FALL_HALF_S)];
-        let after = self.samples[self.index_at(middle_s + FALL_HALF_S).max(index)];
-        let fallen_m = before.position.z - after.position.z - 4.0 * scatter_m;
-        let fastest_descent_mps = habits.pace_mps.unwrap_or(0.0).max(1.6);
-        fallen_m >= LEAST_DROP_M
-            && fallen_m > fastest_descent_mps * (after.t_s - before.t_s)
-            && fallen_m > before.position.distance_across(after.position)
     }
 }

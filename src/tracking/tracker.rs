@@ -1,24 +1,23 @@
-//! One responder's tracker: sorts fixes into live, late and doubtful, and keeps the stretches they belong to.
+//! One responder's tracker: sorts fixes into live and late, and keeps the pose and the gaps in the trail.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::gate::Habits;
+use super::gap::Gap;
 use super::smoothing::Sample;
-use super::stretch::Stretch;
+use super::strand::{Believed, Log, Strand};
 use super::{Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
 use crate::geometry::Vec3;
 
-/// A surprise is believed once this many fixes agree on it, over at least this long.
-const CONFIRMING_FIXES: usize = 3;
-const CONFIRMING_S: f64 = 0.45;
 /// After this long without a fix, the trail is settled up to the last one.
 const SILENCE_S: f64 = 3.0;
 /// Someone who stops may turn on the spot, so their direction of travel soon stops being their heading.
 const TRAVEL_HEADING_S: f64 = 2.0;
 /// Gaps that are kept open for a backlog to fill. Past this the oldest stays a gap.
 const MOST_GAPS: usize = 8;
+/// Live stretches are numbered this far apart, which leaves numbers in between for a backlog that is broken.
+const STRETCH_STRIDE: StretchId = 64;
 /// Lets a device's clock run this much slower than ours without its fixes looking ever older.
 const CLOCK_SLACK: f64 = 0.05;
 
@@ -32,34 +31,23 @@ pub struct Counts {
     pub gaps: u64,
 }
 
-/// Fixes that never came, between a stretch and the next.
-#[derive(Debug)]
-struct Gap {
-    /// `None` if contact began late and the entry is still to come.
-    earlier: Option<Stretch>,
-    later: StretchId,
-    later_first: Sample,
-}
-
 #[derive(Debug, Default)]
 pub struct Tracker {
-    habits: Habits,
-    live: Option<Stretch>,
+    live: Option<Strand>,
     gaps: Vec<Gap>,
-    /// Fixes that do not follow from the live stretch, but do follow from one another.
-    suspects: Vec<Fix>,
-    stretches: StretchId,
-    /// Added to the device's numbers and times, so that both keep rising through its restarts and clock jumps.
+    /// Stretches that are over, but that a backlog may still have to meet.
+    ended: Vec<StretchId>,
+    /// The number of the fix that is the entry: zero, unless the device's first fixes were no place at all.
+    entry_seq: u64,
+    /// Added to the device's numbers, so that they keep rising through its restarts.
     seq_shift: u64,
-    time_shift_s: f64,
     restarted: bool,
     /// The least that our clock has been ahead of the device's: the offset plus the quickest delivery.
     clock_offset_s: Option<f64>,
     heard_s: f64,
     travel: Option<(Heading, f64)>,
     pose: Option<Pose>,
-    counts: Counts,
-    events: Vec<TrailEvent>,
+    log: Log,
     wanted: Vec<Range<u64>>,
 }
 
@@ -69,11 +57,11 @@ impl Tracker {
     }
 
     pub fn counts(&self) -> Counts {
-        self.counts
+        self.log.counts
     }
 
     pub fn take_events(&mut self) -> Vec<TrailEvent> {
-        std::mem::take(&mut self.events)
+        std::mem::take(&mut self.log.events)
     }
 
     /// Sequence numbers worth asking the device for again.
@@ -85,15 +73,13 @@ impl Tracker {
     pub fn reconnect(&mut self, restarted: bool) {
         self.clock_offset_s = None;
         if restarted {
-            self.discard_suspects();
-            self.restarted = self.live.is_some();
+            self.live.iter_mut().for_each(|live| live.discard_suspects(&mut self.log));
+            (self.restarted, self.entry_seq) = (self.live.is_some(), 0);
             while !self.gaps.is_empty() {
                 self.close_gap(0);
             }
         }
-        let holes =
-            self.gaps.iter().map(|gap| gap.earlier.as_ref().map_or(0, |s| s.newest().seq + 1)..gap.later_first.seq);
-        for hole in holes.collect::<Vec<_>>() {
+        for hole in self.gaps.iter().map(|gap| gap.hole.clone()).collect::<Vec<_>>() {
             self.want(hole);
         }
     }
@@ -102,45 +88,46 @@ impl Tracker {
     pub fn accept(&mut self, mut fix: Fix, now_s: f64) -> Option<Pose> {
         fix.heading = fix.heading.filter(|heading| heading.deg.is_finite());
         fix.accuracy_m = fix.accuracy_m.filter(|metres| (0.0..1e4).contains(metres));
-        if !fix.position.is_plausible() || !(-1e13..1e13).contains(&fix.t_s) || fix.seq >= 1 << 53 {
-            self.counts.rejected += 1;
+        if fix.seq >= 1 << 53 {
+            self.log.counts.rejected += 1;
             return None;
         }
-        let Some(newest) = self.live.as_ref().map(Stretch::newest) else {
+        if !fix.position.is_plausible() || !(-1e13..1e13).contains(&fix.t_s) {
+            self.reject(fix.seq);
+            return None;
+        }
+        let Some(live) = &mut self.live else {
             self.begin(fix);
             return self.update_pose(fix, now_s);
         };
+        let newest = live.stretch.newest();
         if std::mem::take(&mut self.restarted) {
-            // Nobody knows how long it was off, so treat that as a gap.
+            // Nobody knows how long it was off, so treat that as a gap, with room in it for the fixes before this.
+            let missed_s = (2.0 * fix.seq as f64 * live.habits.interval_s).min(3000.0);
             self.seq_shift = newest.seq + 1;
-            self.time_shift_s = newest.t_s + 2.0 * SILENCE_S - fix.t_s;
+            live.time_shift_s = newest.t_s + 2.0 * SILENCE_S + missed_s - fix.t_s;
         }
-        let sample = self.sample(fix);
+        let sample = sample(fix, self.seq_shift);
         if sample.seq <= newest.seq {
-            self.accept_late(sample);
+            self.accept_late(sample, fix.accuracy_m);
             return None;
         }
-        if fix.position == Vec3::ZERO
-            && !self.habits.is_reachable(newest, sample, self.habits.interval_s, self.habits.pace_mps)
-        {
-            self.counts.rejected += 1;
+        let time_shift_s = live.time_shift_s;
+        let believed = live.admit(sample, fix.accuracy_m, &mut self.log);
+        if believed.is_empty() {
             return None;
         }
-        let much_vaguer =
-            fix.accuracy_m.zip(self.habits.noise.stated_m()).is_some_and(|(now, was)| now > 3.0 * was + 0.3);
-        if self.habits.follows(newest, sample) && !much_vaguer {
-            self.discard_suspects();
-            self.extend(fix, true);
-        } else if !self.confirm(fix) {
-            return None;
+        if live.time_shift_s != time_shift_s {
+            self.clock_offset_s = None;
         }
+        believed.into_iter().for_each(|believed| self.extend(believed));
         self.update_pose(fix, now_s)
     }
 
     /// Settles the end of the trail once the device has fallen silent.
     pub fn tick(&mut self, now_s: f64) {
         if now_s - self.heard_s > SILENCE_S
-            && self.live.as_ref().is_some_and(|live| live.newest().position != Vec3::ZERO)
+            && self.live.as_ref().is_some_and(|live| live.stretch.newest().position != Vec3::ZERO)
         {
             self.flush();
         }
@@ -148,12 +135,8 @@ impl Tracker {
 
     pub fn flush(&mut self) {
         if let Some(live) = &mut self.live {
-            live.flush(&self.habits, &mut self.events);
+            live.flush(&mut self.log);
         }
-    }
-
-    fn sample(&self, fix: Fix) -> Sample {
-        Sample { seq: fix.seq + self.seq_shift, t_s: fix.t_s + self.time_shift_s, position: fix.position }
     }
 
     fn want(&mut self, hole: Range<u64>) {
@@ -162,154 +145,86 @@ impl Tracker {
         }
     }
 
-    fn new_stretch(&mut self, join: Join, first: Sample) -> Stretch {
-        self.stretches += 1;
-        Stretch::new(self.stretches, join, first)
+    /// Counts a fix that is no place or no time, and stops waiting for its number.
+    fn reject(&mut self, seq: u64) {
+        self.log.counts.rejected += 1;
+        self.entry_seq += u64::from(self.live.is_none() && seq == self.entry_seq);
+        let seq = seq + self.seq_shift;
+        if let Some(index) = self.gaps.iter().position(|gap| gap.hole.contains(&seq)) {
+            self.gaps[index].hear(seq);
+            self.close_if_filled(index);
+        }
     }
 
     fn begin(&mut self, fix: Fix) {
-        let first = self.sample(fix);
-        let live = self.new_stretch(if fix.seq == 0 { Join::Entry } else { Join::Break }, first);
-        if fix.seq > 0 {
-            // Stretch 0 is kept for the backlog, so that it counts as older than the live one.
-            self.gaps.push(Gap { earlier: None, later: live.id, later_first: first });
-            self.want(0..fix.seq);
+        let (first, is_entry) = (sample(fix, 0), fix.seq <= self.entry_seq);
+        let join = if is_entry { Join::Entry } else { Join::Break };
+        self.live = Some(Strand::new(STRETCH_STRIDE, join, first, fix.accuracy_m));
+        self.log.counts.accepted += 1;
+        if !is_entry {
+            self.gaps.push(Gap::new(self.entry_seq, None, STRETCH_STRIDE, first));
+            self.want(self.entry_seq..fix.seq);
         }
-        self.habits.noise.state(fix.accuracy_m);
-        self.counts.accepted += 1;
-        self.live = Some(live);
     }
 
     /// Adds a believed fix to the live end of the trail.
-    fn extend(&mut self, fix: Fix, is_continuous: bool) {
-        let sample = self.sample(fix);
-        let Some(mut live) = self.live.take() else { return };
-        let newest = live.newest();
-        self.habits.noise.state(fix.accuracy_m);
-        self.counts.accepted += 1;
-        if is_continuous && !self.habits.is_gap(newest, sample) {
-            if sample.seq > newest.seq + 1 && !self.habits.is_same_place(newest, sample) {
-                self.want(newest.seq + 1..sample.seq);
-            }
-            live.push(sample, &mut self.habits);
-            live.settle(&self.habits, &mut self.events);
-        } else if !is_continuous && live.is_unproven() {
-            self.counts.rejected += 1;
-            live = Stretch::new(live.id, Join::Entry, sample);
-        } else {
-            *(if is_continuous { &mut self.counts.gaps } else { &mut self.counts.jumps }) += 1;
-            let mut earlier = std::mem::replace(&mut live, self.new_stretch(Join::Break, sample));
-            earlier.flush(&self.habits, &mut self.events);
-            if self.habits.is_same_place(newest, sample) {
-                self.events.push(TrailEvent::Meet { stretch: earlier.id, later: live.id });
-            }
-            self.want(newest.seq + 1..sample.seq);
-            self.gaps.push(Gap { earlier: Some(earlier), later: live.id, later_first: sample });
-            if self.gaps.len() > MOST_GAPS {
+    fn extend(&mut self, believed: Believed) {
+        let Some(live) = &mut self.live else { return };
+        let (newest, sample, next) = (live.stretch.newest(), believed.0, live.stretch.id.wrapping_add(STRETCH_STRIDE));
+        let (hole, has_moved) = (newest.seq + 1..sample.seq, !live.habits.is_same_place(newest, sample));
+        let earlier = live.extend(believed, next, &mut self.log);
+        if has_moved || earlier.is_some() {
+            self.want(hole.clone());
+        }
+        if earlier.is_some() {
+            self.gaps.push(Gap::new(hole.start, earlier, next, sample));
+            if hole.is_empty() {
+                self.close_gap(self.gaps.len() - 1);
+            } else if self.gaps.len() > MOST_GAPS {
                 self.close_gap(0);
             }
         }
-        self.live = Some(live);
-    }
-
-    /// Holds a surprising fix. Once enough agree, believes them all and returns true.
-    fn confirm(&mut self, fix: Fix) -> bool {
-        if let Some(&last) = self.suspects.last() {
-            if fix.seq <= last.seq && last.seq - fix.seq < 64 {
-                return false;
-            }
-            let (a, b) = (self.sample(last), self.sample(fix));
-            let agrees = Habits::is_timely(a, b) && self.habits.is_reachable(a, b, b.t_s - a.t_s, None);
-            if !agrees && !self.habits.is_falling(a, b) {
-                self.discard_suspects();
-            }
-        }
-        self.suspects.push(fix);
-        let (first, lasted_s) = (self.suspects[0], fix.t_s - self.suspects[0].t_s);
-        let is_confirmed =
-            self.suspects.len() >= CONFIRMING_FIXES && (lasted_s >= CONFIRMING_S || self.suspects.len() > 64);
-        let Some(newest) = self.live.as_ref().map(Stretch::newest).filter(|_| is_confirmed) else { return false };
-
-        let clock_jumped = !Habits::is_timely(newest, self.sample(first));
-        if clock_jumped {
-            let missed = (self.sample(first).seq - newest.seq).min(1000);
-            self.time_shift_s = newest.t_s + missed as f64 * self.habits.interval_s - first.t_s;
-            self.clock_offset_s = None;
-        }
-        // Someone who broke into a run got here at the speed they are still going; someone teleported did not.
-        let speed_mps = first.position.distance(fix.position) / lasted_s;
-        let pace_mps = self.habits.pace_mps.map(|pace| pace.max(speed_mps));
-        let landed = self.sample(first);
-        let is_continuous = self.habits.is_reachable(newest, landed, landed.t_s - newest.t_s, pace_mps)
-            || self.habits.is_falling(newest, landed);
-        for (index, suspect) in std::mem::take(&mut self.suspects).into_iter().enumerate() {
-            self.extend(suspect, is_continuous || index > 0);
-        }
-        true
-    }
-
-    fn discard_suspects(&mut self) {
-        self.counts.rejected += self.suspects.len() as u64;
-        self.suspects.clear();
     }
 
     /// An overtaken fix or part of a backlog: it may fill in the trail, but never moves the pose.
-    fn accept_late(&mut self, sample: Sample) {
-        let hole_holds = |gap: &Gap| {
-            gap.earlier.as_ref().map_or(sample.seq == 0, |s| s.newest().seq < sample.seq)
-                && sample.seq < gap.later_first.seq
-        };
-        let Some(index) = self.gaps.iter().position(hole_holds) else {
-            self.counts.accepted += u64::from(self.live.as_mut().is_some_and(|live| live.insert(sample, &self.habits)));
-            return;
-        };
-        let gap = &mut self.gaps[index];
-        // The wearer's pace now says nothing of their pace then.
-        let continues = |habits: &Habits, a: Sample, b: Sample| {
-            let reached = Habits::is_timely(a, b) && habits.is_reachable(a, b, b.t_s - a.t_s, None);
-            (reached || habits.is_falling(a, b)) && !habits.is_gap(a, b)
-        };
-        let earlier = match &mut gap.earlier {
-            None => gap.earlier.insert(Stretch::new(0, Join::Entry, sample)),
-            Some(earlier) if continues(&self.habits, earlier.newest(), sample) => {
-                earlier.push(sample, &mut self.habits);
-                earlier.settle(&self.habits, &mut self.events);
-                earlier
-            }
-            Some(_) => return,
-        };
-        self.counts.accepted += 1;
-        if sample.seq + 1 == gap.later_first.seq {
-            earlier.flush(&self.habits, &mut self.events);
-            if continues(&self.habits, sample, gap.later_first) {
-                self.events.push(TrailEvent::Meet { stretch: earlier.id, later: gap.later });
-            }
+    fn accept_late(&mut self, sample: Sample, accuracy_m: Option<f64>) {
+        if let Some(index) = self.gaps.iter().position(|gap| gap.hole.contains(&sample.seq)) {
+            self.ended.extend(self.gaps[index].fill(sample, accuracy_m, &mut self.log));
+            self.close_if_filled(index);
+        } else if let Some(live) = &mut self.live {
+            self.log.counts.accepted += u64::from(live.stretch.insert(live.retimed(sample), &live.habits));
+        }
+    }
+
+    fn close_if_filled(&mut self, index: usize) {
+        if self.gaps[index].hole.is_empty() {
+            let pace_mps = self.live.as_ref().and_then(|live| live.habits.pace_mps);
+            self.gaps[index].bridge(pace_mps.unwrap_or(0.0), &mut self.log);
             self.close_gap(index);
         }
     }
 
     fn close_gap(&mut self, index: usize) {
-        if let Some(mut earlier) = self.gaps.remove(index).earlier {
-            earlier.flush(&self.habits, &mut self.events);
-            self.events.push(TrailEvent::Close(earlier.id));
-        }
+        self.ended.extend(self.gaps.remove(index).close(&mut self.log));
+        let is_done_with = |id: &mut StretchId| self.gaps.iter().all(|gap| gap.later != *id);
+        self.log.events.extend(self.ended.extract_if(.., is_done_with).map(TrailEvent::Close));
     }
 
     fn update_pose(&mut self, fix: Fix, now_s: f64) -> Option<Pose> {
-        let t_s = self.sample(fix).t_s;
-        let live = self.live.as_ref()?;
+        let Strand { stretch: live, habits, .. } = self.live.as_ref()?;
+        let t_s = live.newest().t_s;
         let allowed_s =
             self.clock_offset_s.map_or(f64::INFINITY, |offset| offset + CLOCK_SLACK * (now_s - self.heard_s));
         let at_s = t_s + *self.clock_offset_s.insert(allowed_s.min(now_s - t_s));
         self.heard_s = now_s;
 
-        let velocity = live.velocity_now(&self.habits);
+        let velocity = live.velocity_now(habits);
         if velocity != Vec3::ZERO {
             self.travel = Some((Heading { deg: velocity.heading_deg(), of: HeadingOf::Travel }, t_s));
         }
         let travel = self.travel.filter(|(_, seen_s)| t_s - seen_s <= TRAVEL_HEADING_S).map(|(heading, _)| heading);
-        let (position, error) = live.position_now(&self.habits);
-        let (interval_s, speed_mps) = (self.habits.interval_s, velocity.length());
+        let (position, error) = live.position_now(habits);
+        let (interval_s, speed_mps) = (habits.interval_s, velocity.length());
         self.pose = Some(Pose {
             seq: fix.seq,
             at_s,
@@ -322,4 +237,8 @@ impl Tracker {
         });
         self.pose
     }
+}
+
+fn sample(fix: Fix, seq_shift: u64) -> Sample {
+    Sample { seq: fix.seq + seq_shift, t_s: fix.t_s, position: fix.position, fell: false }
 }

@@ -1,0 +1,78 @@
+//! Fixes that never came, and the backlog that fills them in.
+
+use std::ops::Range;
+
+use super::smoothing::Sample;
+use super::strand::{Log, Strand};
+use super::{Join, StretchId, TrailEvent};
+
+#[derive(Debug)]
+pub struct Gap {
+    /// The numbers still to come.
+    pub hole: Range<u64>,
+    /// `None` if contact began late and the entry is still to come.
+    earlier: Option<Strand>,
+    /// The stretch after the gap.
+    pub later: StretchId,
+    later_first: Sample,
+}
+
+impl Gap {
+    pub fn new(from_seq: u64, earlier: Option<Strand>, later: StretchId, later_first: Sample) -> Self {
+        Self { hole: from_seq..later_first.seq, earlier, later, later_first }
+    }
+
+    /// Notes that a number has come, even if its fix was no place at all.
+    pub fn hear(&mut self, seq: u64) {
+        if seq == self.hole.start {
+            self.hole.start += 1;
+        }
+    }
+
+    /// Takes a fix from inside the hole. Returns the stretches that have ended, if the backlog itself is broken.
+    pub fn fill(&mut self, sample: Sample, accuracy_m: Option<f64>, log: &mut Log) -> Vec<StretchId> {
+        let is_next = sample.seq == self.hole.start;
+        self.hear(sample.seq);
+        let Some(earlier) = &mut self.earlier else {
+            if is_next {
+                self.earlier = Some(Strand::new(0, Join::Entry, sample, accuracy_m));
+                log.counts.accepted += 1;
+            }
+            return Vec::new();
+        };
+        // A fix from the far end, overtaken on its way, says nothing until the ones before it have come.
+        if !is_next && earlier.habits.is_gap(earlier.stretch.newest(), earlier.retimed(sample)) {
+            return Vec::new();
+        }
+        let mut ended = Vec::new();
+        for believed in earlier.admit(sample, accuracy_m, log) {
+            let next = earlier.stretch.id + 1;
+            if next == self.later {
+                break;
+            }
+            self.hole.start = self.hole.start.max(believed.0.seq + 1);
+            ended.extend(earlier.extend(believed, next, log).map(|strand| strand.stretch.id));
+        }
+        ended
+    }
+
+    /// Joins a backlog that is complete to the stretch after it, if someone going at `pace_mps` walked on into that.
+    pub fn bridge(&mut self, pace_mps: f64, log: &mut Log) {
+        let Some(earlier) = &mut self.earlier else { return };
+        earlier.flush(log);
+        let (end, habits) = (earlier.stretch.newest(), &earlier.habits);
+        let t_s = self.later_first.t_s + habits.clock_jump_s(end, self.later_first);
+        let start = Sample { t_s, ..self.later_first };
+        if habits.leads_to(end, start, pace_mps) && !habits.is_gap(end, start) {
+            log.events.push(TrailEvent::Meet { stretch: earlier.stretch.id, later: self.later });
+        }
+    }
+
+    /// Stops waiting. Returns the stretch before the gap, which has now ended.
+    pub fn close(self, log: &mut Log) -> Option<StretchId> {
+        let mut earlier = self.earlier?;
+        earlier.discard_suspects(log);
+        earlier.flush(log);
+        Some(earlier.stretch.id)
+    }
+}

@@ -1,0 +1,111 @@
+//! Fixes that were recorded out of contact and come later.
+
+use std::ops::Range;
+
+use super::*;
+
+/// Gives the tracker all but the `holes` live, and then each hole in turn as a backlog.
+fn with_backlog(fixes: &[Fix], holes: &[Range<usize>]) -> Tracker {
+    let is_live = |fix: &&Fix| holes.iter().all(|hole| !hole.contains(&(fix.seq as usize)));
+    let mut tracker = tracked(&fixes.iter().filter(is_live).copied().collect::<Vec<_>>());
+    let (pose, wanted) = (tracker.pose(), tracker.take_wanted());
+    for hole in holes {
+        assert!(wanted.contains(&(hole.start as u64..hole.end as u64)), "{hole:?} is not among {wanted:?}");
+        for &fix in &fixes[hole.clone()] {
+            assert_eq!(tracker.accept(fix, 1000.0), None);
+        }
+    }
+    assert_eq!(tracker.pose(), pose);
+    tracker.reconnect(false);
+    assert_eq!(tracker.take_wanted(), [], "it asks again for what it has had");
+    tracker
+}
+
+fn trail_with_backlog(fixes: &[Fix], hole: Range<usize>) -> Trail {
+    Trail::of(&mut with_backlog(fixes, &[hole]))
+}
+
+#[test]
+fn a_backlog_fills_the_trail_and_leaves_the_responder_outside() {
+    let (fixes, inside) = (ell(2.0).fixes, 20..80);
+    let mut tracker = with_backlog(&fixes, &[inside]);
+    assert_eq!((tracker.pose().unwrap().position, tracker.counts().accepted), (at(120, 120, 0), 81));
+    Trail::of(&mut tracker).assert_is_the_ell();
+}
+
+#[test]
+fn late_first_contact_has_no_entry_until_the_backlog_brings_it() {
+    let fixes = ell(4.0).fixes;
+    assert_eq!(Trail::of(&mut tracked(&fixes[100..])).entries(), []);
+    let trail = trail_with_backlog(&fixes, 0..100);
+    assert_eq!(trail.entries(), [at(100, 100, 0)]);
+    trail.assert_is_the_ell();
+}
+
+#[test]
+fn start_up_garbage_in_a_backlog_is_not_the_entry() {
+    for garbage in [at(f64::NAN, 0, 0), Vec3::ZERO] {
+        let mut fixes = ell(4.0).fixes;
+        fixes[..4].iter_mut().for_each(|fix| fix.position = garbage);
+        let trail = trail_with_backlog(&fixes, 0..100);
+        assert_eq!(trail.entries(), [at(101, 100, 0)]);
+        trail.assert_is_the_ell();
+    }
+}
+
+#[test]
+fn a_bad_fix_anywhere_in_a_backlog_is_left_out() {
+    for bad in [at(110, 150, 0), at(113, 108, 0), at(f64::NAN, 0, 0), Vec3::ZERO] {
+        for index in [10, 15, 29] {
+            let (mut fixes, hole) = (ell(1.0).fixes, 10..30);
+            fixes[index].position = bad;
+            let mut tracker = with_backlog(&fixes, &[hole]);
+            assert_eq!(tracker.counts().rejected, 1, "{bad:?} at {index}");
+            Trail::of(&mut tracker).assert_is_the_ell();
+        }
+    }
+}
+
+#[test]
+fn a_jump_in_a_backlog_breaks_it_there_and_keeps_both_sides() {
+    let walk = ell(4.0).jump(at(200, 120, 0)).to(at(230, 120, 0));
+    let trail = trail_with_backlog(&walk.fixes, 100..240);
+    assert_eq!(trail.starts(), [at(100, 100, 0), at(200, 120, 0)]);
+    assert!(trail.longest_edge_m() < 1.0 && trail.length_m() > 69.0);
+    let mut steps = trail.steps;
+    steps.sort_by(|a, b| a.t_s.total_cmp(&b.t_s));
+    assert!(steps.is_sorted_by_key(|step| step.stretch), "stretches are numbered out of order");
+}
+
+#[test]
+fn a_jump_at_the_very_end_of_a_backlog_is_not_bridged() {
+    let walk = ell(1.0).jump(at(128, 120, 0)).to(at(140, 120, 0));
+    assert_eq!(trail_with_backlog(&walk.fixes, 30..41).starts(), [at(100, 100, 0), at(128, 120, 0)]);
+}
+
+#[test]
+fn backlogs_may_come_in_any_order() {
+    for holes in [[20..60, 70..120], [70..120, 20..60]] {
+        Trail::of(&mut with_backlog(&ell(4.0).fixes, &holes)).assert_is_the_ell();
+    }
+}
+
+#[test]
+fn overtaken_and_repeated_fixes_do_not_spoil_a_backlog() {
+    let fixes = ell(4.0).fixes;
+    let arrivals = [&fixes[..40], &fixes[120..], &fixes[115..120], &fixes[40..90], &fixes[40..120]].concat();
+    let mut tracker = tracked(&arrivals);
+    assert_eq!(tracker.counts().accepted, fixes.len() as u64);
+    Trail::of(&mut tracker).assert_is_the_ell();
+}
+
+#[test]
+fn a_backlog_from_after_a_restart_is_filled_in() {
+    let mut tracker = tracked(&Walk::start(at(100, 100, 0), 4.0).to(at(110, 100, 0)).fixes);
+    let fixes = Walk::start(at(110, 100, 0), 4.0).to(at(120, 100, 0)).to(at(120, 120, 0)).fixes;
+    tracker.reconnect(true);
+    feed(&mut tracker, &fixes[80..]);
+    assert_eq!(tracker.take_wanted().pop(), Some(0..80));
+    feed(&mut tracker, &fixes[..80]);
+    Trail::of(&mut tracker).assert_is_the_ell();
+}
