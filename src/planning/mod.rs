@@ -4,6 +4,8 @@ mod costs;
 mod paper;
 mod planner;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

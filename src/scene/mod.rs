@@ -8,6 +8,8 @@ mod exits;
 mod graph;
 mod laying;
 mod merging;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

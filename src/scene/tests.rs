@@ -1,0 +1,124 @@
+//! What trails do to the graph.
+
+use super::{Graph, ResponderId, Scene, Serves, Terrain};
+use crate::geometry::Vec3;
+use crate::tracking::tests::walk::{Walk, at};
+use crate::tracking::{Fix, Tracker};
+
+/// Tracks one person's fixes into the scene, and calls `watch` after each.
+fn record_watching(scene: &mut Scene, who: u32, fixes: &[Fix], mut watch: impl FnMut(&mut Scene)) {
+    let mut tracker = Tracker::default();
+    for (count, &fix) in (1..).zip(fixes) {
+        tracker.accept(fix, fix.t_s);
+        if count == fixes.len() {
+            tracker.flush();
+        }
+        tracker.take_events().into_iter().for_each(|event| scene.record(ResponderId(who), event));
+        watch(scene);
+    }
+}
+
+fn scene_of(walks: &[&[Fix]]) -> Scene {
+    let mut scene = Scene::default();
+    (0..).zip(walks).for_each(|(who, fixes)| record_watching(&mut scene, who, fixes, |_| ()));
+    scene
+}
+
+/// Every step that a route could take.
+fn steps(graph: &Graph) -> Vec<(Vec3, Vec3, Terrain)> {
+    let from = |node| graph.edges(node).iter().filter(|edge| edge.leads_out()).map(move |edge| (node, edge));
+    graph.nodes().flat_map(from).map(|(a, e)| (graph.position(a), graph.position(e.to), e.way.terrain)).collect()
+}
+
+fn open_exits(graph: &Graph) -> Vec<Vec3> {
+    graph.exits().values().filter(|e| e.serves == Serves::Everyone).map(|e| graph.position(e.node)).collect()
+}
+
+#[test]
+fn no_edge_and_no_exit_comes_of_a_jump_or_a_silence() {
+    let start = Walk::start(at(0, 5, 0), 4.0).to(at(10, 5, 0));
+    for broken in [start.clone().jump(at(186, 5, 0)), start.reappear(at(18, 5, 0), 60.0)] {
+        let scene = scene_of(&[&broken.to(at(190, 5, 0)).fixes]);
+        let steps = steps(scene.graph());
+        assert!(steps.iter().any(|(a, ..)| a.x > 188.0), "the trail does not go on");
+        assert!(steps.iter().all(|(a, b, _)| (a.x < 14.0) == (b.x < 14.0)));
+        assert_eq!((scene.graph().exits().len(), open_exits(scene.graph())), (1, vec![at(0, 5, 0)]));
+    }
+}
+
+#[test]
+fn a_backlog_never_moves_the_start_of_someones_routes() {
+    let fixes = Walk::start(at(0, 5, 0), 4.0).to(at(20, 5, 0)).jump(at(60, 5, 0)).to(at(90, 5, 0)).fixes;
+    let (mut scene, mut anchors) = (Scene::default(), Vec::new());
+    record_watching(&mut scene, 0, &[&fixes[..40], &fixes[160..], &fixes[40..160]].concat(), |scene| {
+        anchors.extend(scene.graph().anchor(ResponderId(0)).map(|node| scene.graph().position(node).x));
+    });
+    assert!(anchors.is_sorted() && anchors[anchors.len() - 1] > 89.5, "{anchors:?}");
+}
+
+#[test]
+fn a_tracker_switched_on_upstairs_is_no_exit_whoever_comes_first() {
+    let ground = Walk::start(at(0, 5, 0), 4.0).to(at(10, 5, 0)).fixes;
+    let upstairs = Walk::start(at(10, 5, 3), 4.0).to(at(20, 5, 3)).fixes;
+    for walks in [[&ground[..], &upstairs], [&upstairs, &ground]] {
+        assert_eq!(open_exits(scene_of(&walks).graph()), [at(0, 5, 0)]);
+    }
+}
+
+#[test]
+fn standing_for_a_minute_does_not_grow_the_graph() {
+    for (hz, seed) in [1.0, 4.0, 30.0].into_iter().flat_map(|hz| (0..10).map(move |seed| (hz, seed))) {
+        let walk = Walk::start(at(0, 5, 0), hz).to(at(20, 5, 0)).stand(70.0).scatter(0.5, 0.3, seed);
+        let mut sizes = Vec::new();
+        record_watching(&mut Scene::default(), 0, &walk.fixes, |scene| sizes.push(scene.graph().nodes().count()));
+        let (settled, last) = (sizes[30 * hz as usize], sizes[sizes.len() - 1]);
+        assert!(last <= settled + 1, "{hz} Hz, seed {seed}: from {settled} nodes to {last}");
+    }
+}
+
+#[test]
+fn trails_either_side_of_a_thin_wall_are_never_joined() {
+    for (scatter_m, apart_m) in [(0.0, 0.7), (0.05, 0.8), (0.15, 1.0), (0.3, 1.4)] {
+        for seed in 0..10 {
+            let beside =
+                |y: f64, seed| Walk::start(at(5, y, 0), 4.0).to(at(25, y, 0)).scatter(scatter_m, scatter_m, seed);
+            let scene = scene_of(&[&beside(-apart_m / 2.0, seed).fixes, &beside(apart_m / 2.0, seed + 100).fixes]);
+            let steps = steps(scene.graph());
+            assert!(steps.len() > 40);
+            let through = steps.iter().find(|(a, b, _)| a.y * b.y < 0.0);
+            assert_eq!(through, None, "{apart_m} m apart, {scatter_m} m of scatter, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_ladder_goes_both_ways_and_a_drop_only_down() {
+    let top = Walk::start(at(0, 5, 4), 4.0).to(at(10, 5, 4));
+    let vertical = |walk: Walk| {
+        let steps = steps(scene_of(&[&walk.pace(1.0).to(at(20, 5, 0)).fixes]).graph());
+        steps.iter().map(|&(a, b, terrain)| (b.z - a.z, terrain)).filter(|step| step.0.abs() > 0.4).collect::<Vec<_>>()
+    };
+    let fall = vertical(top.clone().fall(at(10, 5, 0)));
+    assert!(matches!(fall[..], [(..-3.5, Terrain::Drop)]), "{fall:?}");
+    let rungs = vertical(top.pace(0.5).to(at(10, 5, 0)));
+    assert!(rungs.iter().all(|&(_, terrain)| terrain == Terrain::Ladder), "{rungs:?}");
+    assert!(rungs.iter().map(|&(rise_m, _)| rise_m.max(0.0)).sum::<f64>() > 3.4, "{rungs:?}");
+}
+
+#[test]
+fn the_changes_keep_a_copy_identical() {
+    let lap = |walk: Walk, _| walk.to(at(25, 5, 0)).to(at(25, 15, 0)).to(at(5, 15, 0)).to(at(5, 5, 0));
+    let (mut scene, mut copy, mut sizes) = (Scene::default(), Graph::default(), Vec::new());
+    for who in 0..3 {
+        let walk = (0..2).fold(Walk::start(at(5, 5, 0), 4.0), lap).scatter(0.05, 0.05, who.into());
+        record_watching(&mut scene, who, &walk.fixes, |scene| {
+            scene.take_changes().iter().for_each(|change| copy.apply(change));
+            assert!(copy == *scene.graph());
+        });
+        sizes.push(copy.nodes().count());
+        if who == 0 {
+            scene.declare_exit("Alpha", at(15, 4.5, 0));
+        }
+    }
+    assert!(sizes[2] < 2 * sizes[0], "nothing merged, so removals went untested: {sizes:?}");
+}
