@@ -38,3 +38,23 @@ impl Axes {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bearings_wrap_and_are_positive_to_the_right() {
+        assert_eq!([190.0, -190.0, 720.0, 180.0].map(signed_deg), [-170.0, 170.0, 0.0, -180.0]);
+        assert_eq!(
+            [0.0, 350.0, 180.0].map(|heading| bearing_deg(heading, Vec3::new(1.0, 0.0, 0.0))),
+            [90.0, 100.0, -90.0]
+        );
+    }
+
+    #[test]
+    fn minecraft_has_y_up_and_z_south() {
+        let (theirs, ours) = (Vec3::new(1.0, 2.0, 3.0), Vec3::new(1.0, -3.0, 2.0));
+        assert_eq!((Axes::Minecraft.inward(theirs), Axes::Minecraft.outward(ours)), (ours, theirs));
+    }
+}

@@ -1,0 +1,90 @@
+//! Where the cues take someone who obeys them.
+
+use super::*;
+
+/// How far the farthest of `places` is from the line through `points`.
+fn farthest_off_m(places: &[Vec3], points: &[Vec3]) -> f64 {
+    let line = Polyline::new(points.to_vec()).unwrap();
+    places.iter().map(|&place| line.nearest(place, 0.0..f64::INFINITY).1).fold(0.0, f64::max)
+}
+
+/// Walks the wearer along a line, whatever they are told.
+fn wander(wearer: &mut Wearer, points: &[Vec3]) {
+    let line = Polyline::new(points.to_vec()).unwrap();
+    for step in 0..=(line.length_m() * 4.0) as u32 {
+        wearer.feel(line.at(f64::from(step) / 4.0), 0.0);
+    }
+}
+
+#[test]
+fn corners_are_cut_by_less_than_half_a_body() {
+    let ell = [Vec3::ZERO, at(0, 6, 0), at(6, 6, 0)];
+    let hairpin = [Vec3::ZERO, at(0, 6, 0), at(-0.9, 6, 0), at(-0.9, 0, 0)];
+    let zigzag = [Vec3::ZERO, at(0, 2, 0), at(2, 2, 0), at(2, 4, 0), at(0, 4, 0), at(0, 8, 0)];
+    for points in [&ell[..], &hairpin, &zigzag] {
+        let (places, cue) = Wearer::on(points, Vocabulary::Eight).obey(points[0]);
+        assert_eq!(cue, Cue::Arrived);
+        assert!(places[places.len() - 1].distance(points[points.len() - 1]) < 1.0);
+        assert!(farthest_off_m(&places, points) < 0.25, "{} m on {points:?}", farthest_off_m(&places, points));
+    }
+}
+
+#[test]
+fn someone_who_strays_is_led_back_along_their_own_steps() {
+    // Into a side room and round behind its wall, from where the route is near but not to be reached.
+    let strayed = [Vec3::ZERO, at(0, 3, 0), at(5, 3, 0), at(5, 9, 0), at(1.5, 9, 0)];
+    let mut wearer = Wearer::northbound(Vocabulary::Eight);
+    wander(&mut wearer, &strayed);
+    let (places, cue) = wearer.obey(strayed[4]);
+    assert_eq!(cue, Cue::Arrived);
+    let way_back = [strayed[4], strayed[3], strayed[2], strayed[1], at(0, 20, 0)];
+    assert!(farthest_off_m(&places, &way_back) < 0.5, "{} m", farthest_off_m(&places, &way_back));
+}
+
+#[test]
+fn a_later_leg_behind_a_wall_is_not_taken_for_this_one() {
+    let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 10, 0), at(0.9, 10, 0), at(0.9, 0, 0)], Vocabulary::Eight);
+    wander(&mut wearer, &[Vec3::ZERO, at(0, 2, 0), at(0.5, 3, 0)]);
+    assert!(wearer.feel(at(0.5, 3, 0), 0.0).bearing_deg.unwrap().abs() < 45.0);
+}
+
+#[test]
+fn after_a_jump_the_old_route_gives_no_direction() {
+    let mut guide = Wearer::northbound(Vocabulary::Eight).guide;
+    guide.set_pose(Pose { stretch: 2, ..pose(at(8, 0, 0), 0.0, 0.5) });
+    assert_eq!(guide.poll(0.5), Some(Cue::NoGuidance.into()));
+}
+
+#[test]
+fn a_ladder_is_up_or_down_and_not_a_bearing() {
+    for (rise_m, cue) in [(4.0, Cue::Up), (-4.0, Cue::Down)] {
+        let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 5, 0), at(0, 5, rise_m), at(5, 5, rise_m)], Vocabulary::Eight);
+        let (places, first) = wearer.obey(Vec3::ZERO);
+        assert_eq!(first, cue);
+        assert!(places[places.len() - 1].distance(at(0, 5, 0)) < 0.5);
+        for rung in 0..14 {
+            assert_eq!(wearer.feel(at(0, 5, rise_m * f64::from(rung) / 16.0), 0.0), cue.into(), "rung {rung}");
+        }
+        assert_eq!(wearer.feel(at(0, 5, rise_m), 0.0).cue, Cue::Right);
+    }
+}
+
+#[test]
+fn stairs_are_a_bearing() {
+    let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 4, 4), at(0, 10, 4)], Vocabulary::Eight);
+    for metres in (0..16).map(|tread| f64::from(tread) / 4.0) {
+        assert_eq!(wearer.feel(at(0, metres, metres), 0.0).cue, Cue::Forward);
+    }
+}
+
+#[test]
+fn notice_of_a_turn_comes_shortly_before_it_and_on_its_side() {
+    for (x, side) in [(6, Side::Right), (-6, Side::Left)] {
+        for (vocabulary, expected) in [(Vocabulary::Eight, Some(side)), (Vocabulary::Paper, None)] {
+            let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 10, 0), at(x, 10, 0)], vocabulary);
+            let signals: Vec<_> = (0..=36).map(|step| wearer.feel(at(0, f64::from(step) / 4.0, 0), 0.0)).collect();
+            assert!(signals[..24].iter().all(|signal| signal.turn.is_none()));
+            assert_eq!((signals[36].cue, signals[36].turn), (Cue::Forward, expected));
+        }
+    }
+}
