@@ -9,6 +9,8 @@ mod graph;
 mod laying;
 mod merging;
 mod retiring;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
