@@ -9,7 +9,7 @@ use super::planner::{Batch, PlannerActor};
 use crate::clock::Clock;
 use crate::geometry::Vec3;
 use crate::planning::Situation;
-use crate::scene::{ResponderId, Scene};
+use crate::scene::{ResponderId, Scene, Setback};
 use crate::tracking::TrailEvent;
 
 /// The pause between the planner finishing one batch and being given the next.
@@ -52,6 +52,18 @@ impl Handler<Trail> for SceneActor {
 
     fn handle(&mut self, Trail(responder, events): Trail, _: &mut Context<Self>) {
         events.into_iter().for_each(|event| self.scene.record(responder, event));
+    }
+}
+
+pub struct SetBack(pub ResponderId, pub Setback);
+message!(SetBack => ());
+
+impl Handler<SetBack> for SceneActor {
+    type Result = ();
+
+    fn handle(&mut self, SetBack(responder, setback): SetBack, _: &mut Context<Self>) {
+        tracing::info!(responder = responder.0, count = setback.count, "no way through");
+        self.scene.set_back(responder, &setback);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix::{Actor, Addr, AsyncContext, Context, Handler};
 
 use super::incident::{IncidentActor, Reported};
-use super::scene::{SceneActor, Situated};
+use super::scene::{SceneActor, SetBack, Situated};
 use super::{Directory, message};
 use crate::clock::Clock;
 use crate::guidance::{Directive, Guide, Profile};
@@ -74,6 +74,9 @@ impl Handler<Tracked> for SuitActor {
     fn handle(&mut self, Tracked(poses, counts): Tracked, _: &mut Context<Self>) {
         self.counts = counts;
         poses.into_iter().for_each(|pose| self.guide.set_pose(pose));
+        if let Some(setback) = self.guide.take_setback() {
+            self.scene.do_send(SetBack(self.id, setback));
+        }
         self.speak();
     }
 }

@@ -43,7 +43,9 @@ impl Alignment {
     pub fn update(&mut self, pose: &Pose, towards: Vec3, error_m: f64, route: impl FnOnce() -> Vec<Vec3>) {
         let heading = pose.heading.filter(|heading| heading.of != HeadingOf::Travel);
         match heading.filter(|heading| signed_deg(heading.deg - towards.heading_deg()).abs() < tune("FACE", 45.0)) {
-            Some(heading) => self.strides.push_back(Stride { at_s: pose.at_s, position: pose.position, heading_deg: heading.deg }),
+            Some(heading) => {
+                self.strides.push_back(Stride { at_s: pose.at_s, position: pose.position, heading_deg: heading.deg })
+            }
             None => self.strides.clear(),
         }
         let elapsed_s = pose.at_s - self.weighed_s;
@@ -58,7 +60,8 @@ impl Alignment {
             Vec3::new(x, y, 0.0)
         };
         if let Some((into_wall, sureness)) = self.touch() {
-            let route: Vec<_> = route().into_iter().filter(|point| (point.z - pose.position.z).abs() < tune("AZ", 1.2)).collect();
+            let route: Vec<_> =
+                route().into_iter().filter(|point| (point.z - pose.position.z).abs() < tune("AZ", 1.2)).collect();
             self.against.resize(SIDE * SIDE, 0.0);
             for (index, against) in self.against.iter_mut().enumerate() {
                 let body = pose.position - candidate(index);
@@ -69,7 +72,12 @@ impl Alignment {
         // A change of mind costs the time to walk across, so it needs a clear gain.
         let cost = |(index, against): (usize, &f32)| {
             let drift = candidate(index);
-            (drift, f64::from(*against) + 0.5 * drift.dot(drift) / error_m.powi(2) + tune("MOVE", 0.6) * drift.distance(self.shift))
+            (
+                drift,
+                f64::from(*against)
+                    + 0.5 * drift.dot(drift) / error_m.powi(2)
+                    + tune("MOVE", 0.6) * drift.distance(self.shift),
+            )
         };
         if let Some((drift, _)) = self.against.iter().enumerate().map(cost).min_by(|a, b| a.1.total_cmp(&b.1)) {
             self.shift = drift;
@@ -87,7 +95,8 @@ impl Alignment {
         let facing = self.strides.iter().fold(Vec3::ZERO, |sum, stride| sum + Vec3::along(stride.heading_deg)).unit();
         let moved = last.position - first.position;
         // On stairs a stride covers less of the map.
-        let velocity = moved.level().unit() * (moved.level().length().hypot((moved.z.abs() - 0.1).max(0.0)) / elapsed_s);
+        let velocity =
+            moved.level().unit() * (moved.level().length().hypot((moved.z.abs() - 0.1).max(0.0)) / elapsed_s);
         let pace_mps = self.pace_mps.get_or_insert(0.4);
         if velocity.dot(facing) > 0.6 * *pace_mps {
             *pace_mps += 0.03 * (velocity.dot(facing) - *pace_mps);
@@ -103,6 +112,8 @@ fn clash(offset: Vec3, into_wall: Vec3) -> f64 {
     let (depth_m, aside_m) = (offset.dot(into_wall), offset.dot(into_wall.to_the_right()).abs());
     let ramp = |value: f64| value.clamp(0.0, 1.0);
     // The route may lie beyond the wall, but it is likelier that they have kept to its side.
-    let deep = ramp((depth_m + tune("D0", 0.2)) / 0.4) - tune("BEYOND", 0.5) * ramp((depth_m - 0.6) / 0.4) - ramp(depth_m - 1.5);
+    let deep = ramp((depth_m + tune("D0", 0.2)) / 0.4)
+        - tune("BEYOND", 0.5) * ramp((depth_m - 0.6) / 0.4)
+        - ramp(depth_m - 1.5);
     deep * ramp((tune("WIDE", 0.9) - aside_m) / 0.5)
 }

@@ -93,7 +93,18 @@ impl Guide {
         self.directive
     }
 
-    pub fn dbg(&self)->String{let h=self.corridor.as_ref().map_or(Vec3::ZERO,|c|c.here());format!("{} here {:.1},{:.1},{:.1} left {:.1} r{}",self.pilot.dbg(),h.x,h.y,h.z,self.left().map_or(0.0,|l|l.0),self.plan.as_ref().map_or(0,|r|r.id))}
+    pub fn dbg(&self) -> String {
+        let h = self.corridor.as_ref().map_or(Vec3::ZERO, |c| c.here());
+        format!(
+            "{} here {:.1},{:.1},{:.1} left {:.1} r{}",
+            self.pilot.dbg(),
+            h.x,
+            h.y,
+            h.z,
+            self.left().map_or(0.0, |l| l.0),
+            self.plan.as_ref().map_or(0, |r| r.id)
+        )
+    }
     pub fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref()
     }
@@ -170,7 +181,9 @@ impl Guide {
         match (&self.plan, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
-            (Ok(_), Some(corridor)) => speak(self.pilot.aim(corridor, &pose), &pose, self.profile.vocabulary, self.signal.cue),
+            (Ok(_), Some(corridor)) => {
+                speak(self.pilot.aim(corridor, &pose), &pose, self.profile.vocabulary, self.signal.cue)
+            }
         }
     }
 
@@ -192,15 +205,22 @@ impl Guide {
     }
 
     pub fn situation(&self) -> Option<Situation> {
-        let followed =
-            self.corridor.as_ref().filter(|corridor| self.directive.is_guided() && (corridor.astray_m() < crate::scene::tune("ASTRAY", 8.0) || self.pilot.is_recovering()));
+        let followed = self.corridor.as_ref().filter(|corridor| {
+            self.directive.is_guided()
+                && (corridor.astray_m() < crate::scene::tune("ASTRAY", 8.0) || self.pilot.is_recovering())
+        });
         let progress = self
             .plan
             .as_ref()
             .ok()
             .zip(followed)
             .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.left_m() });
-        Some(Situation { position: self.pose?.position, pace_mps: BLIND_PACE_MPS, progress, setbacks: self.pilot.setbacks() })
+        Some(Situation {
+            position: self.pose?.position,
+            pace_mps: BLIND_PACE_MPS,
+            progress,
+            setbacks: self.pilot.setbacks(),
+        })
     }
 
     pub fn report(&self) -> Report {

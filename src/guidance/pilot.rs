@@ -81,7 +81,9 @@ impl Pilot {
             Phase::BackingOut(back) => back.aim(pose, Vec3::ZERO),
             Phase::Following | Phase::Resting(..) => {
                 let keep_m = self.snag.filter(|snag| corridor.left_m() > snag.left_m - 1.5).map_or(0.0, |snag| {
-                    snag.side * (tune("KEEP", 0.3) + tune("KEEP1", 0.7) * corridor.error_m(pose)) * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
+                    snag.side
+                        * (tune("KEEP", 0.3) + tune("KEEP1", 0.7) * corridor.error_m(pose))
+                        * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
                 });
                 corridor.aim(pose, self.alignment.shift + self.shift + corridor.direction().to_the_right() * keep_m)
             }
@@ -100,7 +102,10 @@ impl Pilot {
         match &mut self.phase {
             Phase::Following => return self.follow(corridor, pose, crumbs, place, elapsed_s),
             Phase::Resting(spot, facing_deg) => {
-                let turned = pose.heading.zip(*facing_deg).is_some_and(|(now, was)| bearing_deg(now.deg, Vec3::along(was)).abs() > 25.0);
+                let turned = pose
+                    .heading
+                    .zip(*facing_deg)
+                    .is_some_and(|(now, was)| bearing_deg(now.deg, Vec3::along(was)).abs() > 25.0);
                 // Someone pressing on a wall looks the same until they are asked again.
                 self.stalled_s += elapsed_s;
                 if turned || place.distance(*spot) > 0.3 + 2.0 * pose.error.total_m() || self.stalled_s > 10.0 {
@@ -121,7 +126,9 @@ impl Pilot {
                     self.shift = self.shift.unit() * self.shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
                     self.resume();
                 }
-                Some(Verdict::Resting) => (self.phase, self.stalled_s) = (Phase::Resting(place, pose.heading.map(|h| h.deg)), 0.0),
+                Some(Verdict::Resting) => {
+                    (self.phase, self.stalled_s) = (Phase::Resting(place, pose.heading.map(|h| h.deg)), 0.0)
+                }
                 Some(Verdict::Shut) => self.back_out(corridor, pose, crumbs),
             },
             Phase::BackingOut(back) => {
@@ -136,17 +143,38 @@ impl Pilot {
         true
     }
 
-    pub fn dbg(&self)->String{format!("{} sh {:.1},{:.1} n{}",match self.phase{Phase::Following=>'F',Phase::Resting(..)=>'R',Phase::Sweeping(_)=>'S',_=>'B'},self.shift.x+self.alignment.shift.x,self.shift.y+self.alignment.shift.y,self.setbacks())}
+    pub fn dbg(&self) -> String {
+        format!(
+            "{} sh {:.1},{:.1} n{}",
+            match self.phase {
+                Phase::Following => 'F',
+                Phase::Resting(..) => 'R',
+                Phase::Sweeping(_) => 'S',
+                _ => 'B',
+            },
+            self.shift.x + self.alignment.shift.x,
+            self.shift.y + self.alignment.shift.y,
+            self.setbacks()
+        )
+    }
     fn resume(&mut self) {
         (self.phase, self.best_left_m, self.stalled_s) = (Phase::Following, None, 0.0);
     }
 
-    fn follow(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs, place: Vec3, elapsed_s: f64) -> bool {
+    fn follow(
+        &mut self,
+        corridor: &mut Corridor,
+        pose: &Pose,
+        crumbs: &Breadcrumbs,
+        place: Vec3,
+        elapsed_s: f64,
+    ) -> bool {
         if !corridor.advance(pose, self.alignment.shift + self.shift, crumbs) {
             return false;
         }
         let left_m = corridor.left_m();
-        self.snag = self.snag.filter(|snag| left_m > snag.left_m - CLEAR_M || place.distance(snag.spot) < CLEAR_M / 2.0);
+        self.snag =
+            self.snag.filter(|snag| left_m > snag.left_m - CLEAR_M || place.distance(snag.spot) < CLEAR_M / 2.0);
         self.pull_m += (corridor.offset_m(place) - self.pull_m) * (elapsed_s / 4.0);
         if (place.z - corridor.here().z).abs() > tune("VERT", 0.7) + tune("VERT1", 1.0) * corridor.error_m(pose) {
             self.back_out(corridor, pose, crumbs);
@@ -155,14 +183,16 @@ impl Pilot {
         let aim = self.aim(corridor, pose);
         let is_aligning = Alignment::suits(pose, corridor.error_m(pose));
         if let (true, Aim::Along(direction, _)) = (is_aligning, aim) {
-            self.alignment.update(pose, direction, corridor.error_m(pose) * tune("ASIG", 1.0), || corridor.points_near());
+            self.alignment
+                .update(pose, direction, corridor.error_m(pose) * tune("ASIG", 1.0), || corridor.points_near());
         }
         let elapsed_s = if is_aligning { elapsed_s * tune("SLOW", 0.25) } else { elapsed_s };
         if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, elapsed_s), aim) {
             // The door is more likely on the side that they came from: they have slid along the wall to here.
             let onward = corridor.onward();
             let side = if onward.dot(direction.to_the_right()) * tune("SIDE", 1.0) > 0.0 { 1.0 } else { -1.0 };
-            let reach_m = (tune("REACH", 0.6) + tune("REACH1", 1.2) * corridor.error_m(pose)) * (1.0 + 0.5 * f64::from(self.setbacks() % 4));
+            let reach_m = (tune("REACH", 0.6) + tune("REACH1", 1.2) * corridor.error_m(pose))
+                * (1.0 + 0.5 * f64::from(self.setbacks() % 4));
             self.phase = Phase::Sweeping(Sweep::new(place, direction.unit(), side, reach_m, pose.at_s));
         }
         true

@@ -36,7 +36,16 @@ impl Sweep {
     /// `side` is 1 to try the right first, and -1 for the left.
     pub fn new(spot: Vec3, ahead: Vec3, side: f64, reach_m: f64, now_s: f64) -> Self {
         let aside = ahead.to_the_right() * side;
-        Self { spot, ahead, aside, reach_m, is_second_side: false, farthest: (0.0, now_s), began_at: spot, has_responded: false }
+        Self {
+            spot,
+            ahead,
+            aside,
+            reach_m,
+            is_second_side: false,
+            farthest: (0.0, now_s),
+            began_at: spot,
+            has_responded: false,
+        }
     }
 
     /// Slanting into the wall, so that a hand stays on it and an opening is not passed by.
@@ -55,7 +64,8 @@ impl Sweep {
             let towards = |direction| bearing_deg(heading.deg, direction).abs();
             heading.of != HeadingOf::Travel && towards(self.direction()) + 15.0 < towards(self.ahead)
         });
-        self.has_responded |= has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
+        self.has_responded |=
+            has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
         if aside_m > self.farthest.0 + 0.15 {
             self.farthest = (aside_m, pose.at_s);
         }

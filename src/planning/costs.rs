@@ -26,11 +26,13 @@ pub fn effort_m(edge: &Edge) -> f64 {
 /// The least that a step costs anybody.
 pub fn base_m(edge: &Edge) -> f64 {
     let fall_m = match edge.way.terrain {
-        Terrain::Drop if edge.length_m > HIGHEST_DROP_M => f64::INFINITY,
+        Terrain::Drop if edge.rise_m.abs() > HIGHEST_DROP_M => f64::INFINITY,
         Terrain::Drop => DROP_M,
         _ => 0.0,
     };
-    effort_m(edge) * (1.0 + crate::scene::tune("VAGUE", 1.0) * f64::from(edge.error_m)) + f64::from(edge.way.doubt_m) + fall_m
+    effort_m(edge) * (1.0 + crate::scene::tune("VAGUE", 1.0) * f64::from(edge.error_m))
+        + f64::from(edge.way.doubt_m)
+        + fall_m
 }
 
 /// One person's search for a way out.

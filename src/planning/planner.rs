@@ -66,7 +66,8 @@ impl Planner {
                 }
                 Change::Connect { from, to, .. } => self.relax(from, to),
                 Change::MoveNode { node, .. } => {
-                    (0..self.graph.edges(node).len()).for_each(|index| self.relax(node, self.graph.edges(node)[index].to));
+                    (0..self.graph.edges(node).len())
+                        .for_each(|index| self.relax(node, self.graph.edges(node)[index].to));
                 }
                 _ => {}
             }
@@ -83,7 +84,15 @@ impl Planner {
     }
 
     pub fn situate(&mut self, responder: ResponderId, situation: Situation) {
-        let new = Person { situation, plan: None, anchor: None, cost_m: 0.0, guesses: Vec::new(), is_void: false, reviewed_s: f64::NEG_INFINITY };
+        let new = Person {
+            situation,
+            plan: None,
+            anchor: None,
+            cost_m: 0.0,
+            guesses: Vec::new(),
+            is_void: false,
+            reviewed_s: f64::NEG_INFINITY,
+        };
         let person = self.people.entry(responder).or_insert(new);
         // From the second setback on, the ground itself is in doubt, and another way may now be better.
         person.is_void |= situation.setbacks > person.situation.setbacks.max(crate::scene::tune("WALKED", 2.0) as u32);
@@ -128,7 +137,8 @@ impl Planner {
             Err(reason) => return (person.plan != Some(Err(reason))).then_some(Err(reason)),
         };
         if let Some((old, progress)) = old.zip(person.situation.progress)
-            && progress.route == old.id && !is_void
+            && progress.route == old.id
+            && !is_void
             && self.graph.exits()[&old.exit].serves != Serves::Nobody
         {
             let rest_m = person.cost_m * progress.left_m / old.line.length_m().max(0.01);
@@ -148,8 +158,13 @@ impl Planner {
 
     fn find(&mut self, responder: ResponderId, old: Option<&Route>, situation: Situation) -> Result<Path, NoRoute> {
         let start = self.graph.anchor(responder).ok_or(NoRoute::NoPosition)?;
-        let mut space =
-            Escape { graph: &self.graph, field: Some(&self.field), responder, loyal_to: old.map(|route| route.exit), is_wary: situation.setbacks >= crate::scene::tune("WARY", 6.0) as u32 };
+        let mut space = Escape {
+            graph: &self.graph,
+            field: Some(&self.field),
+            responder,
+            loyal_to: old.map(|route| route.exit),
+            is_wary: situation.setbacks >= crate::scene::tune("WARY", 6.0) as u32,
+        };
         let mut path = self.search.search(&space, start, Priority::AStar, BUDGET).path;
         let has_own_entry =
             || self.graph.exits().values().any(|e| e.serves == Serves::OwnerAtLast && e.entry_of == Some(responder));
@@ -191,7 +206,10 @@ impl Planner {
         let (exit, end) = graph.exit_at(*path.nodes.last()?)?;
         let error_m = path.nodes.iter().map(|&node| graph.error_m(node)).sum::<f64>() / path.nodes.len() as f64;
         let points: Vec<Vec3> = path.nodes.iter().map(|&node| graph.position(node)).collect();
-        let line = Polyline::new(simplify(&points, crate::scene::tune("SIMP", 0.35).min(0.2 + 0.5 * error_m)))?;
+        let line = Polyline::new(simplify(
+            &points,
+            crate::scene::tune("SIMP", 0.35).min(crate::scene::tune("SIMP0", 0.3) + 0.5 * error_m),
+        ))?;
         let edges = || path.nodes.windows(2).filter_map(|pair| graph.edge(pair[0], pair[1]));
         let extra_m: f64 = edges().map(|edge: &Edge| effort_m(edge) - f64::from(edge.length_m)).sum();
         self.routes_made += 1;

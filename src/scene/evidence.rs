@@ -79,7 +79,7 @@ impl Mark {
         let age = (self.t_s - other.t_s).abs() / WANDER_S;
         let independent = if self.is_same_sensor(other) { (0.15 + age / (1.0 + age / 2.0)).min(1.0) } else { 1.0 };
         let (a, b) = (self.error, other.error);
-        (a.fast_m.powi(2) + b.fast_m.powi(2) + independent * (a.slow_m.powi(2) + b.slow_m.powi(2))).sqrt().max(0.03)
+        (a.fast_m.powi(2) + b.fast_m.powi(2) + independent * (a.slow_m.powi(2) + b.slow_m.powi(2))).sqrt().max(0.02)
     }
 
     /// The least push that would make room for a wall between this node's trail and that of `other`, which lies
@@ -100,18 +100,26 @@ impl Mark {
         // Shapes say that the trails share a room, but not that the straight line between these two nodes
         // clears the door frame. So they count for no more than the sensors could have hidden anyway.
         let gap_m = WALL_AND_BODIES_M - offset.level().length();
-        let sigmas = self.push_m(other, offset).min(gap_m + tune("CAP", 3.0) * error_m) / error_m;
+        // Error makes straight trails wiggle, and wiggles overlap.
+        let sigmas = (self.push_m(other, offset) - tune("WIG", 0.7) * (error_m - 0.02).min(tune("WIGMAX", 0.2)))
+            .min(gap_m + tune("CAP", 3.0) * error_m)
+            / error_m;
         (-1.7 * sigmas - tune("CUBE", 0.1) * sigmas.powi(3) + (rise_m / error_m).powi(2)).exp()
     }
 }
 
 /// How far apart two nodes can be and still be worth weighing as a link.
 pub fn link_radius_m(error_m: f64) -> f64 {
-    (tune("RAD0", 0.6) + tune("RAD1", 0.8) * error_m).min(1.5)
+    (tune("RAD0", 0.68) + tune("RAD1", 0.5) * error_m).min(1.5)
 }
 
-/// The price of a link whose trails keep company for `together_m`, or `None` if it is too doubtful to offer.
-pub fn doubt_m(wall_odds: f64, together_m: f64) -> Option<f64> {
-    let odds = wall_odds * (-(together_m - tune("RUN0", 4.0)).max(0.0) / tune("RUN", 4.0)).exp();
-    (odds < tune("MAXODDS", 0.5)).then(|| tune("BASE", 0.1) + tune("PRICE", 100.0) * odds)
+/// The price of a link, or `None` if it is too doubtful to offer. Its trails keep company for `together_m`, at a
+/// mean distance of `apart_m`.
+pub fn doubt_m(wall_odds: f64, error_m: f64, together_m: f64, apart_m: f64) -> Option<f64> {
+    let outlasts_walls = (together_m - tune("RUN0", 4.0)).max(0.0) / tune("RUN", 5.0);
+    // Along a wall, error brings some pair of nodes close by chance. The mean distance gives that away.
+    let leaves_room = tune("ROOM", 1.0) * (apart_m - tune("ROOM0", 0.5)).max(0.0) / (error_m + 0.1);
+    let odds = wall_odds * (leaves_room - outlasts_walls).exp();
+    // Even a sure link costs something, or routes would hop to whichever trail erred to the inside of each bend.
+    (odds < tune("MAXODDS", 0.1)).then(|| tune("BASE", 1.0) * error_m + tune("PRICE", 400.0) * odds)
 }

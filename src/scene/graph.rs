@@ -58,6 +58,7 @@ impl Way {
 pub struct Edge {
     pub to: NodeId,
     pub length_m: f32,
+    pub rise_m: f32,
     /// The mean of its ends' errors.
     pub error_m: f32,
     pub way: Way,
@@ -88,7 +89,11 @@ pub enum Change {
         error_m: f32,
     },
     /// More walkers have shown better where it is.
-    MoveNode { node: NodeId, position: Vec3, error_m: f32 },
+    MoveNode {
+        node: NodeId,
+        position: Vec3,
+        error_m: f32,
+    },
     /// Its edges go with it, and its number may be used again.
     RemoveNode(NodeId),
     /// Replaces any way between the two.
@@ -158,9 +163,10 @@ impl Graph {
 
     fn connect(&mut self, from: NodeId, to: NodeId, way: Way) {
         let length_m = self.position(from).distance(self.position(to)) as f32;
+        let rise_m = (self.position(to).z - self.position(from).z) as f32;
         let error_m = ((self.error_m(from) + self.error_m(to)) / 2.0) as f32;
-        self.nodes[from as usize].edges.push(Edge { to, length_m, error_m, way, forwards: true });
-        self.nodes[to as usize].edges.push(Edge { to: from, length_m, error_m, way, forwards: false });
+        self.nodes[from as usize].edges.push(Edge { to, length_m, rise_m, error_m, way, forwards: true });
+        self.nodes[to as usize].edges.push(Edge { to: from, length_m, rise_m: -rise_m, error_m, way, forwards: false });
     }
 
     fn disconnect(&mut self, a: NodeId, b: NodeId) {

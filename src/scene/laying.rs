@@ -134,8 +134,10 @@ impl Scene {
                 continue;
             }
             tried.push(other);
-            let together_m = if odds < 1e-3 { 0.0 } else { self.company(tail, index, other).metres() };
-            if let Some(doubt_m) = evidence::doubt_m(odds, together_m).map(|metres| metres as f32)
+            let error_m = mark.relative_error_m(self.mark(other));
+            let company = (odds > 1e-5).then(|| self.company(tail, index, other));
+            let (together_m, apart_m) = company.map_or((0.0, 0.0), |company| (company.metres(), company.mean_offset_m));
+            if let Some(doubt_m) = evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| metres as f32)
                 && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)
             {
                 self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m });

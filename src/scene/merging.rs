@@ -20,7 +20,7 @@ fn margin_m(error_m: f64) -> f64 {
 pub struct Company {
     /// Behind the node, and ahead of it.
     runs: [Run; 2],
-    mean_offset_m: f64,
+    pub mean_offset_m: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,7 +89,7 @@ impl Scene {
             side
         };
         let runs = [follow(&mut tail.prints.range(..=index).rev()), follow(&mut tail.prints.range(index..))];
-        Company { runs, mean_offset_m: offsets_m / count }
+        Company { runs, mean_offset_m: offsets_m / f64::max(count, 1.0) }
     }
 
     /// Weighs for merging the footprints that are now far enough behind the tip.
@@ -115,7 +115,9 @@ impl Scene {
     fn find_twin(&self, tail: &Tail, index: usize) -> Option<NodeId> {
         let print = &tail.prints[index];
         let mark = self.mark(print.node);
-        if mark.is_fixed || self.is_barred(print.node) || self.graph.edges(print.node).iter().any(|edge| edge.way.is_walked() && !edge.is_footpath())
+        if mark.is_fixed
+            || self.is_barred(print.node)
+            || self.graph.edges(print.node).iter().any(|edge| edge.way.is_walked() && !edge.is_footpath())
         {
             return None;
         }
@@ -124,8 +126,9 @@ impl Scene {
         let is_twin = |&other: &NodeId| {
             let error_m = mark.relative_error_m(self.mark(other));
             let company = self.company(tail, index, other);
-            let near_m = tune("MEAN0", 0.25) + tune("MEAN1", 1.2) * error_m;
-            let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { tune("SPREAD", 0.35) * margin_m(error_m) };
+            let near_m = tune("MEAN0", 0.2) + tune("MEAN1", 1.2) * error_m;
+            let least_reach_m =
+                if mark.is_same_sensor(self.mark(other)) { 0.0 } else { tune("SPREAD", 0.35) * margin_m(error_m) };
             company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
                 && company.mean_offset_m <= near_m
                 && self.graph.position(other).distance(print.position) <= 1.5 * near_m
@@ -148,7 +151,10 @@ impl Scene {
         let (held, new) = (self.mark(twin).error, self.mark(node).error);
         let (held_m, new_m) = (held.total_m(), new.total_m());
         // Past a dozen walkers, the differences between their lines outweigh what is left of the error.
-        if self.mark(twin).is_fixed || held_m < 0.1_f64.max(0.3 * new_m) || !self.mark(twin).is_independent_of(self.mark(node)) {
+        if self.mark(twin).is_fixed
+            || held_m < 0.1_f64.max(0.3 * new_m)
+            || !self.mark(twin).is_independent_of(self.mark(node))
+        {
             return;
         }
         let share = held_m.powi(2) / (held_m.powi(2) + new_m.powi(2));

@@ -14,10 +14,10 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use exits::{Exit, ExitId, Serves};
 pub use evidence::tune;
-pub use retiring::Setback;
+pub use exits::{Exit, ExitId, Serves};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
+pub use retiring::Setback;
 
 use self::evidence::Mark;
 use self::laying::Tail;

@@ -42,7 +42,8 @@ impl Scene {
         let least_doubt_m = tune("RETIRE", 6.0) * setback.error_m.powi(2) / f64::from(setback.count);
         // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
         let tail = self.tails.range((responder, 0)..=(responder, u32::MAX)).next_back().map(|(_, tail)| tail);
-        let steered: BTreeSet<_> = tail.iter().flat_map(|tail| tail.prints.range(tail.weighed..)).map(|print| print.node).collect();
+        let steered: BTreeSet<_> =
+            tail.iter().flat_map(|tail| tail.prints.range(tail.weighed..)).map(|print| print.node).collect();
         for &from in near.union(&steered) {
             for edge in self.graph.edges(from).to_vec() {
                 let is_condemned = match (steered.contains(&from), steered.contains(&edge.to)) {
@@ -52,7 +53,11 @@ impl Scene {
                 };
                 if edge.way.is_inferred() && is_condemned {
                     self.change(Change::Disconnect(from, edge.to));
-                } else if edge.is_footpath() && setback.count > tune("WALKED", 2.0) as u32 && from < edge.to && near.contains(&edge.to) {
+                } else if edge.is_footpath()
+                    && setback.count > tune("WALKED", 2.0) as u32
+                    && from < edge.to
+                    && near.contains(&edge.to)
+                {
                     self.connect(from, edge.to, Way { doubt_m: edge.way.doubt_m + WALKED_DOUBT_M, ..edge.way });
                 }
             }

@@ -7,6 +7,9 @@ use crate::geometry::Vec3;
 /// No estimate looks farther back or ahead, which bounds both memory and how late a trail settles.
 pub const WIDEST_S: f64 = 4.0;
 
+/// The ratio of the two widths in [`fit_bends`].
+const WIDER: f64 = 1.4;
+
 /// A fix that has been believed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
@@ -28,7 +31,8 @@ pub struct Fit {
 /// How far either side of a moment to average. Wider removes more scatter and rounds off more of each corner;
 /// the sum of the two errors is least near this width.
 pub fn half_width_s(scatter_m: f64, pace_mps: f64, interval_s: f64) -> f64 {
-    (4.0 * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt()).min(WIDEST_S)
+    (crate::scene::tune("SMOOTH", 4.5) * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt())
+        .min(WIDEST_S)
 }
 
 /// The last sample at or before `t_s`, or else the first.
@@ -60,5 +64,17 @@ pub fn fit(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
         position: centre.position + (wp * wtt - wtp * wt) * (1.0 / determinant),
         velocity: (wtp * w - wp * wt) * (1.0 / determinant),
         residue: (wtt / determinant).sqrt(),
+    }
+}
+
+/// The same with hindsight. A straight-line fit pulls every bend inwards, which on stairs puts the trail through
+/// the wall between the flights. That pull grows with the square of the width, so two widths can cancel it.
+pub fn fit_bends(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
+    let [narrow, wide] = [1.0, WIDER].map(|factor| fit(samples, index, factor * half_width_s));
+    let gain = crate::scene::tune("BEND", 1.0) / (WIDER * WIDER - 1.0);
+    Fit {
+        position: narrow.position + (narrow.position - wide.position) * gain,
+        velocity: wide.velocity,
+        residue: narrow.residue * crate::scene::tune("RES", 1.0),
     }
 }

@@ -2,9 +2,9 @@ use fastrand::Rng;
 
 use super::cell::Kind;
 use super::chance::Chance;
+use super::error::LayoutError;
 use super::sensor::Reading;
 use super::structure::Exit;
-use super::error::LayoutError;
 use super::*;
 use crate::geometry::{Polyline, Vec3, bearing_deg, length_m, signed_deg};
 
