@@ -33,5 +33,6 @@ pub fn describe(playing: &Playing) -> String {
     words.extend(playing.left_m.map(|metres| format!("   {metres:.0} m to the exit")));
     words.extend(playing.left_s.map(|seconds| format!(", {seconds:.0} s")));
     words.extend(playing.offline.then_some("   (out of contact)"));
+    words.extend(playing.retracing.then_some(" (retracing your steps)"));
     words
 }

@@ -12,7 +12,7 @@ use super::{Directory, message};
 use crate::clock::Clock;
 use crate::guidance::Report;
 use crate::incident::{Incident, Order, OrderKind, Refusal, Request, Stage, Status};
-use crate::scene::ResponderId;
+use crate::scene::{Floors, ResponderId};
 use crate::tracking::Counts;
 
 /// One person's actors.
@@ -114,6 +114,17 @@ impl Handler<Reported> for IncidentActor {
 
     fn handle(&mut self, Reported(id, report, counts): Reported, _: &mut Context<Self>) {
         self.incident.report(id, report, counts);
+    }
+}
+
+pub struct Surveyed(pub Floors);
+message!(Surveyed => ());
+
+impl Handler<Surveyed> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Surveyed(floors): Surveyed, _: &mut Context<Self>) {
+        self.incident.floors = floors;
     }
 }
 

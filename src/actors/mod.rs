@@ -15,7 +15,7 @@ pub mod suit;
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, Arbiter};
+use actix::{Actor, Addr, Arbiter, AsyncContext, Context};
 pub use directory::Directory;
 
 use crate::clock::Clock;
@@ -34,11 +34,13 @@ impl Actors {
     /// waking another thread.
     pub fn start(clock: Clock, planner_thread: &Arbiter) -> Self {
         let directory = Arc::new(Directory::default());
+        let context = Context::new();
+        let incident = context.address();
         let planner = planner::PlannerActor::start_in_arbiter(&planner_thread.handle(), move |_| {
-            planner::PlannerActor::new(clock)
+            planner::PlannerActor::new(clock, incident)
         });
         let scene = scene::SceneActor::new(clock, planner.clone()).start();
-        let incident = incident::IncidentActor::new(clock, directory.clone(), scene.clone(), planner).start();
+        let incident = context.run(incident::IncidentActor::new(clock, directory.clone(), scene.clone(), planner));
         Self { incident, scene, directory, clock }
     }
 }

@@ -4,21 +4,27 @@ use std::collections::BTreeMap;
 
 use actix::{Actor, Addr, Context, Handler};
 
+use super::incident::{IncidentActor, Surveyed};
 use super::message;
 use super::suit::{Planned, SuitActor};
 use crate::clock::Clock;
 use crate::planning::{Planner, Situation};
-use crate::scene::{Change, ResponderId};
+use crate::scene::{Change, Floors, ResponderId};
+
+/// How often the floors are worked out again. It reads the whole graph, so it is done on this thread.
+const FLOORS_S: f64 = 3.0;
 
 pub struct PlannerActor {
     planner: Planner,
     suits: BTreeMap<ResponderId, Addr<SuitActor>>,
+    incident: Addr<IncidentActor>,
+    surveyed_s: f64,
     clock: Clock,
 }
 
 impl PlannerActor {
-    pub fn new(clock: Clock) -> Self {
-        Self { planner: Planner::default(), suits: BTreeMap::new(), clock }
+    pub fn new(clock: Clock, incident: Addr<IncidentActor>) -> Self {
+        Self { planner: Planner::default(), suits: BTreeMap::new(), incident, surveyed_s: 0.0, clock }
     }
 }
 
@@ -54,6 +60,10 @@ impl Handler<Batch> for PlannerActor {
             if let Some(suit) = self.suits.get(&responder) {
                 suit.do_send(Planned(plan));
             }
+        }
+        if self.clock.now_s() - self.surveyed_s >= FLOORS_S {
+            self.surveyed_s = self.clock.now_s();
+            self.incident.do_send(Surveyed(Floors::of(self.planner.graph())));
         }
     }
 }

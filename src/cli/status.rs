@@ -24,10 +24,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 pub fn board(status: &Status) -> String {
-    table(["RESPONDER", "LINK", "POSITION", "AGE", "CUE", "WAY OUT"], status.responders.iter().map(row))
+    table(["RESPONDER", "LINK", "DIVISION", "POSITION", "AGE", "CUE", "WAY OUT"], status.responders.iter().map(row))
 }
 
-fn row(responder: &ResponderStatus) -> [String; 6] {
+fn row(responder: &ResponderStatus) -> [String; 7] {
     let link = match (responder.online.tracker, responder.online.suit) {
         (true, true) => "ok",
         (true, false) => "no suit",
@@ -42,9 +42,12 @@ fn row(responder: &ResponderStatus) -> [String; 6] {
     [
         responder.name.clone(),
         link.to_owned(),
+        responder
+            .floor
+            .map_or("-".to_owned(), |floor| format!("{}{}", floor.division, if floor.is_certain { "" } else { "?" })),
         responder.position.map_or("-".to_owned(), |p| format!("{:6.1} {:6.1} {:5.1}", p.x, p.y, p.z)),
         responder.position_age_s.map_or("-".to_owned(), |age_s| format!("{age_s:.1} s")),
         format!("{:13}", responder.cue.to_string().replace('_', " ")),
-        way_out,
+        way_out + if responder.guidance_unreliable { " (UNRELIABLE: position too vague)" } else { "" },
     ]
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::fallback::Fallback;
 use super::{Playing, Reading};
 use crate::guidance::{Cue, Profile};
 use crate::incident::Request;
@@ -51,6 +52,10 @@ pub struct Device {
     order: Option<(u64, bool)>,
     /// The server last had the wearer under guidance, so silence must be announced.
     was_guided: bool,
+    /// The server's clock at its last cue.
+    server_ms: u64,
+    reported_s: f64,
+    fallback: Fallback,
 }
 
 impl Device {
@@ -69,6 +74,9 @@ impl Device {
             refusal: None,
             order: None,
             was_guided: false,
+            server_ms: 0,
+            reported_s: 0.0,
+            fallback: Fallback::default(),
         }
     }
 
@@ -104,7 +112,7 @@ impl Device {
 
     fn remember(&mut self, reading: Reading, now_s: f64) -> FixMessage {
         let fix = reading.numbered(self.next_seq, now_s);
-        self.next_seq += 1;
+        (self.next_seq, self.reported_s) = (self.next_seq + 1, now_s);
         if self.history.len() == MOST_HISTORY {
             self.history.pop_front();
         }
@@ -153,6 +161,8 @@ impl Device {
             Downlink::Welcome { clock_ms, .. } => {
                 self.clock_offset = Some((now_s - clock_ms as f64 / 1e3, now_s));
                 self.cue = None;
+                // A restarted server counts its orders anew, so an old answer must not stand for one of them.
+                self.order = self.order.map(|(id, answered)| (id, answered && clock_ms >= self.server_ms));
                 self.outbox = self.unacknowledged.values().cloned().collect();
                 if self.asked && !self.outbox.iter().any(|message| matches!(message, Uplink::Request { .. })) {
                     // The server may have restarted and forgotten.
@@ -182,7 +192,8 @@ impl Device {
                     .chunks(MOST_TRAIL_FIXES)
                     .for_each(|batch| self.send(Uplink::Trail { id: 0, fixes: batch.to_vec() }));
             }
-            Downlink::Route { .. } | Downlink::Unknown => {}
+            Downlink::Route { waypoints, accuracy, .. } => self.fallback.set_route(waypoints, accuracy),
+            Downlink::Unknown => {}
         }
     }
 
@@ -194,6 +205,7 @@ impl Device {
         self.clock_offset = Some((offset_s, now_s));
         if self.cue.as_ref().is_none_or(|&(_, clock_ms, _)| message.clock_ms >= clock_ms) {
             let (clock_ms, expires_s) = (message.clock_ms, decided_s + offset_s + f64::from(message.ttl_ms) / 1e3);
+            self.server_ms = clock_ms;
             self.was_guided = message.cue != Cue::Quiet;
             self.cue = Some((Playing::sent(message, &self.options.profile), clock_ms, expires_s));
         }
@@ -204,13 +216,13 @@ impl Device {
         self.cue.as_ref().map(|&(.., expires_s)| expires_s)
     }
 
-    pub fn playing(&self, now_s: f64) -> Playing {
+    pub fn playing(&mut self, now_s: f64) -> Playing {
         match &self.cue {
             Some((playing, _, expires_s)) if now_s < *expires_s => playing.clone(),
-            _ => {
-                let is_guided = self.was_guided || self.asked || self.order.is_some();
-                Playing::offline(if is_guided { Cue::NoGuidance } else { Cue::Quiet }.into(), &self.options.profile)
+            _ if self.was_guided || self.asked || self.order.is_some() => {
+                self.fallback.playing(&self.history, self.reported_s, &self.options.profile, now_s)
             }
+            _ => Playing::offline(Cue::Quiet.into(), &self.options.profile),
         }
     }
 }

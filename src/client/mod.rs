@@ -1,7 +1,8 @@
 //! A responder's end of the protocol.
 //!
 //! A [`Client`] connects and reconnects by itself, keeps the trail that it records while out of contact, and
-//! never plays a cue past its expiry.
+//! never plays a cue past its expiry. Out of contact, a device that is both tracker and suit goes on guiding by
+//! itself: along the last route that it was sent, or else back along its own trail.
 //!
 //! ```no_run
 //! use hoseline::client::{Client, Options, Reading, Request, Vec3};
@@ -19,6 +20,7 @@
 
 mod connection;
 mod device;
+mod fallback;
 mod playing;
 mod reading;
 #[cfg(test)]

@@ -3,6 +3,9 @@ use serde::Serialize;
 use crate::guidance::{Cue, Pattern, Profile, Side, Signal};
 use crate::wire::CueMessage;
 
+/// A direction's pulse is split in two when the device made it, so the wearer knows that it may be out of date.
+const OFFLINE_STRIDE_MS: [u16; 4] = [200, 100, 200, 500];
+
 /// What the suit should be doing now.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -29,11 +32,16 @@ pub struct Playing {
     pub fix: Option<u64>,
     /// The device made this cue itself, because it has no current one from the server.
     pub offline: bool,
+    /// Offline, and leading back along the wearer's own trail, because the server's route is missing or has failed.
+    pub retracing: bool,
 }
 
 impl Playing {
     pub(super) fn offline(signal: Signal, profile: &Profile) -> Self {
-        let (bearing_deg, pattern) = (signal.bearing_deg.map(|deg| deg as f32), Pattern::of(signal, profile));
+        let (bearing_deg, mut pattern) = (signal.bearing_deg.map(|deg| deg as f32), Pattern::of(signal, profile));
+        if bearing_deg.is_some() {
+            pattern.pulse_ms = OFFLINE_STRIDE_MS.to_vec();
+        }
         Self {
             cue: signal.cue,
             bearing_deg,
@@ -43,6 +51,7 @@ impl Playing {
             left_s: None,
             fix: None,
             offline: true,
+            retracing: false,
         }
     }
 
@@ -56,6 +65,6 @@ impl Playing {
             Some(zones) => Pattern { zones, pulse_ms },
             None => Pattern::of(Signal { turn, ..cue.into() }, profile),
         };
-        Self { cue, bearing_deg, turn, pattern, left_m, left_s, fix, offline: false }
+        Self { cue, bearing_deg, turn, pattern, left_m, left_s, fix, offline: false, retracing: false }
     }
 }

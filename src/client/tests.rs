@@ -29,7 +29,7 @@ impl Bench {
         self.hear(at_s, json!({ "type": "welcome", "version": 1, "name": "ana", "clock_ms": (at_s * 1e3) as u64 }));
     }
 
-    fn playing(&self, at_s: f64) -> Playing {
+    fn playing(&mut self, at_s: f64) -> Playing {
         self.0.playing(AHEAD_S + at_s)
     }
 
@@ -243,4 +243,62 @@ fn an_order_of_an_unknown_kind_gets_no_receipt() {
     bench.hear(0.0, json!({ "type": "order", "id": 1, "what": "dance" }));
     bench.0.acknowledge();
     assert_eq!(bench.sent(), json!([]));
+}
+
+impl Bench {
+    /// Reports a walk at one metre a second, facing north throughout, and returns when it ended.
+    fn go(&mut self, from_s: f64, corners: &[[f64; 3]]) -> f64 {
+        let line = crate::geometry::Polyline::new(corners.iter().map(|&corner| corner.into()).collect()).unwrap();
+        for elapsed_s in (1..=(line.length_m() * 4.0) as u32).map(|step| f64::from(step) / 4.0) {
+            self.0.report(Reading::at(line.at(elapsed_s)).facing(0.0).within(0.01), AHEAD_S + from_s + elapsed_s);
+        }
+        from_s + line.length_m()
+    }
+}
+
+#[test]
+fn out_of_contact_it_guides_along_the_last_route_and_says_so() {
+    let mut bench = Bench::connected();
+    let now_s = bench.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 10.0, 0.0]]);
+    bench
+        .hear(now_s, json!({ "type": "route", "waypoints": [[1, 10, 0], [11, 10, 0], [11, 20, 0]], "accuracy": 0.01 }));
+    bench.hear(now_s, cue("right", now_s));
+    let now_s = bench.go(now_s, &[[1.0, 10.0, 0.0], [6.0, 10.0, 0.0]]);
+    let playing = bench.playing(now_s);
+    assert_eq!(
+        (playing.cue, playing.offline, playing.retracing, playing.left_m),
+        (Cue::Right, true, false, Some(15.0))
+    );
+    assert_ne!(playing.pattern.pulse_ms, [500, 500]);
+    assert_eq!(bench.playing(now_s + 3.0).cue, Cue::NoGuidance, "its own fixes have stopped");
+    let now_s = bench.go(now_s, &[[6.0, 10.0, 0.0], [11.0, 10.0, 0.0], [11.0, 20.0, 0.0]]);
+    assert_eq!(bench.playing(now_s).cue, Cue::Arrived);
+}
+
+#[test]
+fn with_no_route_ever_sent_it_retraces_the_trail_and_claims_no_arrival() {
+    let mut bench = Bench::offline();
+    let now_s = bench.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 10.0, 0.0], [7.0, 10.0, 0.0]]);
+    assert_eq!(bench.playing(now_s).cue, Cue::Quiet);
+    bench.0.request(Request::WayOut);
+    let playing = bench.playing(now_s);
+    assert_eq!((playing.cue, playing.retracing), (Cue::Left, true));
+    let now_s = bench.go(now_s, &[[7.0, 10.0, 0.0], [1.0, 10.0, 0.0], [1.0, 5.0, 0.0]]);
+    assert_eq!(bench.playing(now_s).cue, Cue::TurnAround);
+    let now_s = bench.go(now_s, &[[1.0, 5.0, 0.0], [1.0, 0.0, 0.0]]);
+    assert_eq!(bench.playing(now_s).cue, Cue::NoGuidance);
+}
+
+#[test]
+fn it_retraces_neither_a_broken_trail_nor_against_the_servers_no_route() {
+    let mut jumped = Bench::offline();
+    let now_s = jumped.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 10.0, 0.0]]);
+    let now_s = jumped.go(now_s, &[[90.0, 0.0, 0.0], [90.0, 10.0, 0.0]]);
+    let mut refused = Bench::connected();
+    refused.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 20.0, 0.0]]);
+    refused.hear(now_s, json!({ "type": "route", "waypoints": [], "accuracy": 0 }));
+    for mut bench in [jumped, refused] {
+        bench.0.request(Request::WayOut);
+        assert_eq!(bench.playing(now_s).cue, Cue::NoGuidance);
+    }
 }

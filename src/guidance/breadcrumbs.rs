@@ -14,17 +14,21 @@ const RECENT: usize = 20;
 pub struct Breadcrumbs {
     crumbs: VecDeque<Vec3>,
     capacity: usize,
-    stretch: StretchId,
+    stretch: Option<StretchId>,
+    /// The first crumb is where they started.
+    is_whole: bool,
 }
 
 impl Breadcrumbs {
     pub fn new(capacity: usize) -> Self {
-        Self { crumbs: VecDeque::new(), capacity, stretch: 0 }
+        Self { crumbs: VecDeque::new(), capacity, stretch: None, is_whole: true }
     }
 
     pub fn drop_at(&mut self, pose: &Pose) {
-        if std::mem::replace(&mut self.stretch, pose.stretch) != pose.stretch {
+        let has_broken = self.stretch.replace(pose.stretch).is_some_and(|stretch| stretch != pose.stretch);
+        if has_broken && self.crumbs.back().is_some_and(|last| last.distance(pose.position) > 1.0) {
             self.crumbs.clear();
+            self.is_whole = false;
         }
         if self.crumbs.back().is_some_and(|last| last.distance(pose.position) < 0.5 + 2.0 * pose.error.fast_m) {
             return;
@@ -36,7 +40,12 @@ impl Breadcrumbs {
         }
         if self.crumbs.len() > self.capacity {
             self.crumbs.pop_front();
+            self.is_whole = false;
         }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
     /// Newest first.

@@ -3,11 +3,13 @@
 use super::Side;
 use super::breadcrumbs::Breadcrumbs;
 use crate::geometry::{Polyline, Vec3, signed_deg};
-use crate::scene::tune;
 use crate::tracking::Pose;
 
 /// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
 const LANE_M: f64 = 0.6;
+/// Someone has strayed when they are this far from the line, beyond what error explains. Coarse cues alone put
+/// people over half a metre off.
+const STRAY_M: f64 = 0.85;
 /// A look-ahead may miss a corner of the route by this much, which is less than half a body.
 const CUT_M: f64 = 0.12;
 /// The end of the route is reached within this.
@@ -67,11 +69,10 @@ impl Corridor {
     }
 
     /// Whether a place is nearest to a part of the line that lies round a turn; if so, the wearer is now there.
-    pub fn has_turned(&mut self, place: Vec3, least_m: f64) -> bool {
+    pub fn has_turned(&mut self, place: Vec3) -> bool {
         let along_m = self.line.nearest(place, self.along_m..self.along_m + 3.0).0;
         let onward = (self.line.at(along_m + 0.7) - self.line.at(along_m)).level().unit();
-        let has_turned =
-            along_m > self.along_m + least_m + 0.5 && onward.dot((place - self.here()).level().unit()) > 0.3;
+        let has_turned = along_m > self.along_m + 1.4 && onward.dot((place - self.here()).level().unit()) > 0.3;
         if has_turned {
             self.along_m = along_m;
         }
@@ -99,13 +100,6 @@ impl Corridor {
             0.0 => f64::INFINITY,
             along_m => self.along_m - along_m,
         }
-    }
-
-    /// Evenly spaced points of the line, from a little behind the wearer to a little ahead.
-    pub fn points_near(&self) -> Vec<Vec3> {
-        (-(tune("PB", 4.0) as i32)..=tune("PA", 8.0) as i32)
-            .map(|step| self.line.at(self.along_m + 0.3 * f64::from(step)))
-            .collect()
     }
 
     /// The piece of the line round the wearer.
@@ -150,7 +144,7 @@ impl Corridor {
         // Looking only a short way ahead keeps the place from leaping to a later leg behind a wall.
         let ahead_m = 1.0 + 3.0 * pose.speed_mps * pose.interval_s + 2.0 * pose.error.fast_m;
         let (along_m, offset_m) = self.line.nearest(pose.position - shift, self.along_m - 1.0..self.along_m + ahead_m);
-        let lane_m = tune("LANE", 1.1) + tune("LANE1", 2.5) * self.error_m(pose);
+        let lane_m = STRAY_M + 3.0 * self.error_m(pose);
         let from_end_m = self.left_m().max(pose.position.distance(self.line.at(f64::INFINITY)));
         if self.has_arrived && from_end_m < 3.0 {
             return true;
@@ -186,9 +180,8 @@ impl Corridor {
     /// The farthest place, up to a distance that grows with speed, that a straight line reaches without cutting
     /// a corner. It is never so near that noise would swing the bearing about.
     fn look_ahead_m(&self, pose: &Pose) -> f64 {
-        let nearest_m =
-            self.along_m + tune("NEAR", 0.6) + 0.15 * pose.speed_mps + tune("NEARF", 0.7) * pose.error.fast_m;
-        let farthest_m = nearest_m + tune("FAR", 0.0) + 0.5 * pose.speed_mps;
+        let nearest_m = self.along_m + 0.35 + 0.15 * pose.speed_mps + (2.0 * self.error_m(pose)).min(0.55);
+        let farthest_m = nearest_m.max(self.along_m + 1.0) + 0.5 * pose.speed_mps;
         let here = self.line.at(self.along_m);
         let cuts_no_corner = |&to_m: &f64| {
             let there = self.line.at(to_m);

@@ -6,7 +6,7 @@ use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
 use super::pilot::Pilot;
 use super::{Cue, Profile, Signal, Vocabulary};
-use crate::geometry::{Vec3, bearing_deg};
+use crate::geometry::{Polyline, Vec3, bearing_deg};
 use crate::planning::{BLIND_PACE_MPS, NoRoute, Plan, Progress, Route, Situation};
 use crate::scene::Setback;
 use crate::tracking::Pose;
@@ -18,9 +18,9 @@ pub const CUE_TTL_S: f64 = 1.25;
 /// Bearings are refined with each fix, but no oftener than this.
 const REFINE_S: f64 = 0.04;
 /// How long the evacuation signal plays before directions take over.
-const ALERT_S: f64 = 1.5;
-/// Someone this far from their route is given a new one.
-const ASTRAY_M: f64 = 3.0;
+const ALERT_S: f64 = 1.0;
+/// Someone this far from their route is given a new one. Any nearer, the way back is the safer choice.
+const ASTRAY_M: f64 = 10.0;
 /// A device's copy of the route is renewed this often while nobody follows it.
 const ROUTE_COPY_S: f64 = 5.0;
 /// Enough for some fifty metres of straying while the planner is silent.
@@ -49,6 +49,7 @@ pub struct Report {
     pub plan: Plan,
     /// Metres and seconds to the exit.
     pub left: Option<(f64, f64)>,
+    pub setbacks: u32,
 }
 
 #[derive(Debug)]
@@ -71,12 +72,19 @@ pub struct Guide {
 
 impl Default for Guide {
     fn default() -> Self {
+        Self::with_crumbs(CRUMBS)
+    }
+}
+
+impl Guide {
+    /// A guide that remembers this many of the wearer's steps.
+    pub fn with_crumbs(crumbs: usize) -> Self {
         Self {
             profile: Profile::default(),
             directive: Directive::default(),
             alert_until_s: f64::NEG_INFINITY,
             pose: None,
-            crumbs: Breadcrumbs::new(CRUMBS),
+            crumbs: Breadcrumbs::new(crumbs),
             plan: Err(NoRoute::NoPosition),
             corridor: None,
             pilot: Pilot::default(),
@@ -86,25 +94,11 @@ impl Default for Guide {
             copied: (None, f64::NEG_INFINITY),
         }
     }
-}
 
-impl Guide {
     pub fn directive(&self) -> Directive {
         self.directive
     }
 
-    pub fn dbg(&self) -> String {
-        let h = self.corridor.as_ref().map_or(Vec3::ZERO, |c| c.here());
-        format!(
-            "{} here {:.1},{:.1},{:.1} left {:.1} r{}",
-            self.pilot.dbg(),
-            h.x,
-            h.y,
-            h.z,
-            self.left().map_or(0.0, |l| l.0),
-            self.plan.as_ref().map_or(0, |r| r.id)
-        )
-    }
     pub fn pose(&self) -> Option<&Pose> {
         self.pose.as_ref()
     }
@@ -146,6 +140,15 @@ impl Guide {
     pub fn set_plan(&mut self, plan: Plan) {
         self.plan = plan;
         self.join();
+    }
+
+    /// Takes the wearer's own trail as the route, if it is unbroken all the way back to where they started.
+    pub fn retrace(&mut self) -> bool {
+        let line = Polyline::new(self.crumbs.way_back().collect()).filter(|_| self.crumbs.is_whole());
+        let Some((line, pose)) = line.zip(self.pose) else { return false };
+        self.pilot = Pilot::default();
+        self.set_plan(Ok(Arc::new(Route::bare(line, pose.error.total_m()))));
+        true
     }
 
     fn join(&mut self) {
@@ -206,8 +209,7 @@ impl Guide {
 
     pub fn situation(&self) -> Option<Situation> {
         let followed = self.corridor.as_ref().filter(|corridor| {
-            self.directive.is_guided()
-                && (corridor.astray_m() < crate::scene::tune("ASTRAY", 8.0) || self.pilot.is_recovering())
+            self.directive.is_guided() && (corridor.astray_m() < ASTRAY_M || self.pilot.is_recovering())
         });
         let progress = self
             .plan
@@ -224,7 +226,13 @@ impl Guide {
     }
 
     pub fn report(&self) -> Report {
-        Report { pose: self.pose, signal: self.signal, plan: self.plan.clone(), left: self.left() }
+        Report {
+            pose: self.pose,
+            signal: self.signal,
+            plan: self.plan.clone(),
+            left: self.left(),
+            setbacks: self.pilot.setbacks(),
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! From a pose and a route to what the wearer feels.
 
-mod alignment;
 mod breadcrumbs;
 mod corridor;
 mod cue;

@@ -4,14 +4,21 @@
 //! wearer who tries and gets nowhere is first swept along the wall. If that fails it is a setback: they are led
 //! back out by their own steps, and try again keeping to one side, while the scene learns of the wall.
 
-use super::alignment::Alignment;
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
 use super::sweep::{Sweep, Verdict};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
-use crate::scene::{Setback, tune};
+use crate::scene::Setback;
 use crate::tracking::Pose;
 
+/// Facing the way for this long without gaining on it is a stall. Scatter and slow fixes add to it.
+const STALL_S: f64 = 2.8;
+/// How far a first sweep goes to each side, before allowing for error. Later ones go farther.
+const REACH_M: f64 = 1.2;
+/// How far someone is first led back to try again. Later tries go farther.
+const BACK_M: f64 = 2.4;
+/// This far above or below the route, they have taken the wrong flight of stairs. It is more than a jump.
+const WRONG_FLIGHT_M: f64 = 1.4;
 /// Setbacks count as being at one place until the wearer is this much nearer the exit.
 const CLEAR_M: f64 = 4.0;
 
@@ -47,7 +54,6 @@ pub struct Pilot {
     pull_m: f64,
     /// Where the last opening really was, relative to the route. Sensor error changes slowly, so the next will be too.
     shift: Vec3,
-    alignment: Alignment,
     snag: Option<Snag>,
     setback: Option<Setback>,
 }
@@ -82,10 +88,10 @@ impl Pilot {
             Phase::Following | Phase::Resting(..) => {
                 let keep_m = self.snag.filter(|snag| corridor.left_m() > snag.left_m - 1.5).map_or(0.0, |snag| {
                     snag.side
-                        * (tune("KEEP", 0.3) + tune("KEEP1", 0.7) * corridor.error_m(pose))
+                        * (0.3 + 0.65 * corridor.error_m(pose))
                         * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
                 });
-                corridor.aim(pose, self.alignment.shift + self.shift + corridor.direction().to_the_right() * keep_m)
+                corridor.aim(pose, self.shift + corridor.direction().to_the_right() * keep_m)
             }
         }
     }
@@ -94,9 +100,9 @@ impl Pilot {
     pub fn update(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
         let (before, before_s) = self.place.unwrap_or((pose.position, pose.at_s));
         let elapsed_s = (pose.at_s - before_s).clamp(0.0, 2.0);
-        let place = before.lerp(pose.position, elapsed_s / (elapsed_s + tune("CALM", 2.0) * pose.error.fast_m + 1e-9));
+        let place = before.lerp(pose.position, elapsed_s / (elapsed_s + 2.0 * pose.error.fast_m + 1e-9));
         self.place = Some((place, pose.at_s));
-        let memory_s = 3.0 + tune("MEM", 10.0) * pose.error.slow_m.min(0.5);
+        let memory_s = 3.0 + 20.0 * pose.error.slow_m.min(0.5);
         self.shift = self.shift * (1.0 - elapsed_s / memory_s);
 
         match &mut self.phase {
@@ -111,10 +117,10 @@ impl Pilot {
                 if turned || place.distance(*spot) > 0.3 + 2.0 * pose.error.total_m() || self.stalled_s > 10.0 {
                     self.resume();
                 }
-                return corridor.advance(pose, self.alignment.shift + self.shift, crumbs);
+                return corridor.advance(pose, self.shift, crumbs);
             }
             // The route turns before the wall, and the sweep has led round that turn.
-            Phase::Sweeping(_) if corridor.has_turned(place - self.shift, tune("TURNED", 0.7)) => {
+            Phase::Sweeping(_) if corridor.has_turned(place - self.shift) => {
                 let shift = (place - corridor.here()).level();
                 self.shift = shift.unit() * shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
                 self.resume();
@@ -122,14 +128,15 @@ impl Pilot {
             Phase::Sweeping(sweep) => match sweep.update(place, pose) {
                 None => {}
                 Some(Verdict::Through(aside)) => {
-                    self.shift = self.shift + aside * tune("LEARN", 1.0);
+                    // They slip in at the opening's near edge, and its middle lies farther on.
+                    self.shift = self.shift + aside * 1.5;
                     self.shift = self.shift.unit() * self.shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
                     self.resume();
                 }
                 Some(Verdict::Resting) => {
                     (self.phase, self.stalled_s) = (Phase::Resting(place, pose.heading.map(|h| h.deg)), 0.0)
                 }
-                Some(Verdict::Shut) => self.back_out(corridor, pose, crumbs),
+                Some(Verdict::Shut) => self.setback = Some(self.back_out(corridor, pose, crumbs)),
             },
             Phase::BackingOut(back) => {
                 let is_on_it = back.advance(pose, Vec3::ZERO, crumbs);
@@ -143,20 +150,6 @@ impl Pilot {
         true
     }
 
-    pub fn dbg(&self) -> String {
-        format!(
-            "{} sh {:.1},{:.1} n{}",
-            match self.phase {
-                Phase::Following => 'F',
-                Phase::Resting(..) => 'R',
-                Phase::Sweeping(_) => 'S',
-                _ => 'B',
-            },
-            self.shift.x + self.alignment.shift.x,
-            self.shift.y + self.alignment.shift.y,
-            self.setbacks()
-        )
-    }
     fn resume(&mut self) {
         (self.phase, self.best_left_m, self.stalled_s) = (Phase::Following, None, 0.0);
     }
@@ -169,30 +162,24 @@ impl Pilot {
         place: Vec3,
         elapsed_s: f64,
     ) -> bool {
-        if !corridor.advance(pose, self.alignment.shift + self.shift, crumbs) {
+        if !corridor.advance(pose, self.shift, crumbs) {
             return false;
         }
         let left_m = corridor.left_m();
         self.snag =
             self.snag.filter(|snag| left_m > snag.left_m - CLEAR_M || place.distance(snag.spot) < CLEAR_M / 2.0);
         self.pull_m += (corridor.offset_m(place) - self.pull_m) * (elapsed_s / 4.0);
-        if (place.z - corridor.here().z).abs() > tune("VERT", 0.7) + tune("VERT1", 1.0) * corridor.error_m(pose) {
+        if (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
+            // No wall has been shown, and they may have gone that way by choice, so the scene is not told.
             self.back_out(corridor, pose, crumbs);
             return true;
         }
         let aim = self.aim(corridor, pose);
-        let is_aligning = Alignment::suits(pose, corridor.error_m(pose));
-        if let (true, Aim::Along(direction, _)) = (is_aligning, aim) {
-            self.alignment
-                .update(pose, direction, corridor.error_m(pose) * tune("ASIG", 1.0), || corridor.points_near());
-        }
-        let elapsed_s = if is_aligning { elapsed_s * tune("SLOW", 0.25) } else { elapsed_s };
         if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, elapsed_s), aim) {
-            // The door is more likely on the side that they came from: they have slid along the wall to here.
+            // Try first the side to which the route goes on.
             let onward = corridor.onward();
-            let side = if onward.dot(direction.to_the_right()) * tune("SIDE", 1.0) > 0.0 { 1.0 } else { -1.0 };
-            let reach_m = (tune("REACH", 0.6) + tune("REACH1", 1.2) * corridor.error_m(pose))
-                * (1.0 + 0.5 * f64::from(self.setbacks() % 4));
+            let side = if onward.dot(direction.to_the_right()) > 0.0 { 1.0 } else { -1.0 };
+            let reach_m = (REACH_M + 1.2 * corridor.error_m(pose)) * (1.0 + 0.5 * f64::from(self.setbacks() % 4));
             self.phase = Phase::Sweeping(Sweep::new(place, direction.unit(), side, reach_m, pose.at_s));
         }
         true
@@ -207,18 +194,18 @@ impl Pilot {
         }
         let is_facing = pose.heading.is_none_or(|heading| bearing_deg(heading.deg, direction).abs() < 60.0);
         self.stalled_s += if is_facing { elapsed_s } else { elapsed_s / 4.0 };
-        self.stalled_s > tune("STALL", 2.0) + tune("STALLF", 6.0) * pose.error.fast_m + pose.interval_s
+        self.stalled_s > STALL_S + 6.0 * pose.error.fast_m + pose.interval_s
     }
 
-    fn back_out(&mut self, corridor: &Corridor, pose: &Pose, crumbs: &Breadcrumbs) {
+    fn back_out(&mut self, corridor: &Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> Setback {
+        // Keep towards the side that the route was pulling to, or else to the side not tried last time.
         let (count, side) = match self.snag {
-            Some(snag) if self.pull_m.abs() < tune("PULL", 0.5) => (snag.count + 1, -snag.side),
+            Some(snag) if self.pull_m.abs() < 0.4 => (snag.count + 1, -snag.side),
             snag => (snag.map_or(1, |snag| snag.count + 1), self.pull_m.signum()),
         };
         let left_m = self.snag.map_or(f64::INFINITY, |snag| snag.left_m).min(corridor.left_m());
         self.snag = Some(Snag { left_m, spot: pose.position, count, side });
-        let back_m = tune("BACK", 4.0) + tune("BACK1", 3.0) * f64::from((count - 1) % 4);
-        self.setback = Some(Setback { stretch: corridor.around(back_m, 2.0), count, error_m: corridor.error_m(pose) });
+        let back_m = BACK_M + 0.7 * BACK_M * f64::from((count - 1) % 4);
         self.shift = Vec3::ZERO;
         self.resume();
 
@@ -233,5 +220,6 @@ impl Pilot {
         if let Some(line) = way_back {
             self.phase = Phase::BackingOut(Corridor::along(line, pose.error.fast_m));
         }
+        Setback { stretch: corridor.around(back_m, 2.0), count, error_m: corridor.error_m(pose) }
     }
 }

@@ -3,11 +3,12 @@
 //! It is also how a stuck person is told from a resting one: only the first answers to the changed cue.
 
 use crate::geometry::{Vec3, bearing_deg};
-use crate::scene::tune;
 use crate::tracking::{HeadingOf, Pose};
 
 /// A side is given up when they have got no farther along it for this long.
-const PATIENCE_S: f64 = 2.5;
+const PATIENCE_S: f64 = 4.0;
+/// They are through the wall once they have got this far ahead.
+const THROUGH_M: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -50,14 +51,14 @@ impl Sweep {
 
     /// Slanting into the wall, so that a hand stays on it and an opening is not passed by.
     pub fn direction(&self) -> Vec3 {
-        self.ahead + self.aside * tune("SLANT", 1.2)
+        self.ahead + self.aside
     }
 
     /// `place` is the pose's position with its scatter calmed.
     pub fn update(&mut self, place: Vec3, pose: &Pose) -> Option<Verdict> {
         let (offset, noise_m) = (place - self.spot, pose.error.fast_m);
         let (ahead_m, aside_m) = (offset.dot(self.ahead), offset.dot(self.aside));
-        if ahead_m > tune("THRU", 0.6) + tune("THRUF", 0.5) * noise_m {
+        if ahead_m > THROUGH_M + 0.5 * noise_m {
             return Some(Verdict::Through(self.aside * (aside_m - ahead_m).max(0.0)));
         }
         let has_turned = pose.heading.is_some_and(|heading| {
@@ -69,17 +70,15 @@ impl Sweep {
         if aside_m > self.farthest.0 + 0.15 {
             self.farthest = (aside_m, pose.at_s);
         }
-        if aside_m < self.reach_m && pose.at_s - self.farthest.1 < tune("PAT", 2.0) + 2.0 * noise_m + pose.interval_s {
+        if aside_m < self.reach_m && pose.at_s - self.farthest.1 < PATIENCE_S + 2.0 * noise_m + pose.interval_s {
             return None;
         }
-        match (self.has_responded, self.is_second_side) {
-            (false, true) => return Some(Verdict::Resting),
-            (true, true) => return Some(Verdict::Shut),
-            (_, false) => {}
-        }
-        // Someone resting may happen to face one of the two ways, so only the second response proves anything.
+        // Someone resting may happen to face one of the two ways, so they must respond to both.
         if !self.has_responded {
             return Some(Verdict::Resting);
+        }
+        if self.is_second_side {
+            return Some(Verdict::Shut);
         }
         (self.aside, self.is_second_side, self.has_responded) = (self.aside * -1.0, true, false);
         (self.farthest, self.began_at) = ((-aside_m, pose.at_s), place);

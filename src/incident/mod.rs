@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use status::{Links, ResponderStatus, Status};
 
 use crate::guidance::{Cue, Directive, Report};
-use crate::scene::ResponderId;
+use crate::scene::{Floors, ResponderId};
 use crate::tracking::Counts;
 
 /// Something that a wearer asks for.
@@ -46,6 +46,7 @@ pub struct Incident {
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
     redirected: Vec<ResponderId>,
+    pub floors: Floors,
 }
 
 impl Incident {

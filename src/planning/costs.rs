@@ -10,6 +10,8 @@ const HIGHEST_DROP_M: f32 = 5.0;
 /// Another exit must be this much nearer before it replaces the one that someone has.
 pub const EXIT_LOYALTY_M: f64 = 3.0;
 
+/// The share added to a step for each metre of its error. It keeps routes on trail that many have averaged.
+const VAGUENESS: f64 = 1.1;
 /// For each step off their own trail, of someone who has learned to distrust the rest.
 const WARINESS_M: f64 = 5.0;
 
@@ -30,9 +32,7 @@ pub fn base_m(edge: &Edge) -> f64 {
         Terrain::Drop => DROP_M,
         _ => 0.0,
     };
-    effort_m(edge) * (1.0 + crate::scene::tune("VAGUE", 1.0) * f64::from(edge.error_m))
-        + f64::from(edge.way.doubt_m)
-        + fall_m
+    effort_m(edge) * (1.0 + VAGUENESS * f64::from(edge.error_m)) + f64::from(edge.way.doubt_m) + fall_m
 }
 
 /// One person's search for a way out.

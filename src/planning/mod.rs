@@ -34,6 +34,13 @@ pub struct Route {
     pub duration_s: f64,
 }
 
+impl Route {
+    /// A line that no planner is keeping current.
+    pub fn bare(line: Polyline, error_m: f64) -> Self {
+        Self { id: 0, duration_s: line.length_m() / BLIND_PACE_MPS, line, error_m, exit: 0, exit_name: String::new() }
+    }
+}
+
 /// Why someone has no route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]

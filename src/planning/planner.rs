@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::costs::{Escape, base_m, effort_m};
 use super::{NoRoute, Plan, Route, Situation};
 use crate::geometry::{Polyline, Vec3, simplify};
-use crate::scene::{Change, Edge, Graph, NodeId, ResponderId, Serves};
+use crate::scene::{Change, Edge, Graph, NodeId, ResponderId, Serves, WALKED_DOUBTED_AFTER};
 use crate::search::{BestFirst, Failure, Field, Path, Priority};
 
 /// Several times the nodes of the largest building, so only a fault reaches it.
@@ -18,7 +18,9 @@ const SWITCH_SHARE: f64 = 0.1;
 const SWITCH_M: f64 = 3.0;
 
 /// After this many setbacks in one place, someone is kept to their own trail.
-const WARY_AFTER: u32 = 4;
+const WARY_AFTER: u32 = 6;
+/// A route may pass this far from the trail that it follows, which is about the walker's own half-width.
+const TAUT_M: f64 = 0.3;
 
 #[derive(Debug)]
 struct Person {
@@ -46,6 +48,10 @@ pub struct Planner {
 }
 
 impl Planner {
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     pub fn apply(&mut self, changes: &[Change]) {
         for change in changes {
             if let Change::Exit(id, exit) = change {
@@ -94,8 +100,8 @@ impl Planner {
             reviewed_s: f64::NEG_INFINITY,
         };
         let person = self.people.entry(responder).or_insert(new);
-        // From the second setback on, the ground itself is in doubt, and another way may now be better.
-        person.is_void |= situation.setbacks > person.situation.setbacks.max(crate::scene::tune("WALKED", 2.0) as u32);
+        // The walked ground itself is now in doubt, and another way may be better.
+        person.is_void |= situation.setbacks > person.situation.setbacks.max(WALKED_DOUBTED_AFTER);
         person.situation = situation;
     }
 
@@ -163,7 +169,7 @@ impl Planner {
             field: Some(&self.field),
             responder,
             loyal_to: old.map(|route| route.exit),
-            is_wary: situation.setbacks >= crate::scene::tune("WARY", 6.0) as u32,
+            is_wary: situation.setbacks >= WARY_AFTER,
         };
         let mut path = self.search.search(&space, start, Priority::AStar, BUDGET).path;
         let has_own_entry =
@@ -206,10 +212,7 @@ impl Planner {
         let (exit, end) = graph.exit_at(*path.nodes.last()?)?;
         let error_m = path.nodes.iter().map(|&node| graph.error_m(node)).sum::<f64>() / path.nodes.len() as f64;
         let points: Vec<Vec3> = path.nodes.iter().map(|&node| graph.position(node)).collect();
-        let line = Polyline::new(simplify(
-            &points,
-            crate::scene::tune("SIMP", 0.35).min(crate::scene::tune("SIMP0", 0.3) + 0.5 * error_m),
-        ))?;
+        let line = Polyline::new(simplify(&points, TAUT_M))?;
         let edges = || path.nodes.windows(2).filter_map(|pair| graph.edge(pair[0], pair[1]));
         let extra_m: f64 = edges().map(|edge: &Edge| effort_m(edge) - f64::from(edge.length_m)).sum();
         self.routes_made += 1;

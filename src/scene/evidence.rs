@@ -11,21 +11,21 @@ use super::ResponderId;
 use crate::geometry::Vec3;
 use crate::tracking::{Error, Step, StretchId};
 
-pub fn tune(name: &'static str, default: f64) -> f64 {
-    thread_local!(static T: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default());
-    T.with_borrow_mut(|t| match t.iter().find(|e| std::ptr::eq(e.0, name)) {
-        Some(e) => e.1,
-        None => {
-            t.push((name, std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())));
-            t[t.len() - 1].1
-        }
-    })
-}
-
 /// The least distance between the centres of two people with a wall between them.
 const WALL_AND_BODIES_M: f64 = 0.7;
 /// How long a sensor's slow error takes to change. Shorter than most, which errs towards doubt.
 const WANDER_S: f64 = 30.0;
+/// Wander this small comes and goes within seconds, as a radio fix's does, and so never cancels.
+const QUICK_M: f64 = 0.2;
+/// Even a perfect sensor rides on a swaying body.
+const LEAST_ERROR_M: f64 = 0.02;
+/// A room's wall. Each such length that two trails keep company beyond the first cuts the odds by a factor of e.
+const WALL_LENGTH_M: f64 = 4.0;
+/// A link with worse odds is not offered at any price.
+const MOST_ODDS: f64 = 0.4;
+/// Scales odds into metres of detour. It is divided by the error: good sensors have sure links close by and need
+/// take no chances, while vague ones would otherwise have none at all.
+const PRICE_M2: f64 = 160.0;
 /// Half the lowest storey: heights farther apart are never the same floor.
 pub const SAME_FLOOR_M: f64 = 1.25;
 
@@ -77,9 +77,10 @@ impl Mark {
     /// between moments that are close together.
     pub fn relative_error_m(&self, other: &Self) -> f64 {
         let age = (self.t_s - other.t_s).abs() / WANDER_S;
-        let independent = if self.is_same_sensor(other) { (0.15 + age / (1.0 + age / 2.0)).min(1.0) } else { 1.0 };
-        let (a, b) = (self.error, other.error);
-        (a.fast_m.powi(2) + b.fast_m.powi(2) + independent * (a.slow_m.powi(2) + b.slow_m.powi(2))).sqrt().max(0.02)
+        let lasting = if self.is_same_sensor(other) { 1.0 / (1.0 + age + age * age) } else { 0.0 };
+        let variance =
+            |error: Error| error.total_m().powi(2) - lasting * (error.slow_m.powi(2) - QUICK_M.powi(2)).max(0.0);
+        (variance(self.error) + variance(other.error)).sqrt().max(LEAST_ERROR_M)
     }
 
     /// The least push that would make room for a wall between this node's trail and that of `other`, which lies
@@ -100,26 +101,26 @@ impl Mark {
         // Shapes say that the trails share a room, but not that the straight line between these two nodes
         // clears the door frame. So they count for no more than the sensors could have hidden anyway.
         let gap_m = WALL_AND_BODIES_M - offset.level().length();
-        // Error makes straight trails wiggle, and wiggles overlap.
-        let sigmas = (self.push_m(other, offset) - tune("WIG", 0.7) * (error_m - 0.02).min(tune("WIGMAX", 0.2)))
-            .min(gap_m + tune("CAP", 3.0) * error_m)
-            / error_m;
-        (-1.7 * sigmas - tune("CUBE", 0.1) * sigmas.powi(3) + (rise_m / error_m).powi(2)).exp()
+        // Error also makes straight trails wiggle, and wiggles overlap.
+        let wiggle_m = 1.1 * (error_m - LEAST_ERROR_M).min(QUICK_M);
+        let sigmas = (self.push_m(other, offset) - wiggle_m).min(gap_m + 3.0 * error_m) / error_m;
+        // The logistic form of the normal distribution's tail.
+        (-1.7 * sigmas - 0.06 * sigmas.powi(3) + (rise_m / error_m).powi(2)).exp()
     }
 }
 
 /// How far apart two nodes can be and still be worth weighing as a link.
 pub fn link_radius_m(error_m: f64) -> f64 {
-    (tune("RAD0", 0.68) + tune("RAD1", 0.5) * error_m).min(1.5)
+    (WALL_AND_BODIES_M - LEAST_ERROR_M + 0.5 * error_m).min(1.5)
 }
 
 /// The price of a link, or `None` if it is too doubtful to offer. Its trails keep company for `together_m`, at a
 /// mean distance of `apart_m`.
 pub fn doubt_m(wall_odds: f64, error_m: f64, together_m: f64, apart_m: f64) -> Option<f64> {
-    let outlasts_walls = (together_m - tune("RUN0", 4.0)).max(0.0) / tune("RUN", 5.0);
+    let outlasts_walls = (together_m - WALL_LENGTH_M).max(0.0) / WALL_LENGTH_M;
     // Along a wall, error brings some pair of nodes close by chance. The mean distance gives that away.
-    let leaves_room = tune("ROOM", 1.0) * (apart_m - tune("ROOM0", 0.5)).max(0.0) / (error_m + 0.1);
+    let leaves_room = (apart_m - 0.5).max(0.0) / (error_m + 0.1);
     let odds = wall_odds * (leaves_room - outlasts_walls).exp();
     // Even a sure link costs something, or routes would hop to whichever trail erred to the inside of each bend.
-    (odds < tune("MAXODDS", 0.1)).then(|| tune("BASE", 1.0) * error_m + tune("PRICE", 400.0) * odds)
+    (odds < MOST_ODDS).then(|| 1.2 * error_m + PRICE_M2 / (error_m + 0.1) * odds)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::evidence::{self, Mark, tune};
+use super::evidence::{self, Mark};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::geometry::Vec3;
 use crate::tracking::{Join, Step, StretchId, TrailEvent};
 
+/// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
+const SHAPE_M: f64 = 2.5;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
 
@@ -86,9 +88,8 @@ impl Scene {
         }
         self.reach_exits(responder, node, step.join);
 
-        let shape_m = tune("SHAPE", 2.0);
         for (index, print) in
-            tail.prints.iter().enumerate().rev().take_while(|(_, p)| odometer_m - p.odometer_m <= shape_m)
+            tail.prints.iter().enumerate().rev().take_while(|(_, p)| odometer_m - p.odometer_m <= SHAPE_M)
         {
             self.marks[node as usize].extend(print.position - position);
             if index >= tail.weighed {
@@ -98,7 +99,7 @@ impl Scene {
         tail.prints.push_back(Footprint { node, position, odometer_m });
         // The tip is linked at once, for its owner's route, and again when the trail beyond it is known.
         self.infer_links(&tail, tail.prints.len() - 1);
-        while odometer_m - tail.prints[tail.linked].odometer_m >= shape_m {
+        while odometer_m - tail.prints[tail.linked].odometer_m >= SHAPE_M {
             self.infer_links(&tail, tail.linked);
             tail.linked += 1;
         }

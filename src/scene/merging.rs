@@ -3,7 +3,7 @@
 //! Nearness alone would merge through walls, and a merge cannot be undone. So a node merges only when walked
 //! edges have kept the trail company for some way both before and after it: the vaguer the sensor, the farther.
 
-use super::evidence::{SAME_FLOOR_M, tune};
+use super::evidence::SAME_FLOOR_M;
 use super::laying::{Footprint, Tail};
 use super::{Change, NodeId, ResponderId, Scene, Way};
 use crate::tracking::Error;
@@ -11,8 +11,9 @@ use crate::tracking::Error;
 /// The most company that is ever asked for, on each side of a node.
 const LONGEST_MARGIN_M: f64 = 10.0;
 
+/// The company needed on each side of a node before it merges.
 fn margin_m(error_m: f64) -> f64 {
-    (1.0 + tune("MARGIN", 14.0) * error_m).min(LONGEST_MARGIN_M)
+    (1.0 + 8.0 * error_m).min(LONGEST_MARGIN_M)
 }
 
 /// How well walked edges through some node follow a trail.
@@ -64,7 +65,8 @@ impl Scene {
     pub(super) fn company(&self, tail: &Tail, index: usize, other: NodeId) -> Company {
         let centre = tail.prints[index];
         let error_m = self.mark(centre.node).relative_error_m(self.mark(other));
-        let farthest_m = tune("TOL0", 0.45) + tune("TOL1", 2.0) * error_m;
+        // Nodes are a step apart, so even the same line is up to half a step from the nearest.
+        let farthest_m = 0.45 + 2.0 * error_m;
         let margin_m = margin_m(error_m) + 0.5;
         // Someone who has doubled back is compared with their own way in, which starts just behind them.
         let since_m = match self.is_own(tail, centre.odometer_m - margin_m, other) {
@@ -126,9 +128,9 @@ impl Scene {
         let is_twin = |&other: &NodeId| {
             let error_m = mark.relative_error_m(self.mark(other));
             let company = self.company(tail, index, other);
-            let near_m = tune("MEAN0", 0.2) + tune("MEAN1", 1.2) * error_m;
-            let least_reach_m =
-                if mark.is_same_sensor(self.mark(other)) { 0.0 } else { tune("SPREAD", 0.35) * margin_m(error_m) };
+            let near_m = 0.2 + 1.9 * error_m;
+            // Someone pacing a short beat never gets far, but then it is their own trail that they are treading.
+            let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { 0.35 * margin_m(error_m) };
             company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
                 && company.mean_offset_m <= near_m
                 && self.graph.position(other).distance(print.position) <= 1.5 * near_m

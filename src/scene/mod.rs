@@ -5,6 +5,7 @@
 
 mod evidence;
 mod exits;
+mod floors;
 mod graph;
 mod laying;
 mod merging;
@@ -14,10 +15,10 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use evidence::tune;
 pub use exits::{Exit, ExitId, Serves};
+pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
-pub use retiring::Setback;
+pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 
 use self::evidence::Mark;
 use self::laying::Tail;
@@ -55,6 +56,7 @@ pub struct Scene {
 }
 
 impl Scene {
+    #[cfg(test)]
     pub fn graph(&self) -> &Graph {
         &self.graph
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use rstar::primitives::Line;
 
-use super::evidence::tune;
 use super::{Change, NodeId, ResponderId, Scene, Way};
 use crate::geometry::Vec3;
 
 /// Links this close to the route cross the same wall, and would each be tried in turn.
 const NEIGHBOURHOOD_M: f64 = 1.2;
+/// Walked ground is doubted only after this many setbacks in one place.
+pub const WALKED_DOUBTED_AFTER: u32 = 3;
 /// What each further setback adds to every walked edge there. Walked ground is never removed: it may be the only
 /// way out, and it is likelier that the sensor is wrong than the trail.
 const WALKED_DOUBT_M: f32 = 1.0;
@@ -39,7 +40,7 @@ impl Scene {
             });
         }
         // A vague sensor can miss a good door, so its setbacks condemn the doubtful links first.
-        let least_doubt_m = tune("RETIRE", 6.0) * setback.error_m.powi(2) / f64::from(setback.count);
+        let least_doubt_m = 5.0 * setback.error_m.powi(2) / f64::from(setback.count);
         // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
         let tail = self.tails.range((responder, 0)..=(responder, u32::MAX)).next_back().map(|(_, tail)| tail);
         let steered: BTreeSet<_> =
@@ -54,7 +55,7 @@ impl Scene {
                 if edge.way.is_inferred() && is_condemned {
                     self.change(Change::Disconnect(from, edge.to));
                 } else if edge.is_footpath()
-                    && setback.count > tune("WALKED", 2.0) as u32
+                    && setback.count > WALKED_DOUBTED_AFTER
                     && from < edge.to
                     && near.contains(&edge.to)
                 {

@@ -122,3 +122,23 @@ fn the_changes_keep_a_copy_identical() {
     }
     assert!(sizes[2] < 2 * sizes[0], "nothing merged, so removals went untested: {sizes:?}");
 }
+
+#[test]
+fn floors_are_numbered_from_the_entry_and_count_those_that_were_passed() {
+    let storey = |walk: Walk, z: f64| walk.to(at(10, 5, z)).to(at(30, 5, z)).to(at(30, 9, z)).to(at(4, 9, z));
+    for storey_m in [2.6, 3.4, 4.5] {
+        let walk =
+            [0.0, 1.0, 3.0].map(|n| 20.0 + n * storey_m).into_iter().fold(Walk::start(at(0, 5, 20), 4.0), storey);
+        let floors = super::Floors::of(scene_of(&[&walk.scatter(0.1, 0.1, 1).fixes]).graph());
+        let division =
+            |storeys: f64| floors.at(20.0 + storeys * storey_m).map(|floor| (floor.division, floor.is_certain));
+        assert_eq!([0.0, 0.5, 1.0, 3.0].map(division), [Some((1, true)), None, Some((2, true)), Some((4, true))]);
+    }
+}
+
+#[test]
+fn a_floor_reached_by_an_unknown_number_of_storeys_is_marked_uncertain() {
+    let walk = Walk::start(at(0, 5, 0), 4.0).to(at(20, 5, 0)).to(at(35, 5, 9)).to(at(60, 5, 9));
+    let floor = super::Floors::of(scene_of(&[&walk.fixes]).graph()).at(9.0).unwrap();
+    assert_eq!((floor.division, floor.is_certain), (4, false));
+}

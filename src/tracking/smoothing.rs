@@ -8,7 +8,7 @@ use crate::geometry::Vec3;
 pub const WIDEST_S: f64 = 4.0;
 
 /// The ratio of the two widths in [`fit_bends`].
-const WIDER: f64 = 1.4;
+pub const WIDER: f64 = 1.4;
 
 /// A fix that has been believed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,8 +31,7 @@ pub struct Fit {
 /// How far either side of a moment to average. Wider removes more scatter and rounds off more of each corner;
 /// the sum of the two errors is least near this width.
 pub fn half_width_s(scatter_m: f64, pace_mps: f64, interval_s: f64) -> f64 {
-    (crate::scene::tune("SMOOTH", 4.5) * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt())
-        .min(WIDEST_S)
+    (4.5 * (scatter_m * scatter_m * interval_s / (pace_mps * pace_mps)).cbrt()).min(WIDEST_S)
 }
 
 /// The last sample at or before `t_s`, or else the first.
@@ -71,10 +70,10 @@ pub fn fit(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
 /// the wall between the flights. That pull grows with the square of the width, so two widths can cancel it.
 pub fn fit_bends(samples: &VecDeque<Sample>, index: usize, half_width_s: f64) -> Fit {
     let [narrow, wide] = [1.0, WIDER].map(|factor| fit(samples, index, factor * half_width_s));
-    let gain = crate::scene::tune("BEND", 1.0) / (WIDER * WIDER - 1.0);
+    let gain = 1.0 / (WIDER * WIDER - 1.0);
     Fit {
         position: narrow.position + (narrow.position - wide.position) * gain,
         velocity: wide.velocity,
-        residue: narrow.residue * crate::scene::tune("RES", 1.0),
+        residue: narrow.residue,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::falls;
 use super::gate::Habits;
-use super::smoothing::{Fit, Sample, WIDEST_S, fit, fit_bends, half_width_s, index_at};
+use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
 use super::{Error, Join, Step, StretchId, TrailEvent};
 use crate::geometry::Vec3;
 
@@ -55,7 +55,7 @@ impl Stretch {
             habits.noise.observe([earlier, before, sample]);
         }
         self.samples.push_back(sample);
-        let oldest_needed_s = self.samples[self.settled.min(self.samples.len() - 1)].t_s - 1.4 * WIDEST_S;
+        let oldest_needed_s = self.samples[self.settled.min(self.samples.len() - 1)].t_s - WIDER * WIDEST_S;
         while self.samples.len() > MOST_SAMPLES || (self.settled > 2 && self.samples[0].t_s < oldest_needed_s) {
             self.samples.pop_front();
             self.settled = self.settled.saturating_sub(1);
@@ -121,7 +121,7 @@ impl Stretch {
         self.mark_falls(habits, self.samples.len() - 1);
         let (newest_s, half_width_s) = (self.newest().t_s, Self::half_width_s(habits));
         // The far edge of the window carries next to no weight, and is not worth waiting for.
-        let lag_s = (1.0 * half_width_s).max(FALL_WAIT_S);
+        let lag_s = half_width_s.max(FALL_WAIT_S);
         while let Some(next) = self.samples.get(self.settled) {
             let after_hole = self.settled > 0 && next.seq > self.samples[self.settled - 1].seq + 1;
             let may_fall_on = next.fell && next.t_s >= self.judged_s;
@@ -163,9 +163,9 @@ impl Stretch {
                 self.next_join = Join::Drop;
             }
             let moved_m = last.position.distance(fit.position);
-            let is_moving = fit.velocity.length() * half_width_s > crate::scene::tune("MOV", 3.0) * error.fast_m;
-            let spacing_m =
-                if is_moving { SPACING_M } else { SPACING_M.max(crate::scene::tune("SPC", 3.5) * error.fast_m) };
+            // Scatter must not lay steps for someone standing still, but wide steps would cut a walker's corners.
+            let is_moving = fit.velocity.length() * half_width_s > 3.0 * error.fast_m;
+            let spacing_m = if is_moving { SPACING_M } else { SPACING_M.max(3.5 * error.fast_m) };
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= spacing_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;
             let is_corner = has_fallen || falls_next || self.turns_at(index, last.position, error);

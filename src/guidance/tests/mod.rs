@@ -3,20 +3,19 @@
 mod directions;
 mod following;
 mod patterns;
+mod stuck;
 mod timing;
 
 use std::sync::Arc;
 
 use super::{Cue, Directive, Forward, Guide, Pattern, Profile, Side, Signal, Vocabulary, Zone};
 use crate::geometry::{Polyline, Vec3};
-use crate::planning::{BLIND_PACE_MPS, Plan, Route};
+use crate::planning::{Plan, Route};
 use crate::tracking::tests::walk::at;
 use crate::tracking::{Error, Heading, HeadingOf, Pose};
 
 fn route(points: &[Vec3]) -> Plan {
-    let line = Polyline::new(points.to_vec()).unwrap();
-    let duration_s = line.length_m() / BLIND_PACE_MPS;
-    Ok(Arc::new(Route { id: 1, line, error_m: 0.0, exit: 0, exit_name: "Alpha".to_owned(), duration_s }))
+    Ok(Arc::new(Route { id: 1, ..Route::bare(Polyline::new(points.to_vec()).unwrap(), 0.0) }))
 }
 
 fn pose(position: Vec3, heading_deg: f64, at_s: f64) -> Pose {

@@ -1,0 +1,82 @@
+//! Guidance on the device itself, for when the server's cues have stopped.
+//!
+//! It runs the server's own tracker and guide on the device's fixes, and only catches up on them when it is needed.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::Playing;
+use crate::geometry::{Polyline, Vec3};
+use crate::guidance::{Cue, Directive, Guide, Profile};
+use crate::planning::Route;
+use crate::tracking::Tracker;
+use crate::wire::FixMessage;
+
+/// Crumbs for some ten kilometres of trail.
+const CRUMBS: usize = 20_000;
+/// The server's route is given up after this many setbacks in one place: nobody is there to mend it.
+const MOST_SETBACKS: u32 = 2;
+/// The start of the wearer's own trail is known to be outside if the server's route ended this near it.
+const SAME_EXIT_M: f64 = 3.0;
+
+#[derive(Debug, Default)]
+enum Told {
+    #[default]
+    Nothing,
+    Route(Arc<Route>),
+    /// The server knew of no way out. It may know why the way in is no good either.
+    NoRoute,
+}
+
+#[derive(Debug, Default)]
+pub struct Fallback {
+    told: Told,
+    is_news: bool,
+    is_retracing: bool,
+    running: Option<Box<(Tracker, Guide)>>,
+    next_seq: u64,
+}
+
+impl Fallback {
+    pub fn set_route(&mut self, waypoints: Vec<Vec3>, error_m: f64) {
+        let line = Polyline::new(waypoints).filter(|line| line.points().iter().all(|point| point.is_plausible()));
+        self.told = line.map_or(Told::NoRoute, |line| Told::Route(Arc::new(Route::bare(line, error_m))));
+        (self.is_news, self.is_retracing) = (true, false);
+    }
+
+    /// `newest_s` is when the last fix in `history` was reported.
+    pub fn playing(&mut self, history: &VecDeque<FixMessage>, newest_s: f64, profile: &Profile, now_s: f64) -> Playing {
+        let (Some(newest), false) = (history.back(), matches!(self.told, Told::NoRoute)) else {
+            return Playing::offline(Cue::NoGuidance.into(), profile);
+        };
+        let (tracker, guide) =
+            &mut **self.running.get_or_insert_with(|| Box::new((Tracker::default(), Guide::with_crumbs(CRUMBS))));
+        guide.profile = *profile;
+        let unseen = history.range(history.partition_point(|fix| fix.seq < self.next_seq)..);
+        for fix in unseen {
+            // While the server was guiding them, a halt was no setback of ours.
+            let age_s = newest.t - fix.t;
+            guide.direct(Directive { asked: age_s < 1.0, ..Directive::default() }, now_s);
+            tracker.accept((*fix).into(), newest_s - age_s).into_iter().for_each(|pose| guide.set_pose(pose));
+            drop((tracker.take_events(), tracker.take_wanted()));
+        }
+        self.next_seq = newest.seq + 1;
+        if let (true, Told::Route(route)) = (std::mem::take(&mut self.is_news), &self.told) {
+            guide.set_plan(Ok(route.clone()));
+        }
+        let is_hopeless = guide.situation().is_some_and(|situation| situation.setbacks >= MOST_SETBACKS);
+        if guide.left().is_none() || (is_hopeless && !self.is_retracing) {
+            self.is_retracing |= guide.retrace();
+        }
+        guide.poll(now_s);
+        let mut signal = guide.report().signal;
+        let is_at_exit = |route: &Route| {
+            guide.pose().is_some_and(|pose| pose.position.distance(route.line.at(f64::INFINITY)) <= SAME_EXIT_M)
+        };
+        if signal.cue == Cue::Arrived && !matches!(&self.told, Told::Route(route) if is_at_exit(route)) {
+            signal = Cue::NoGuidance.into();
+        }
+        let left_m = guide.left().map(|(metres, _)| metres as f32);
+        Playing { left_m, retracing: self.is_retracing, ..Playing::offline(signal, profile) }
+    }
+}

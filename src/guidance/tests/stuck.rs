@@ -1,0 +1,96 @@
+//! The whole chain of decisions, round a partition too thin for the trails to reveal.
+
+use super::*;
+use crate::planning::Planner;
+use crate::scene::{ResponderId, Scene};
+use crate::tracking::tests::walk::Walk;
+use crate::tracking::{Fix, Tracker};
+
+const ME: ResponderId = ResponderId(0);
+const STEP_S: f64 = 0.25;
+
+/// Someone who came in at the origin, went east to the end of a partition, and came back along its far side.
+struct Corner {
+    tracker: Tracker,
+    scene: Scene,
+    planner: Planner,
+    guide: Guide,
+    last: Fix,
+    setbacks: u32,
+}
+
+impl Corner {
+    fn new() -> Self {
+        let walk = Walk::start(at(0, 5, 0), 4.0).to(at(12, 5, 0)).to(at(12, 5.5, 0)).to(at(4, 5.5, 0));
+        let (tracker, scene, planner, guide) = Default::default();
+        let mut corner = Self { tracker, scene, planner, guide, last: walk.last(), setbacks: 0 };
+        walk.fixes.into_iter().for_each(|fix| corner.take(fix));
+        corner.guide.direct(directive(true, None), corner.last.t_s);
+        corner
+    }
+
+    fn take(&mut self, fix: Fix) {
+        self.last = fix;
+        self.tracker.accept(fix, fix.t_s).into_iter().for_each(|pose| self.guide.set_pose(pose));
+        self.tracker.take_events().into_iter().for_each(|event| self.scene.record(ME, event));
+        if let Some(setback) = self.guide.take_setback() {
+            self.scene.set_back(ME, &setback);
+            self.setbacks += 1;
+        }
+        self.planner.apply(&self.scene.take_changes());
+        self.guide.situation().into_iter().for_each(|situation| self.planner.situate(ME, situation));
+        self.planner.plan(fix.t_s).into_iter().for_each(|(_, plan)| self.guide.set_plan(plan));
+        self.guide.poll(fix.t_s);
+    }
+
+    fn report(&mut self, position: Vec3, deg: f64) {
+        let heading = Some(Heading { deg, of: HeadingOf::Torso });
+        self.take(Fix { seq: self.last.seq + 1, t_s: self.last.t_s + STEP_S, position, heading, ..self.last });
+    }
+
+    /// Faces the bearing and takes a step, sliding along the partition if it is in the way.
+    fn obey(&mut self) {
+        let facing_deg = self.last.heading.map_or(0.0, |heading| heading.deg);
+        let Some(bearing_deg) = self.guide.report().signal.bearing_deg else {
+            return self.report(self.last.position, facing_deg);
+        };
+        let from = self.last.position;
+        let mut to = from + Vec3::along(facing_deg + bearing_deg) * (0.5 * STEP_S);
+        if to.x < 11.5 && from.y >= 5.45 {
+            to = Vec3::new(to.x.max(3.5), to.y.max(5.45), 0.0);
+        }
+        self.report(to, facing_deg + bearing_deg);
+    }
+
+    fn links_across(&self, near_x: f64) -> usize {
+        let graph = self.scene.graph();
+        let near =
+            graph.nodes().filter(|&node| (graph.position(node).x - near_x).abs() < 1.0 && graph.position(node).y < 5.2);
+        near.flat_map(|node| graph.edges(node)).filter(|edge| graph.position(edge.to).y > 5.3).count()
+    }
+}
+
+#[test]
+fn a_false_link_is_retired_and_costs_time_but_not_the_way_out() {
+    let mut corner = Corner::new();
+    assert!(corner.links_across(4.0) > 0 && corner.guide.left().unwrap().0 < 7.0, "the route should start out wrong");
+    for _ in 0..(240.0 / STEP_S) as u32 {
+        corner.obey();
+    }
+    assert_eq!(corner.guide.report().signal.cue, Cue::Arrived, "at {:?}", corner.last.position);
+    assert!(corner.last.position.distance(at(0, 5, 0)) < 1.0);
+    assert!(corner.setbacks > 0);
+    assert_eq!(corner.links_across(4.0), 0);
+}
+
+#[test]
+fn resting_retires_nothing_whichever_way_they_face() {
+    for facing_deg in (0..360).step_by(15) {
+        let mut corner = Corner::new();
+        for _ in 0..(90.0 / STEP_S) as u32 {
+            corner.report(corner.last.position, facing_deg.into());
+        }
+        assert_eq!(corner.setbacks, 0, "facing {facing_deg}");
+        assert!(corner.links_across(4.0) > 0);
+    }
+}

@@ -1,0 +1,93 @@
+//! Works out a building's floors from the heights at which people have walked on the level.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Graph, Serves, Terrain};
+
+const BIN_M: f64 = 0.25;
+/// Bins either side of a height that count towards it, to allow for a sensor's error.
+const SPREAD_BINS: i64 = 2;
+/// A floor has been walked for this many square metres. A stair landing has not.
+const LEAST_AREA_M2: usize = 14;
+/// Storeys are between these heights, with a little to spare for error.
+const STOREY_M: (f64, f64) = (2.2, 4.8);
+/// Someone farther than this from any floor is on the stairs.
+const ON_FLOOR_M: f64 = 0.9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Floor {
+    /// 1 is the entry floor, and 0 the one below it.
+    pub division: i32,
+    pub height_m: f64,
+    /// False if the number rests on a guess at how many floors people passed without stopping.
+    pub is_certain: bool,
+}
+
+/// Lowest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Floors(Vec<Floor>);
+
+impl Floors {
+    pub fn of(graph: &Graph) -> Self {
+        let mut exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
+        let Some(entry_m) = exits.next().map(|exit| graph.position(exit.node).z) else { return Self::default() };
+        let mut heights_m = walked_heights_m(graph);
+        if heights_m.iter().all(|height_m| (height_m - entry_m).abs() > STOREY_M.0 * 0.75) {
+            heights_m.push(entry_m);
+        }
+        heights_m.sort_by(f64::total_cmp);
+        let from_entry_m = |&index: &usize| (heights_m[index] - entry_m).abs().to_bits();
+        let entry = (0..heights_m.len()).min_by_key(from_entry_m).unwrap_or(0);
+
+        let gaps_m: Vec<f64> = heights_m.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let storey_m = gaps_m.iter().copied().filter(|&gap_m| gap_m <= STOREY_M.1).reduce(f64::min);
+        let floor = |(index, &height_m): (usize, &f64)| {
+            let between = gaps_m[index.min(entry)..index.max(entry)].iter().map(|&gap_m| storeys_in(gap_m, storey_m));
+            let (count, is_certain) = between.fold((0, true), |(sum, all), (count, sure)| (sum + count, all && sure));
+            let height_m = (height_m * 100.0).round() / 100.0;
+            Floor { division: if index < entry { 1 - count } else { 1 + count }, height_m, is_certain }
+        };
+        Self(heights_m.iter().enumerate().map(floor).collect())
+    }
+
+    /// The floor that someone at this height is on, if any.
+    pub fn at(&self, height_m: f64) -> Option<Floor> {
+        self.0.iter().copied().find(|floor| (floor.height_m - height_m).abs() <= ON_FLOOR_M)
+    }
+}
+
+/// How many storeys a gap between two known floors spans, and whether that is sure.
+fn storeys_in(gap_m: f64, storey_m: Option<f64>) -> (i32, bool) {
+    let (fewest, most) = ((gap_m / STOREY_M.1).ceil(), (gap_m / STOREY_M.0).floor());
+    let count = gap_m / storey_m.unwrap_or(3.2);
+    let fits_known = storey_m.is_some() && (count - count.round()).abs() < 0.2;
+    (count.round().max(fewest) as i32, fewest >= most || fits_known)
+}
+
+/// The heights with most level ground, each at least a storey from the others.
+fn walked_heights_m(graph: &Graph) -> Vec<f64> {
+    let mut bins: BTreeMap<i64, BTreeSet<(i64, i64)>> = BTreeMap::new();
+    for node in graph.nodes() {
+        let mut walked = graph.edges(node).iter().filter(|edge| edge.way.is_walked()).peekable();
+        if walked.peek().is_some() && walked.all(|edge| edge.way.terrain == Terrain::Level) {
+            let at = graph.position(node);
+            bins.entry((at.z / BIN_M).round() as i64).or_default().insert((at.x.floor() as i64, at.y.floor() as i64));
+        }
+    }
+    let around = |bin: i64| bins.range(bin - SPREAD_BINS..=bin + SPREAD_BINS);
+    let area_m2 = |bin: i64| around(bin).flat_map(|(_, squares)| squares).collect::<BTreeSet<_>>().len();
+    let mut candidates: Vec<_> = bins.keys().map(|&bin| (area_m2(bin), bin)).collect();
+    candidates.sort_unstable_by(|a, b| b.cmp(a));
+    let mut heights_m: Vec<f64> = Vec::new();
+    for (_, bin) in candidates.into_iter().take_while(|&(area_m2, _)| area_m2 >= LEAST_AREA_M2) {
+        let (sum, count) =
+            around(bin).fold((0, 0), |(sum, count), (bin, s)| (sum + bin * s.len() as i64, count + s.len()));
+        let height_m = sum as f64 / count as f64 * BIN_M;
+        if heights_m.iter().all(|known_m| (known_m - height_m).abs() >= STOREY_M.0) {
+            heights_m.push(height_m);
+        }
+    }
+    heights_m
+}
