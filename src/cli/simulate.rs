@@ -1,17 +1,32 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::arguments::word;
 use super::output::{clock_time, print, print_json, table};
-use crate::sim::{Outcome, Scenario, Sensor, simulate};
+use crate::sim::{Method, Outcome, Scenario, Sensor, Summary, Visibility, simulate, simulate_seeds, yes_or_no};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in scenario or a TOML file
+    /// A built-in scenario (burn-tower, house, office or varied) or a TOML file
     #[arg(default_value = "burn-tower")]
     scenario: String,
     /// The same seed gives the same drill
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Run this many seeds, from --seed upward, and print one summary
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    seeds: Option<u64>,
+    /// Compare good and low visibility, unguided and guided by each method
+    #[arg(long, conflicts_with_all = ["visibility", "guided", "method"])]
+    conditions: bool,
+    /// Replaces the scenario's visibility: good or low
+    #[arg(long, value_parser = word::<Visibility>)]
+    visibility: Option<Visibility>,
+    /// Replaces whether the scenario's walkers are guided: yes or no
+    #[arg(long, value_parser = yes_or_no)]
+    guided: Option<bool>,
+    /// Replaces the scenario's method of guidance: hoseline or paper
+    #[arg(long, value_parser = word::<Method>)]
+    method: Option<Method>,
     /// Replaces the scenario's sensor: exact, uwb, jitter, drift or heavy-drift
     #[arg(long, value_parser = word::<Sensor>)]
     sensor: Option<Sensor>,
@@ -23,8 +38,55 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut scenario = Scenario::load(&args.scenario)?;
     scenario.sensor = args.sensor.unwrap_or(scenario.sensor);
-    let outcome = simulate(&scenario, args.seed)?;
-    if args.json { print_json(&outcome) } else { print(summary(&outcome)) }
+    scenario.visibility = args.visibility.unwrap_or(scenario.visibility);
+    scenario.guided = args.guided.unwrap_or(scenario.guided);
+    scenario.method = args.method.unwrap_or(scenario.method);
+    if args.seeds.is_none() && !args.conditions {
+        let outcome = simulate(&scenario, args.seed)?;
+        return if args.json { print_json(&outcome) } else { print(summary(&outcome)) };
+    }
+
+    let last = args.seed.checked_add(args.seeds.unwrap_or(1) - 1).context("--seeds runs past the largest seed")?;
+    let scenarios = if args.conditions { scenario.conditions() } else { vec![scenario] };
+    let summarise = |scenario| Ok(Summary::new(scenario, &simulate_seeds(scenario, args.seed..=last)?));
+    let summaries = scenarios.iter().map(summarise).collect::<Result<Vec<_>>>()?;
+    match (args.json, args.conditions) {
+        (true, true) => print_json(&Comparison { simulated: true, conditions: &summaries }),
+        (true, false) => print_json(&summaries[0]),
+        (false, _) => print(format_args!(
+            "{}\n\nIn simulation, over seeds {} to {last}. Anyone not out in time counts as infinitely slow.",
+            comparison(&summaries),
+            args.seed
+        )),
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Comparison<'a> {
+    simulated: bool,
+    conditions: &'a [Summary],
+}
+
+fn comparison(summaries: &[Summary]) -> String {
+    let never = || "never".to_owned();
+    let rows = summaries.iter().map(|summary| {
+        let guidance = match summary.method {
+            None => "none",
+            Some(Method::Hoseline) => "hoseline",
+            Some(Method::Paper) => "paper",
+        };
+        [
+            if summary.visibility == Visibility::Good { "good" } else { "low" }.to_owned(),
+            guidance.to_owned(),
+            summary.walkers.to_string(),
+            // Rounded down, so that 100% always means everyone.
+            format!("{:.1}%", (1000 * summary.out / summary.walkers) as f64 / 10.0),
+            summary.median_s.map_or_else(never, clock_time),
+            summary.p90_s.map_or_else(never, clock_time),
+            summary.median_ratio.map_or_else(never, |ratio| format!("{ratio:.2}")),
+        ]
+    });
+    table(["VISIBILITY", "GUIDANCE", "WALKERS", "OUT", "MEDIAN", "90% OUT BY", "MEDIAN / IDEAL"], rows)
 }
 
 pub fn summary(outcome: &Outcome) -> String {

@@ -4,13 +4,15 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde::Serialize;
 
-use super::Scenario;
-use super::world::{Building, Felt, Instrument, Walker};
+use super::world::{Building, Felt, Instrument, Search, Walker};
+use super::{Scenario, Visibility};
 use crate::client::{Cue, Playing, Reading, Vec3};
 
 /// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
 const SEARCH_PACE_MPS: f64 = 0.9;
 const BLIND_PACE_MPS: (f64, f64) = (0.39, 0.50);
+/// An assumption: a little under an ordinary walking pace, for the weight of the gear.
+const SIGHTED_PACE_MPS: f64 = 1.2;
 /// People enter this far apart.
 const ENTRY_GAP_S: f64 = 2.0;
 
@@ -18,9 +20,11 @@ struct Trainee {
     name: String,
     walker: Walker,
     instrument: Instrument,
+    /// On the way out.
     pace_mps: f64,
-    /// Their search, until they set out on it.
-    search: Option<(f64, Vec<Vec3>)>,
+    search: Search,
+    /// When they set out on it, until they have.
+    start_s: Option<f64>,
     next_fix_s: f64,
     /// When the order was given: how long they would take if they knew the way.
     ideal_s: f64,
@@ -32,6 +36,8 @@ pub struct Cast {
     trainees: Vec<Trainee>,
     fix_interval_s: f64,
     limit_s: f64,
+    visibility: Visibility,
+    is_guided: bool,
     ordered_s: Option<f64>,
 }
 
@@ -58,19 +64,21 @@ pub struct PersonOutcome {
 impl Cast {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Result<Self> {
         let building = Building::new(&scenario.layout(rng))?;
-        let (mut trainees, mut path) = (Vec::new(), Vec::new());
+        let crew_size = scenario.crew_size(rng);
+        let (mut trainees, mut search) = (Vec::new(), Search::default());
         for number in 0..scenario.responders {
-            let (crew, place) = (number / scenario.crew, number % scenario.crew);
+            let (crew, place) = (number / crew_size, number % crew_size);
             if place == 0 {
-                path = building.search_path(rng, crew % building.exits().len(), scenario.rooms);
+                search = building.search(rng, crew % building.exits().len(), scenario.rooms);
             }
             let pace_mps = BLIND_PACE_MPS.0 + rng.f64() * (BLIND_PACE_MPS.1 - BLIND_PACE_MPS.0);
             trainees.push(Trainee {
                 name: format!("E{}-{}", crew + 1, place + 1),
-                walker: Walker::new(path[0], pace_mps, rng),
+                walker: Walker::new(search.path[0], pace_mps, rng),
                 instrument: Instrument::new(scenario.sensor, scenario.heading_error_deg, rng),
-                pace_mps,
-                search: Some((ENTRY_GAP_S * (number + 1) as f64, path.clone())),
+                pace_mps: if scenario.visibility == Visibility::Good { SIGHTED_PACE_MPS } else { pace_mps },
+                search: search.clone(),
+                start_s: Some(ENTRY_GAP_S * (number + 1) as f64),
                 next_fix_s: 0.0,
                 ideal_s: 0.0,
                 out_s: None,
@@ -81,6 +89,8 @@ impl Cast {
             trainees,
             fix_interval_s: 1.0 / scenario.rate_hz,
             limit_s: scenario.limit_s,
+            visibility: scenario.visibility,
+            is_guided: scenario.guided,
             ordered_s: None,
         })
     }
@@ -103,8 +113,8 @@ impl Cast {
     pub fn step(&mut self, who: usize, playing: impl FnOnce() -> Playing, now_s: f64) -> Option<Reading> {
         let step_s = self.step_s();
         let trainee = &mut self.trainees[who];
-        if let Some((_, path)) = trainee.search.take_if(|(start_s, _)| now_s >= *start_s) {
-            trainee.walker.follow(path, SEARCH_PACE_MPS);
+        if trainee.start_s.take_if(|start_s| now_s >= *start_s).is_some() {
+            trainee.walker.follow(trainee.search.path.clone(), SEARCH_PACE_MPS);
         }
         if let Some(ordered_s) = self.ordered_s {
             trainee.walker.feel(felt(&playing()));
@@ -122,15 +132,22 @@ impl Cast {
         Some(Reading::at(read.position).facing(read.heading_deg).within(read.accuracy_m).taken_at(now_s))
     }
 
-    /// Once every search is done, blinds everybody and returns true: it is time to order them out.
+    /// Once every search is done, turns everybody to leaving and returns true: it is time to order them out.
     pub fn smoke_falls(&mut self, now_s: f64) -> bool {
-        let is_searching = |trainee: &Trainee| trainee.search.is_some() || trainee.walker.is_following();
+        let is_searching = |trainee: &Trainee| trainee.start_s.is_some() || trainee.walker.is_following();
         if self.ordered_s.is_some() || self.trainees.iter().any(is_searching) {
             return false;
         }
         self.ordered_s = Some(now_s);
         for trainee in &mut self.trainees {
-            trainee.walker.go_blind();
+            match (self.visibility, self.is_guided) {
+                (Visibility::Low, true) => trainee.walker.go_blind(),
+                (Visibility::Low, false) => trainee.walker.take_to_the_wall(),
+                (Visibility::Good, true) => trainee.walker.heed_the_suit_by_sight(trainee.pace_mps),
+                (Visibility::Good, false) => {
+                    trainee.walker.walk_back(&self.building, &trainee.search, trainee.pace_mps)
+                }
+            }
             trainee.ideal_s = self.building.way_out_m(trainee.walker.position()) / trainee.pace_mps;
         }
         true

@@ -3,22 +3,71 @@
 use anyhow::Result;
 
 use super::cast::Cast;
+use super::paper_station::PaperStation;
 use super::station::Station;
-use super::{Outcome, Scenario};
+use super::{Method, Outcome, Scenario};
 use crate::client::{Device, Options};
 use crate::incident::{Audience, OrderKind};
 use crate::wire::{Downlink, Uplink};
 
+/// Whatever is at the other end of the devices' radios.
+enum Base {
+    Hoseline(Box<Station>),
+    Paper(PaperStation),
+    /// Unguided walkers ignore their suits, so nothing need be worked out for them.
+    Nobody,
+}
+
+impl Base {
+    fn new(scenario: &Scenario, cast: &Cast) -> Self {
+        match (scenario.guided, scenario.method) {
+            (false, _) => Self::Nobody,
+            (true, Method::Paper) => Self::Paper(PaperStation::new(&cast.exits(), cast.names())),
+            (true, Method::Hoseline) => {
+                let mut station = Station::new(&cast.exits());
+                cast.names().for_each(|name| station.admit(name, 0.0));
+                Self::Hoseline(Box::new(station))
+            }
+        }
+    }
+
+    fn step(&mut self, now_s: f64) -> Vec<(usize, Downlink)> {
+        match self {
+            Self::Hoseline(station) => station.step(now_s),
+            Self::Paper(station) => station.step(now_s),
+            Self::Nobody => Vec::new(),
+        }
+    }
+
+    fn receive(&mut self, who: usize, message: Uplink, now_s: f64) {
+        match self {
+            Self::Hoseline(station) => station.receive(who, message, now_s),
+            Self::Paper(station) => station.receive(who, &message),
+            Self::Nobody => {}
+        }
+    }
+
+    fn evacuate(&mut self, now_s: f64) -> Result<()> {
+        match self {
+            Self::Hoseline(station) => {
+                station.incident.order(OrderKind::Evacuate { who: Audience::All }, now_s)?;
+            }
+            Self::Paper(station) => station.evacuate()?,
+            Self::Nobody => {}
+        }
+        Ok(())
+    }
+}
+
 pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
     let rng = &mut fastrand::Rng::with_seed(seed);
     let mut cast = Cast::new(scenario, rng)?;
-    let mut station = Station::new(&cast.exits());
-    cast.names().for_each(|name| station.admit(name, 0.0));
+    let mut base = Base::new(scenario, &cast);
     let mut devices: Vec<_> = cast.names().map(|_| Device::new(Options::default(), 0)).collect();
 
     let mut now_s = 0.0;
     while !cast.is_over(now_s) {
-        for (who, message) in station.step(now_s) {
+        for (who, message) in base.step(now_s) {
             if !matches!(message, Downlink::Cue(_)) || rng.f64() >= scenario.loss {
                 devices[who].receive(message, now_s);
             }
@@ -29,12 +78,12 @@ pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
             }
             for message in device.take_outbox() {
                 if !matches!(message, Uplink::Fix(_)) || rng.f64() >= scenario.loss {
-                    station.receive(who, message, now_s);
+                    base.receive(who, message, now_s);
                 }
             }
         }
         if cast.smoke_falls(now_s) {
-            station.incident.order(OrderKind::Evacuate { who: Audience::All }, now_s)?;
+            base.evacuate(now_s)?;
         }
         now_s += cast.step_s();
     }

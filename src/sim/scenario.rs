@@ -1,7 +1,10 @@
 //! What happens in a drill, as a TOML file.
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Deserializer, Serialize};
+use toml::{Spanned, Value};
 
 use super::world::{Layout, Sensor};
 
@@ -9,6 +12,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("burn-tower", include_str!("scenarios/burn-tower.toml")),
     ("house", include_str!("scenarios/house.toml")),
     ("office", include_str!("scenarios/office.toml")),
+    ("varied", include_str!("scenarios/varied.toml")),
 ];
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -17,6 +21,26 @@ pub enum Kind {
     BurnTower,
     House,
     Office,
+    /// The seed picks one of the others.
+    Any,
+}
+
+/// How well people see once they are ordered out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Visibility {
+    Good,
+    /// Not at all.
+    Low,
+}
+
+/// What works out the cues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    Hoseline,
+    /// That of Laffan and others (2022).
+    Paper,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -28,6 +52,8 @@ pub struct Scenario {
     pub responders: usize,
     /// How many search together.
     pub crew: usize,
+    /// With it, the seed picks the size of the crews, from this up to `crew`.
+    pub smallest_crew: Option<usize>,
     /// How many rooms each crew searches before the evacuation is ordered.
     pub rooms: usize,
     pub sensor: Sensor,
@@ -37,6 +63,10 @@ pub struct Scenario {
     pub loss: f64,
     /// Whoever is still inside this long after the order has not got out.
     pub limit_s: f64,
+    pub visibility: Visibility,
+    #[serde(deserialize_with = "switch")]
+    pub guided: bool,
+    pub method: Method,
 }
 
 impl Default for Scenario {
@@ -46,12 +76,16 @@ impl Default for Scenario {
             storey_m: None,
             responders: 8,
             crew: 2,
+            smallest_crew: None,
             rooms: 3,
             sensor: Sensor::Uwb,
             rate_hz: 5.0,
             heading_error_deg: 10.0,
             loss: 0.05,
             limit_s: 900.0,
+            visibility: Visibility::Low,
+            guided: true,
+            method: Method::Hoseline,
         }
     }
 }
@@ -67,24 +101,51 @@ impl Scenario {
                 crate::formats::read_text(name.as_ref()).with_context(cause)?
             }
         };
-        let parse = || toml::from_str::<Self>(&text)?.checked();
-        parse().with_context(|| format!("in the scenario {name}"))
+        Self::parse(&text).with_context(|| format!("in the scenario {name}"))
     }
 
-    fn checked(self) -> Result<Self> {
+    /// The parser's own errors quote the line at fault, and so its key.
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        let scenario: Self = toml::from_str(text)?;
+        if let Some((key, fault)) = scenario.out_of_range() {
+            let values: BTreeMap<String, Spanned<Value>> = toml::from_str(text)?;
+            let start = values.get(key).map_or(0, |value| value.span().start);
+            bail!("line {}: {key} {fault}", 1 + text[..start].matches('\n').count());
+        }
+        Ok(scenario)
+    }
+
+    fn out_of_range(&self) -> Option<(&'static str, String)> {
         for (key, value, least, most) in [
             ("storey_m", self.storey_m.unwrap_or(3.0), 2.6, 4.5),
             ("responders", self.responders as f64, 1.0, 500.0),
             ("crew", self.crew as f64, 1.0, 8.0),
+            ("smallest_crew", self.smallest_crew.unwrap_or(1) as f64, 1.0, self.crew as f64),
             ("rooms", self.rooms as f64, 1.0, 50.0),
             ("rate_hz", self.rate_hz, 1.0, 30.0),
             ("heading_error_deg", self.heading_error_deg, 0.0, 90.0),
             ("loss", self.loss, 0.0, 0.9),
             ("limit_s", self.limit_s, 1.0, 7200.0),
         ] {
-            ensure!((least..=most).contains(&value), "{key} is {value}, and must be from {least} to {most}");
+            if !(least..=most).contains(&value) {
+                return Some((key, format!("is {value}, and must be from {least} to {most}")));
+            }
         }
-        Ok(self)
+        None
+    }
+
+    /// The paper's four conditions in its own order, the guided ones by each method.
+    pub fn conditions(&self) -> Vec<Self> {
+        let unguided = |visibility| Self { visibility, guided: false, ..self.clone() };
+        let guided = |visibility| {
+            [Method::Hoseline, Method::Paper].map(|method| Self { visibility, guided: true, method, ..self.clone() })
+        };
+        let both = [Visibility::Good, Visibility::Low];
+        both.map(unguided).into_iter().chain(both.into_iter().flat_map(guided)).collect()
+    }
+
+    pub fn crew_size(&self, rng: &mut fastrand::Rng) -> usize {
+        self.smallest_crew.map_or(self.crew, |smallest| rng.u32(smallest as u32..=self.crew as u32) as usize)
     }
 
     pub fn layout(&self, rng: &mut fastrand::Rng) -> Layout {
@@ -93,6 +154,23 @@ impl Scenario {
             Kind::BurnTower => Layout::burn_tower(rng, storey_m),
             Kind::House => Layout::house(rng, storey_m),
             Kind::Office => Layout::office(rng, storey_m),
+            Kind::Any => [Layout::burn_tower, Layout::house, Layout::office][rng.u32(..3) as usize](rng, storey_m),
         }
+    }
+}
+
+pub fn yes_or_no(word: &str) -> Result<bool, &'static str> {
+    match word {
+        "yes" => Ok(true),
+        "no" => Ok(false),
+        _ => Err("expected yes or no"),
+    }
+}
+
+/// Takes the command line's words as well as TOML's own.
+fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Boolean(is_on) => Ok(is_on),
+        other => yes_or_no(other.as_str().unwrap_or_default()).map_err(serde::de::Error::custom),
     }
 }

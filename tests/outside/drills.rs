@@ -24,3 +24,34 @@ fn a_scenario_may_be_a_file() {
     let outcome = desk.json("simulate drill.toml");
     assert!(outcome["responders"] == 3 && outcome["out"] == 3 && outcome["last_out_s"].is_number(), "{outcome}");
 }
+
+#[test]
+fn a_batch_lists_runs_that_replay_alone() {
+    let desk = Desk::new();
+    let batch = desk.json("simulate varied --visibility good --guided no --seed 5 --seeds 3");
+    assert!(batch["simulated"] == true && batch["walkers"] == 24 && batch["share_out"] == 1.0, "{batch}");
+    let alone = desk.json("simulate varied --visibility good --guided no --seed 7");
+    assert!(batch["runs"][2]["seed"] == 7 && batch["runs"][2]["last_out_s"] == alone["last_out_s"], "{batch}");
+}
+
+#[test]
+fn the_conditions_are_compared_and_called_simulation() {
+    let desk = Desk::new();
+    desk.write("small.toml", "building = \"house\"\nresponders = 2\nrooms = 1\n");
+    let table = desk.run("simulate small.toml --conditions --seeds 2");
+    let rows = table.lines().skip(1).take(6).map(|row| row.split_whitespace().take(3).collect::<Vec<_>>().join(" "));
+    let expected = ["good none 4", "low none 4", "good hoseline 4", "good paper 4", "low hoseline 4", "low paper 4"];
+    assert!(rows.eq(expected) && table.contains("In simulation"), "{table}");
+    let all = desk.json("simulate small.toml --conditions");
+    let one = desk.json("simulate small.toml --method paper --seeds 1");
+    assert!(all["simulated"] == true && all["conditions"][5] == one, "{all} {one}");
+}
+
+#[test]
+fn impossible_batches_are_refused() {
+    let desk = Desk::new();
+    desk.fails("simulate --seeds 0", "--seeds");
+    desk.fails(&format!("simulate --seed {} --seeds 2", u64::MAX), "largest seed");
+    desk.fails("simulate --conditions --method paper", "--method");
+    desk.fails("simulate --guided maybe", "yes or no");
+}

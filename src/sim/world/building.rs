@@ -94,12 +94,17 @@ impl Building {
 
     /// What frees a body from the wall that it is deepest in. Taking that one first keeps it from catching on seams.
     fn push(&self, at: Vec3) -> Option<Vec3> {
-        let waist = at + WAIST;
-        let body = Rect::spanning(waist, waist).grown(BODY_RADIUS_M).raised([waist.z; 2]);
-        let offsets = self.walls.locate_in_envelope_intersecting(body).map(|wall| at - wall.rect.nearest(at));
-        let away = offsets.min_by(|a, b| a.dot(*a).total_cmp(&b.dot(*b)))?;
+        let away = self.off_the_wall(at, BODY_RADIUS_M)?;
         let depth_m = BODY_RADIUS_M - away.length();
         (depth_m > 1e-6).then(|| away.unit() * depth_m)
+    }
+
+    /// The level step to the middle of a body from the nearest wall, of those within `reach_m` along both axes.
+    pub(super) fn off_the_wall(&self, at: Vec3, reach_m: f64) -> Option<Vec3> {
+        let waist = at + WAIST;
+        let reach = Rect::spanning(waist, waist).grown(reach_m).raised([waist.z; 2]);
+        let offsets = self.walls.locate_in_envelope_intersecting(reach).map(|wall| at - wall.rect.nearest(at));
+        offsets.min_by(|a, b| a.dot(*a).total_cmp(&b.dot(*b)))
     }
 
     fn on_floor(&self, p: Vec3) -> Vec3 {
@@ -107,7 +112,7 @@ impl Building {
     }
 
     /// The cell whose floor is within half a storey of the feet.
-    fn cell_at(&self, p: Vec3) -> Option<usize> {
+    pub(super) fn cell_at(&self, p: Vec3) -> Option<usize> {
         let reach_m = self.storey_m / 2.0;
         let plumb_line = Rect::spanning(p, p).raised([p.z - reach_m, p.z + reach_m]);
         let mut cells = self.slabs.locate_in_envelope_intersecting(plumb_line).map(|slab| slab.data);

@@ -3,15 +3,17 @@
 //! Nothing here reads a clock or shares a model with the planner, and all chance comes from the caller's seed.
 //! A position is that of the feet.
 
-mod blind;
 mod building;
 mod cell;
 mod chance;
+mod cued;
 mod error;
 mod generate;
 mod layout;
+mod memory;
 mod rect;
 mod sensor;
+mod sight;
 mod stairs;
 mod structure;
 mod sweep;
@@ -19,12 +21,14 @@ mod sweep;
 mod tests;
 mod touch;
 mod walker;
+mod wall_hand;
 mod ways;
 
-pub use blind::Felt;
 pub use building::Building;
+pub use cued::Felt;
 pub use layout::Layout;
 pub use sensor::{Instrument, Sensor};
+pub use sweep::Search;
 pub use walker::Walker;
 
 const WALL_M: f64 = 0.2;

@@ -14,23 +14,33 @@ const ARM_M: f64 = 0.4;
 /// How far a searcher strays from that, either way.
 const WEAVE_M: f64 = 0.1;
 
+/// One crew's way in and round the rooms.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    pub path: Vec<Vec3>,
+    /// Every mouth that the path comes out of, in order.
+    pub(super) mouths: Vec<Mouth>,
+}
+
 impl Building {
     /// From an exit's muster point, in through its door and round `rooms` rooms on one or two storeys, or as many
     /// as those have. It ends part of the way round the last.
-    pub fn search_path(&self, rng: &mut Rng, exit_index: usize, rooms: usize) -> Vec<Vec3> {
+    pub fn search(&self, rng: &mut Rng, exit_index: usize, rooms: usize) -> Search {
         let mut path = vec![self.exits()[exit_index].muster];
         let mut mouth = self.ways.entrance(exit_index);
+        let mut mouths = vec![mouth];
         path.extend(self.pass(rng, mouth));
         let rooms = self.choose_rooms(rng, exit_index, rooms);
         for (done, &room) in rooms.iter().enumerate() {
             for next in self.ways.route(mouth, room) {
                 path.extend(self.pass(rng, next));
+                mouths.push(next);
                 mouth = next;
             }
             let laps = if done + 1 == rooms.len() { rng.between(0.4..0.9) } else { 1.0 };
             path.extend(circle(rng, &self.cells[room], path[path.len() - 1], laps));
         }
-        path
+        Search { path, mouths }
     }
 
     /// In the order of search, which finishes one storey before it starts the other.

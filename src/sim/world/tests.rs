@@ -111,8 +111,8 @@ fn walls_floors_and_flights_are_solid() {
 #[test]
 fn a_body_can_walk_every_search_path() {
     for (building, mut rng) in buildings(20) {
-        let path = building.search_path(&mut rng, building.exits().len() - 1, 5);
-        assert_ne!(path, building.search_path(&mut rng, building.exits().len() - 1, 5));
+        let path = building.search(&mut rng, building.exits().len() - 1, 5).path;
+        assert_ne!(path, building.search(&mut rng, building.exits().len() - 1, 5).path);
         let end = path[path.len() - 1];
         assert!(building.is_outside(path[0]) && !building.is_outside(end));
         assert!(building.way_out_m(end) < length_m(&path));
@@ -127,7 +127,7 @@ fn a_body_can_walk_every_search_path() {
 #[test]
 fn a_shoved_body_neither_tunnels_nor_falls() {
     for (building, mut rng) in buildings(6) {
-        for mut at in building.search_path(&mut rng, 0, 3) {
+        for mut at in building.search(&mut rng, 0, 3).path {
             for _ in 0..10 {
                 let step = Vec3::along(rng.between(0.0..360.0)) * 0.1;
                 for _ in 0..rng.u32(1..30) {
@@ -233,5 +233,48 @@ fn true_cues_lead_a_blind_walker_out_at_nearly_full_pace() {
                 assert!(spare_s > 0.0, "still at {:?} with sectors of {sector_deg}", walker.position());
             }
         }
+    }
+}
+
+#[test]
+fn the_remembered_way_is_walkable_and_has_no_loops() {
+    for (building, mut rng) in buildings(20) {
+        let search = building.search(&mut rng, 0, 5);
+        let mut way = building.way_back(&mut rng, &search);
+        way.insert(0, search.path[search.path.len() - 1]);
+        assert!(way.windows(2).all(|leg| building.is_walkable(leg[0], leg[1])));
+        assert!(building.is_outside(way[way.len() - 1]));
+        // Each passage is three points, of which the first is in the room being left.
+        let mut rooms: Vec<_> = way[1..].iter().step_by(3).map(|&point| building.cell_at(point).unwrap()).collect();
+        rooms.sort_unstable();
+        assert!(rooms.windows(2).all(|pair| pair[0] != pair[1]), "{rooms:?}");
+    }
+}
+
+#[test]
+fn a_hand_on_the_wall_leads_downstairs_and_out_without_climbing() {
+    let cottage = build(COTTAGE).unwrap();
+    for (seed, z) in (0..10).flat_map(|seed| [(seed, 0.0), (seed, 3.0)]) {
+        let mut walker = Walker::new(Vec3::new(2.0, 2.0, z), 0.45, &mut Rng::with_seed(seed));
+        walker.take_to_the_wall();
+        for _ in 0..9000 {
+            let from = walker.position();
+            walker.step(&cottage, DT_S);
+            assert!(cottage.is_walkable(from, walker.position()) && from.distance(walker.position()) < 0.06);
+            assert!(walker.position().z < z + 0.5);
+        }
+        assert!(cottage.is_outside(walker.position()), "seed {seed} is at {:?}", walker.position());
+    }
+}
+
+#[test]
+fn eyes_find_a_door_only_within_a_few_metres() {
+    let cottage = build(COTTAGE).unwrap();
+    for (x, gets_out) in [(6.0, true), (7.5, false)] {
+        let mut walker = blind_walker(&cottage, Vec3::new(x, 2.0, 0.0), 180.0, 1);
+        walker.heed_the_suit_by_sight(1.2);
+        walker.feel(Felt::Towards(0.0));
+        (0..60).for_each(|_| walker.step(&cottage, DT_S));
+        assert_eq!(cottage.is_outside(walker.position()), gets_out);
     }
 }

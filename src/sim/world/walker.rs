@@ -1,10 +1,12 @@
-//! A person, who either knows where to go or has only the suit.
+//! A person, who knows where to go, or has only the suit, or has only the wall.
 
 use fastrand::Rng;
 
-use super::blind::{Blind, Felt};
 use super::building::Building;
 use super::chance::{Chance, Wander};
+use super::cued::{Cued, Felt};
+use super::sweep::Search;
+use super::wall_hand::WallHand;
 use crate::geometry::{Polyline, Vec3, signed_deg};
 
 /// Someone who knows the way turns into a corner a little before it, and briskly.
@@ -33,7 +35,8 @@ impl Body {
 enum Doing {
     Standing,
     Following(Trip),
-    Groping(Blind),
+    Heeding(Cued),
+    Groping(WallHand),
 }
 
 /// A simulated firefighter.
@@ -78,9 +81,25 @@ impl Walker {
 
     /// Gives up any path, and from now on goes only by the suit and by touch.
     pub fn go_blind(&mut self) {
-        if !matches!(self.doing, Doing::Groping(_)) {
-            self.doing = Doing::Groping(Blind::new(self.blind_pace_mps, self.body.heading_deg, &mut self.rng));
+        if !matches!(self.doing, Doing::Heeding(_)) {
+            self.doing = Doing::Heeding(Cued::blind(self.blind_pace_mps, self.body.heading_deg, &mut self.rng));
         }
+    }
+
+    /// From now on goes where the suit says, and sees the walls and doors nearby.
+    pub fn heed_the_suit_by_sight(&mut self, pace_mps: f64) {
+        self.doing = Doing::Heeding(Cued::sighted(pace_mps, self.body.heading_deg, &mut self.rng));
+    }
+
+    /// From now on goes only by a hand on the wall.
+    pub fn take_to_the_wall(&mut self) {
+        self.doing = Doing::Groping(WallHand::new(self.blind_pace_mps, self.body.position));
+    }
+
+    /// Walks out from the end of a search, by sight and memory.
+    pub fn walk_back(&mut self, building: &Building, search: &Search, pace_mps: f64) {
+        let way = building.way_back(&mut self.rng, search);
+        self.follow(way, pace_mps);
     }
 
     /// What the suit does from now until the next call. Saying the same again changes nothing.
@@ -92,7 +111,8 @@ impl Walker {
     pub fn step(&mut self, building: &Building, dt_s: f64) {
         match &mut self.doing {
             Doing::Standing => {}
-            Doing::Groping(blind) => blind.step(&mut self.body, self.felt, building, dt_s, &mut self.rng),
+            Doing::Groping(hand) => hand.step(&mut self.body, building, dt_s, &mut self.rng),
+            Doing::Heeding(cued) => cued.step(&mut self.body, self.felt, building, dt_s, &mut self.rng),
             Doing::Following(trip) => {
                 trip.step(&mut self.body, dt_s, &mut self.rng);
                 if trip.done_m >= trip.line.length_m() {

@@ -76,6 +76,11 @@ impl Ways {
         self.passage(mouth).cells[mouth.side()]
     }
 
+    /// The mouths that open into a cell.
+    pub fn mouths(&self, cell: usize) -> &[Mouth] {
+        &self.mouths[cell]
+    }
+
     /// The inner mouth of an exit.
     pub fn entrance(&self, exit: usize) -> Mouth {
         self.exits[exit].0.opposite()

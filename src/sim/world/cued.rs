@@ -1,4 +1,4 @@
-//! Walking without sight: late, imprecise, and by the suit.
+//! Walking by the suit: late, and imprecisely.
 
 use std::collections::VecDeque;
 
@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::building::Building;
 use super::chance::Chance;
+use super::sight::Sight;
 use super::touch::Touch;
 use super::walker::Body;
 use crate::geometry::{Vec3, signed_deg};
@@ -51,7 +52,7 @@ struct Impression {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Blind {
+pub(super) struct Cued {
     pace_mps: f64,
     reaction_s: f64,
     veer_deg_per_m: f64,
@@ -65,10 +66,12 @@ pub(super) struct Blind {
     settled_s: f64,
     is_turning: bool,
     touch: Touch,
+    /// Takes the place of touch, for someone who can see.
+    sight: Option<Sight>,
 }
 
-impl Blind {
-    pub fn new(pace_mps: f64, heading_deg: f64, rng: &mut Rng) -> Self {
+impl Cued {
+    pub fn blind(pace_mps: f64, heading_deg: f64, rng: &mut Rng) -> Self {
         Self {
             pace_mps,
             reaction_s: rng.between(0.3..0.6),
@@ -81,7 +84,13 @@ impl Blind {
             settled_s: 0.0,
             is_turning: false,
             touch: Touch::default(),
+            sight: None,
         }
+    }
+
+    /// Reads the suit no better than a blind wearer does, but holds a straight line.
+    pub fn sighted(pace_mps: f64, heading_deg: f64, rng: &mut Rng) -> Self {
+        Self { veer_deg_per_m: 0.0, sight: Some(Sight::default()), ..Self::blind(pace_mps, heading_deg, rng) }
     }
 
     pub fn step(&mut self, body: &mut Body, felt: Felt, building: &Building, dt_s: f64, rng: &mut Rng) {
@@ -102,9 +111,11 @@ impl Blind {
             return;
         }
 
-        let from = body.position;
-        let is_stuck =
-            self.touch.walk(&mut body.position, Vec3::along(body.heading_deg), self.pace_mps, dt_s, building);
+        let (from, ahead) = (body.position, Vec3::along(body.heading_deg));
+        let is_stuck = match &mut self.sight {
+            Some(sight) => sight.walk(&mut body.position, ahead, self.pace_mps * dt_s, building),
+            None => self.touch.walk(&mut body.position, ahead, self.pace_mps, dt_s, building),
+        };
         let veer_deg = self.veer_deg_per_m * from.distance(body.position);
         body.heading_deg = (body.heading_deg + veer_deg).rem_euclid(360.0);
         self.aim_deg += veer_deg;
