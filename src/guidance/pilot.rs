@@ -13,6 +13,8 @@ use crate::tracking::Pose;
 
 /// Facing the way for this long without gaining on it is a stall. Scatter and slow fixes add to it.
 const STALL_S: f64 = 2.8;
+/// How many times longer a halt may last where it is more likely a pause than a wall.
+const PAUSE_FACTOR: f64 = 6.0;
 /// How far a first sweep goes to each side, before allowing for error. Later ones go farther.
 const REACH_M: f64 = 1.2;
 /// How far someone is first led back to try again. Later tries go farther.
@@ -26,8 +28,6 @@ const CLEAR_M: f64 = 4.0;
 enum Phase {
     #[default]
     Following,
-    /// Where they stopped, and which way they faced.
-    Resting(Vec3, Option<f64>),
     Sweeping(Sweep),
     BackingOut(Corridor),
 }
@@ -50,6 +50,8 @@ pub struct Pilot {
     /// The least that has been left of the route, and how long they have faced the way without bettering it.
     best_left_m: Option<f64>,
     stalled_s: f64,
+    /// Where they were when guidance began, or when they were last found to be resting.
+    rested_at: Option<Vec3>,
     /// How far the route has lately lain to their right, though they were steered towards it: a wall is between.
     pull_m: f64,
     /// Where the last opening really was, relative to the route. Sensor error changes slowly, so the next will be too.
@@ -85,7 +87,7 @@ impl Pilot {
         match &self.phase {
             Phase::Sweeping(sweep) => Aim::Along(sweep.direction(), None),
             Phase::BackingOut(back) => back.aim(pose, Vec3::ZERO),
-            Phase::Following | Phase::Resting(..) => {
+            Phase::Following => {
                 let keep_m = self.snag.filter(|snag| corridor.left_m() > snag.left_m - 1.5).map_or(0.0, |snag| {
                     snag.side
                         * (0.3 + 0.65 * corridor.error_m(pose))
@@ -107,18 +109,6 @@ impl Pilot {
 
         match &mut self.phase {
             Phase::Following => return self.follow(corridor, pose, crumbs, place, elapsed_s),
-            Phase::Resting(spot, facing_deg) => {
-                let turned = pose
-                    .heading
-                    .zip(*facing_deg)
-                    .is_some_and(|(now, was)| bearing_deg(now.deg, Vec3::along(was)).abs() > 25.0);
-                // Someone pressing on a wall looks the same until they are asked again.
-                self.stalled_s += elapsed_s;
-                if turned || place.distance(*spot) > 0.3 + 2.0 * pose.error.total_m() || self.stalled_s > 10.0 {
-                    self.resume();
-                }
-                return corridor.advance(pose, self.shift, crumbs);
-            }
             // The route turns before the wall, and the sweep has led round that turn.
             Phase::Sweeping(_) if corridor.has_turned(place - self.shift) => {
                 let shift = (place - corridor.here()).level();
@@ -134,7 +124,8 @@ impl Pilot {
                     self.resume();
                 }
                 Some(Verdict::Resting) => {
-                    (self.phase, self.stalled_s) = (Phase::Resting(place, pose.heading.map(|h| h.deg)), 0.0)
+                    self.rested_at = Some(place);
+                    self.resume();
                 }
                 Some(Verdict::Shut) => self.setback = Some(self.back_out(corridor, pose, crumbs)),
             },
@@ -174,8 +165,12 @@ impl Pilot {
             self.back_out(corridor, pose, crumbs);
             return true;
         }
+        // A sweep misleads anyone who has only paused, so it comes soon only where a wall is likely.
+        let has_set_off = place.distance(*self.rested_at.get_or_insert(place)) > 0.3 + 2.0 * pose.error.fast_m;
+        let is_off_line = corridor.error_m(pose) > 0.1 || corridor.offset_m(place).abs() > 0.25;
+        let haste = if self.snag.is_some() || (has_set_off && is_off_line) { 1.0 } else { 1.0 / PAUSE_FACTOR };
         let aim = self.aim(corridor, pose);
-        if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, elapsed_s), aim) {
+        if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, haste * elapsed_s), aim) {
             // Try first the side to which the route goes on.
             let onward = corridor.onward();
             let side = if onward.dot(direction.to_the_right()) > 0.0 { 1.0 } else { -1.0 };

@@ -7,6 +7,8 @@ use crate::tracking::{HeadingOf, Pose};
 
 /// A side is given up when they have got no farther along it for this long.
 const PATIENCE_S: f64 = 4.0;
+/// A turn towards the sweep of this much is a response.
+const TURNED_DEG: f64 = 20.0;
 /// They are through the wall once they have got this far ahead.
 const THROUGH_M: f64 = 1.0;
 
@@ -30,6 +32,8 @@ pub struct Sweep {
     /// The farthest they have got along this side, and when.
     farthest: (f64, f64),
     began_at: Vec3,
+    /// How far they were from facing the sweep when this side began.
+    first_off_deg: Option<f64>,
     has_responded: bool,
 }
 
@@ -45,6 +49,7 @@ impl Sweep {
             is_second_side: false,
             farthest: (0.0, now_s),
             began_at: spot,
+            first_off_deg: None,
             has_responded: false,
         }
     }
@@ -61,10 +66,9 @@ impl Sweep {
         if ahead_m > THROUGH_M + 0.5 * noise_m {
             return Some(Verdict::Through(self.aside * (aside_m - ahead_m).max(0.0)));
         }
-        let has_turned = pose.heading.is_some_and(|heading| {
-            let towards = |direction| bearing_deg(heading.deg, direction).abs();
-            heading.of != HeadingOf::Travel && towards(self.direction()) + 15.0 < towards(self.ahead)
-        });
+        let facing = pose.heading.filter(|heading| heading.of != HeadingOf::Travel);
+        let off_deg = facing.map(|heading| bearing_deg(heading.deg, self.direction()).abs());
+        let has_turned = off_deg.is_some_and(|now_deg| now_deg < *self.first_off_deg.get_or_insert(now_deg) - TURNED_DEG);
         self.has_responded |=
             has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
         if aside_m > self.farthest.0 + 0.15 {
@@ -73,15 +77,16 @@ impl Sweep {
         if aside_m < self.reach_m && pose.at_s - self.farthest.1 < PATIENCE_S + 2.0 * noise_m + pose.interval_s {
             return None;
         }
-        // Someone resting may happen to face one of the two ways, so they must respond to both.
-        if !self.has_responded {
+        // Someone already facing the first way need not have turned, so the second is what proves them trying.
+        let faced_it = !self.is_second_side && self.first_off_deg.is_some_and(|deg| deg < 1.5 * TURNED_DEG);
+        if !self.has_responded && !faced_it {
             return Some(Verdict::Resting);
         }
         if self.is_second_side {
             return Some(Verdict::Shut);
         }
         (self.aside, self.is_second_side, self.has_responded) = (self.aside * -1.0, true, false);
-        (self.farthest, self.began_at) = ((-aside_m, pose.at_s), place);
+        (self.farthest, self.began_at, self.first_off_deg) = ((-aside_m, pose.at_s), place, None);
         None
     }
 }

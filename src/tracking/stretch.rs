@@ -91,7 +91,11 @@ impl Stretch {
     }
 
     fn half_width_s(habits: &Habits) -> f64 {
-        half_width_s(habits.noise.scatter_m(), habits.pace_mps.unwrap_or(1.0).max(0.5), habits.interval_s)
+        Self::half_width_for(habits.noise.scatter_m(), habits)
+    }
+
+    fn half_width_for(scatter_m: f64, habits: &Habits) -> f64 {
+        half_width_s(scatter_m, habits.pace_mps.unwrap_or(1.0).max(0.5), habits.interval_s)
     }
 
     fn error(fit: Fit, habits: &Habits) -> Error {
@@ -150,7 +154,11 @@ impl Stretch {
     fn settle_next(&mut self, habits: &Habits, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
         let index = self.settled;
         self.settled += 1;
-        let fit = fit_bends(&self.samples, index, half_width_s);
+        let mut fit = fit_bends(&self.samples, index, half_width_s);
+        let vertical_s = Self::half_width_for(habits.noise.vertical_scatter_m(), habits);
+        if vertical_s > 1.2 * half_width_s {
+            fit.position.z = super::smoothing::fit(&self.samples, index, vertical_s).position.z;
+        }
         let (t_s, error) = (self.samples[index].t_s, Self::error(fit, habits));
         if let Some(last) = self.last_step {
             // A fall is one step, from its lip to its landing.
@@ -164,8 +172,8 @@ impl Stretch {
             }
             let moved_m = last.position.distance(fit.position);
             // Scatter must not lay steps for someone standing still, but wide steps would cut a walker's corners.
-            let is_moving = fit.velocity.length() * half_width_s > 3.0 * error.fast_m;
-            let spacing_m = if is_moving { SPACING_M } else { SPACING_M.max(3.5 * error.fast_m) };
+            let is_moving = fit.velocity.length() * half_width_s > 4.5 * error.fast_m;
+            let spacing_m = if is_moving { SPACING_M } else { SPACING_M.max(4.2 * error.fast_m) };
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= spacing_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;
             let is_corner = has_fallen || falls_next || self.turns_at(index, last.position, error);

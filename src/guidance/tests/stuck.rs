@@ -73,14 +73,14 @@ impl Corner {
 #[test]
 fn a_false_link_is_retired_and_costs_time_but_not_the_way_out() {
     let mut corner = Corner::new();
-    assert!(corner.links_across(4.0) > 0 && corner.guide.left().unwrap().0 < 7.0, "the route should start out wrong");
+    assert!(corner.links_across(5.0) > 0 && corner.guide.left().unwrap().0 < 7.0, "the route should start out wrong: {:?}", corner.guide.report());
     for _ in 0..(240.0 / STEP_S) as u32 {
         corner.obey();
     }
     assert_eq!(corner.guide.report().signal.cue, Cue::Arrived, "at {:?}", corner.last.position);
     assert!(corner.last.position.distance(at(0, 5, 0)) < 1.0);
     assert!(corner.setbacks > 0);
-    assert_eq!(corner.links_across(4.0), 0);
+    assert_eq!(corner.links_across(5.0), 0);
 }
 
 #[test]
@@ -91,6 +91,6 @@ fn resting_retires_nothing_whichever_way_they_face() {
             corner.report(corner.last.position, facing_deg.into());
         }
         assert_eq!(corner.setbacks, 0, "facing {facing_deg}");
-        assert!(corner.links_across(4.0) > 0);
+        assert!(corner.links_across(5.0) > 0);
     }
 }
