@@ -9,8 +9,11 @@ pub mod search;
 
 mod guidance;
 mod incident;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod planning;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod scene;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod tracking;
 
 mod formats;
@@ -25,6 +28,9 @@ mod transport;
 
 mod cli;
 pub mod client;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod sim;
 mod suit;
 

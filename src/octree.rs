@@ -157,6 +157,17 @@ impl<T: Copy + PartialEq> Octree<T> {
         });
     }
 
+    /// The memory that it has allocated.
+    pub fn bytes(&self) -> usize {
+        fn below<T>(cell: &Cell<T>) -> usize {
+            match cell {
+                Cell::Leaf(points) => points.capacity() * size_of::<(Vec3, T)>(),
+                Cell::Branch(children) => size_of::<[Cell<T>; 8]>() + children.iter().map(below).sum::<usize>(),
+            }
+        }
+        below(&self.root)
+    }
+
     /// The nearest item that `accept`s, at most `radius_m` from `centre`.
     pub fn nearest(&self, centre: Vec3, radius_m: f64, mut accept: impl FnMut(T) -> bool) -> Option<T> {
         let (mut best, mut best_squared) = (None, radius_m * radius_m);

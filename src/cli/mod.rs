@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout, and everything else to stderr.
 
 mod arguments;
+mod compare;
 mod demo;
 mod enroll;
 mod feed;
@@ -48,6 +49,8 @@ enum Command {
     Feed(feed::Args),
     /// Find each person's way out of a recorded walk
     Route(route::Args),
+    /// Compare the paper's graph builders and seven searches on a recorded walk
+    Compare(compare::Args),
     /// Run a drill with simulated walkers on a virtual clock
     Simulate(simulate::Args),
 }
@@ -72,6 +75,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Suit(args) => block_on(suit::run(args)),
         Command::Feed(args) => block_on(feed::run(args)),
         Command::Route(args) => route::run(&args),
+        Command::Compare(args) => compare::run(&args),
         Command::Simulate(args) => simulate::run(&args),
     };
     match result {

@@ -92,7 +92,7 @@ impl BestFirst {
             expansions += 1;
             space.steps(node, spent, |next, cost| self.offer(space, priority, node, next, spent + cost));
         };
-        Outcome { path, expansions, bytes: self.labels.len() * size_of::<Label>() + self.queue.bytes() }
+        Outcome { path, expansions, bytes: self.labels.capacity() * size_of::<Label>() + self.queue.bytes() }
     }
 
     fn offer(&mut self, space: &impl Space, priority: Priority, parent: u32, node: u32, spent: f64) {

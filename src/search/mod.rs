@@ -4,11 +4,18 @@
 //! and says so when it runs out.
 
 mod best_first;
+mod branch;
 mod field;
+mod ida_star;
 mod queue;
+mod rbfs;
+#[cfg(test)]
+mod tests;
 
 pub use best_first::{BestFirst, Priority};
 pub(crate) use field::Field;
+pub use ida_star::ida_star;
+pub use rbfs::rbfs;
 
 /// A graph with goals. Nodes are small whole numbers, because searches index arrays with them.
 pub trait Space {
@@ -53,6 +60,6 @@ pub struct Outcome {
     pub path: Result<Path, Failure>,
     /// How many times a node's steps were listed.
     pub expansions: u64,
-    /// The most working memory held at once.
+    /// The most working memory allocated at once, the path apart.
     pub bytes: usize,
 }
