@@ -74,6 +74,7 @@ impl Handler<Situated> for SceneActor {
     type Result = ();
 
     fn handle(&mut self, Situated(responder, situation): Situated, _: &mut Context<Self>) {
+        self.scene.set_steered(responder, situation.is_guided);
         self.situations.insert(responder, situation);
     }
 }

@@ -220,6 +220,7 @@ impl Guide {
         Some(Situation {
             position: self.pose?.position,
             pace_mps: BLIND_PACE_MPS,
+            is_guided: self.directive.is_guided(),
             progress,
             setbacks: self.pilot.setbacks(),
         })

@@ -68,7 +68,8 @@ impl Sweep {
         }
         let facing = pose.heading.filter(|heading| heading.of != HeadingOf::Travel);
         let off_deg = facing.map(|heading| bearing_deg(heading.deg, self.direction()).abs());
-        let has_turned = off_deg.is_some_and(|now_deg| now_deg < *self.first_off_deg.get_or_insert(now_deg) - TURNED_DEG);
+        let has_turned =
+            off_deg.is_some_and(|now_deg| now_deg < *self.first_off_deg.get_or_insert(now_deg) - TURNED_DEG);
         self.has_responded |=
             has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
         if aside_m > self.farthest.0 + 0.15 {

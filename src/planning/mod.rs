@@ -64,6 +64,7 @@ pub type Plan = Result<Arc<Route>, NoRoute>;
 pub struct Situation {
     pub position: Vec3,
     pub pace_mps: f64,
+    pub is_guided: bool,
     /// Set while they are being guided along a route and are on it.
     pub progress: Option<Progress>,
     /// How many times they have failed to get past the place where they are.

@@ -44,8 +44,13 @@ impl Survey {
             self.trackers[who].flush();
             self.record(who);
             if let Some(pose) = self.trackers[who].pose() {
-                let situation =
-                    Situation { position: pose.position, pace_mps: BLIND_PACE_MPS, progress: None, setbacks: 0 };
+                let situation = Situation {
+                    position: pose.position,
+                    pace_mps: BLIND_PACE_MPS,
+                    is_guided: false,
+                    progress: None,
+                    setbacks: 0,
+                };
                 self.planner.situate(ResponderId(who as u32), situation);
             }
         }

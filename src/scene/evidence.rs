@@ -48,6 +48,9 @@ pub struct Mark {
     /// Metres along its stretch.
     pub odometer_m: f64,
     pub error: Error,
+    /// How many times someone has come by since, and the last who did.
+    pub passes: u8,
+    last_pass: Option<(ResponderId, f64)>,
     /// Something else refers to this node, so it never merges away.
     pub is_fixed: bool,
     /// How far the trail nearby extends from the node in each of the directions.
@@ -63,6 +66,21 @@ impl Mark {
     /// Takes in a nearby point of the same trail, `offset` from the node.
     pub fn extend(&mut self, offset: Vec3) {
         self.extent_m.iter_mut().zip(project(offset)).for_each(|(extent_m, m)| *extent_m = extent_m.max(m));
+    }
+
+    /// Counts a later footprint that fell here, which inherits the count. One person's return counts for more than
+    /// another's first visit: people make the same rounds, and only rounds make a graph grow without end.
+    pub fn tread(&mut self, later: &mut Self) {
+        let pass = later.stretch.map(|(responder, _)| (responder, later.t_s));
+        let last = self.last_pass.or(self.stretch.map(|(responder, _)| (responder, self.t_s)));
+        let count = match last.zip(pass) {
+            Some((last, pass)) if last.0 == pass.0 => 4 * u8::from((pass.1 - last.1).abs() > 2.0 * WANDER_S),
+            _ => 1,
+        };
+        if count > 0 {
+            (self.passes, self.last_pass) = (self.passes.saturating_add(count), pass);
+        }
+        later.passes = self.passes;
     }
 
     pub fn is_same_sensor(&self, other: &Self) -> bool {

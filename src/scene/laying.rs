@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::company::Effort;
 use super::evidence::{self, Mark};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::geometry::Vec3;
@@ -136,7 +137,7 @@ impl Scene {
             }
             tried.push(other);
             let error_m = mark.relative_error_m(self.mark(other));
-            let company = (odds > 1e-5).then(|| self.company(tail, index, other));
+            let company = (odds > 1e-5).then(|| self.company(tail, index, other, Effort::Quick));
             let (together_m, apart_m) = company.map_or((0.0, 0.0), |company| (company.metres(), company.mean_offset_m));
             if let Some(doubt_m) = evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| metres as f32)
                 && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)

@@ -3,6 +3,7 @@
 //! Each trail is laid as its own chain of walked edges. Where trails come close, a link is inferred and priced
 //! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
 
+mod company;
 mod evidence;
 mod exits;
 mod floors;
@@ -13,7 +14,7 @@ mod retiring;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use exits::{Exit, ExitId, Serves};
 pub use floors::{Floor, Floors};
@@ -52,11 +53,13 @@ pub struct Scene {
     /// The nodes of the declared exits.
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,
+    /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
+    steered: BTreeSet<ResponderId>,
     changes: Vec<Change>,
 }
 
 impl Scene {
-    #[cfg(test)]
+    #[cfg(any(test, feature = "internals"))]
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
@@ -64,6 +67,14 @@ impl Scene {
     /// Everything that happened to the graph since the last call. Applied in order, it keeps a copy identical.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
+    }
+
+    pub fn set_steered(&mut self, responder: ResponderId, is_steered: bool) {
+        if is_steered {
+            self.steered.insert(responder)
+        } else {
+            self.steered.remove(&responder)
+        };
     }
 
     fn change(&mut self, change: Change) {

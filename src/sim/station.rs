@@ -72,6 +72,7 @@ impl Station {
             guide.take_setback().into_iter().for_each(|setback| self.scene.set_back(id, &setback));
             self.outbox.extend(Downlink::due(guide, now_s).map(|message| (who, message)));
             if reports {
+                self.scene.set_steered(id, guide.directive().is_guided());
                 self.incident.report(id, guide.report(), tracker.counts());
                 guide.situation().into_iter().for_each(|situation| self.planner.situate(id, situation));
             }

@@ -73,7 +73,11 @@ impl Corner {
 #[test]
 fn a_false_link_is_retired_and_costs_time_but_not_the_way_out() {
     let mut corner = Corner::new();
-    assert!(corner.links_across(5.0) > 0 && corner.guide.left().unwrap().0 < 7.0, "the route should start out wrong: {:?}", corner.guide.report());
+    assert!(
+        corner.links_across(5.0) > 0 && corner.guide.left().unwrap().0 < 7.0,
+        "the route should start out wrong: {:?}",
+        corner.guide.report()
+    );
     for _ in 0..(240.0 / STEP_S) as u32 {
         corner.obey();
     }

@@ -11,7 +11,7 @@ use crate::tracking::tests::walk::{Walk, at};
 use crate::tracking::{Fix, Tracker};
 
 fn situation(position: Vec3) -> Situation {
-    Situation { position, pace_mps: BLIND_PACE_MPS, progress: None, setbacks: 0 }
+    Situation { position, pace_mps: BLIND_PACE_MPS, is_guided: false, progress: None, setbacks: 0 }
 }
 
 /// Each person's waypoints, after walking one after another.
