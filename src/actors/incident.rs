@@ -6,14 +6,18 @@ use actix::{Actor, Addr, AsyncContext, Context, Handler, MessageResult};
 
 use super::planner::{Introduce, PlannerActor};
 use super::responder::ResponderActor;
-use super::scene::SceneActor;
-use super::suit::{Directed, SuitActor};
+use super::scene::{Edited, SceneActor};
+use super::suit::{Directed, SuitActor, Warned};
 use super::{Directory, message};
 use crate::clock::Clock;
 use crate::guidance::Report;
 use crate::incident::{Incident, Order, OrderKind, Refusal, Request, Stage, Status};
-use crate::scene::{Floors, ResponderId};
+use crate::planning::Overview;
+use crate::scene::ResponderId;
 use crate::tracking::Counts;
+
+/// How often hazards are checked for having expired.
+const TICK_S: f64 = 0.25;
 
 /// One person's actors.
 #[derive(Clone)]
@@ -33,19 +37,41 @@ pub struct IncidentActor {
 }
 
 impl IncidentActor {
-    pub fn new(clock: Clock, directory: Arc<Directory>, scene: Addr<SceneActor>, planner: Addr<PlannerActor>) -> Self {
-        Self { incident: Incident::default(), members: Vec::new(), directory, scene, planner, clock }
+    pub fn new(
+        incident: Incident,
+        clock: Clock,
+        directory: Arc<Directory>,
+        scene: Addr<SceneActor>,
+        planner: Addr<PlannerActor>,
+    ) -> Self {
+        Self { incident, members: Vec::new(), directory, scene, planner, clock }
     }
 
     fn pass_on(&mut self) {
-        for (id, directive) in self.incident.take_directives() {
+        let news = self.incident.take_news();
+        // Suits hear first, so that none goes on pointing into a hazard while the planner works.
+        if let Some(hazards) = news.hazards {
+            self.members.iter().for_each(|member| member.suit.do_send(Warned(hazards.clone())));
+        }
+        for (id, directive) in news.directives {
             self.members[id.0 as usize].suit.do_send(Directed(directive));
         }
+        news.edits.into_iter().for_each(|edit| self.scene.do_send(Edited(edit)));
+    }
+
+    fn tick(&mut self, context: &mut Context<Self>) {
+        self.incident.tick(self.clock.now_s());
+        self.pass_on();
+        context.run_later(self.clock.real(TICK_S), Self::tick);
     }
 }
 
 impl Actor for IncidentActor {
     type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.tick(context);
+    }
 }
 
 pub struct Admit(pub String);
@@ -61,6 +87,7 @@ impl Handler<Admit> for IncidentActor {
                 SuitActor::new(id, self.scene.clone(), context.address(), self.directory.clone(), self.clock).start();
             let responder =
                 ResponderActor::new(id, suit.clone(), self.scene.clone(), self.directory.clone(), self.clock).start();
+            suit.do_send(Warned(self.incident.hazards()));
             self.planner.do_send(Introduce(id, suit.clone()));
             self.members.push(Member { id, responder, suit });
             self.pass_on();
@@ -84,14 +111,15 @@ impl Handler<Command> for IncidentActor {
 }
 
 pub struct Requested(pub ResponderId, pub Request);
-message!(Requested => ());
+message!(Requested => Result<(), Refusal>);
 
 impl Handler<Requested> for IncidentActor {
-    type Result = ();
+    type Result = Result<(), Refusal>;
 
-    fn handle(&mut self, Requested(id, request): Requested, _: &mut Context<Self>) {
-        self.incident.request(id, request);
+    fn handle(&mut self, Requested(id, request): Requested, _: &mut Context<Self>) -> Self::Result {
+        self.incident.request(id, request, self.clock.now_s())?;
         self.pass_on();
+        Ok(())
     }
 }
 
@@ -113,18 +141,18 @@ impl Handler<Reported> for IncidentActor {
     type Result = ();
 
     fn handle(&mut self, Reported(id, report, counts): Reported, _: &mut Context<Self>) {
-        self.incident.report(id, report, counts);
+        self.incident.report(id, report, counts, self.clock.now_s());
     }
 }
 
-pub struct Surveyed(pub Floors);
+pub struct Surveyed(pub Overview);
 message!(Surveyed => ());
 
 impl Handler<Surveyed> for IncidentActor {
     type Result = ();
 
-    fn handle(&mut self, Surveyed(floors): Surveyed, _: &mut Context<Self>) {
-        self.incident.floors = floors;
+    fn handle(&mut self, Surveyed(overview): Surveyed, _: &mut Context<Self>) {
+        self.incident.overview = overview;
     }
 }
 

@@ -19,12 +19,13 @@ use actix::{Actor, Addr, Arbiter, AsyncContext, Context};
 pub use directory::Directory;
 
 use crate::clock::Clock;
+use crate::incident::Incident;
+use crate::planning::Mode;
 
 /// The actors that there is one of.
 #[derive(Clone)]
 pub struct Actors {
     pub incident: Addr<incident::IncidentActor>,
-    pub scene: Addr<scene::SceneActor>,
     pub directory: Arc<Directory>,
     pub clock: Clock,
 }
@@ -32,16 +33,16 @@ pub struct Actors {
 impl Actors {
     /// Starts the planner on `planner_thread`, and the rest on this one: a fix then becomes a cue without
     /// waking another thread.
-    pub fn start(clock: Clock, planner_thread: &Arbiter) -> Self {
+    pub fn start(state: Incident, mode: Mode, clock: Clock, planner_thread: &Arbiter) -> Self {
         let directory = Arc::new(Directory::default());
         let context = Context::new();
         let incident = context.address();
         let planner = planner::PlannerActor::start_in_arbiter(&planner_thread.handle(), move |_| {
-            planner::PlannerActor::new(clock, incident)
+            planner::PlannerActor::new(mode, clock, incident)
         });
         let scene = scene::SceneActor::new(clock, planner.clone()).start();
-        let incident = context.run(incident::IncidentActor::new(clock, directory.clone(), scene.clone(), planner));
-        Self { incident, scene, directory, clock }
+        let incident = context.run(incident::IncidentActor::new(state, clock, directory.clone(), scene, planner));
+        Self { incident, directory, clock }
     }
 }
 

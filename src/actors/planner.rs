@@ -8,11 +8,11 @@ use super::incident::{IncidentActor, Surveyed};
 use super::message;
 use super::suit::{Planned, SuitActor};
 use crate::clock::Clock;
-use crate::planning::{Planner, Situation};
-use crate::scene::{Change, Floors, ResponderId};
+use crate::planning::{Mode, Planner, Situation};
+use crate::scene::{Change, ResponderId};
 
-/// How often the floors are worked out again. It reads the whole graph, so it is done on this thread.
-const FLOORS_S: f64 = 3.0;
+/// How often the commander's overview is renewed. It reads the whole graph, so it is done on this thread.
+const OVERVIEW_S: f64 = 3.0;
 
 pub struct PlannerActor {
     planner: Planner,
@@ -23,8 +23,8 @@ pub struct PlannerActor {
 }
 
 impl PlannerActor {
-    pub fn new(clock: Clock, incident: Addr<IncidentActor>) -> Self {
-        Self { planner: Planner::default(), suits: BTreeMap::new(), incident, surveyed_s: 0.0, clock }
+    pub fn new(mode: Mode, clock: Clock, incident: Addr<IncidentActor>) -> Self {
+        Self { planner: Planner::new(mode), suits: BTreeMap::new(), incident, surveyed_s: 0.0, clock }
     }
 }
 
@@ -56,14 +56,14 @@ impl Handler<Batch> for PlannerActor {
     fn handle(&mut self, batch: Batch, _: &mut Context<Self>) {
         self.planner.apply(&batch.changes);
         batch.situations.into_iter().for_each(|(responder, situation)| self.planner.situate(responder, situation));
-        for (responder, plan) in self.planner.plan(self.clock.now_s()) {
+        for (responder, update) in self.planner.plan(self.clock.now_s()) {
             if let Some(suit) = self.suits.get(&responder) {
-                suit.do_send(Planned(plan));
+                suit.do_send(Planned(update));
             }
         }
-        if self.clock.now_s() - self.surveyed_s >= FLOORS_S {
+        if self.clock.now_s() - self.surveyed_s >= OVERVIEW_S {
             self.surveyed_s = self.clock.now_s();
-            self.incident.do_send(Surveyed(Floors::of(self.planner.graph())));
+            self.incident.do_send(Surveyed(self.planner.overview()));
         }
     }
 }

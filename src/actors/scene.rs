@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, WrapFuture};
+use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, SpawnHandle, WrapFuture};
 
 use super::message;
 use super::planner::{Batch, PlannerActor};
 use crate::clock::Clock;
-use crate::geometry::Vec3;
 use crate::planning::Situation;
-use crate::scene::{ResponderId, Scene, Setback};
+use crate::scene::{Edit, ResponderId, Scene, Setback};
 use crate::tracking::TrailEvent;
 
 /// The pause between the planner finishing one batch and being given the next.
@@ -20,18 +19,22 @@ pub struct SceneActor {
     /// Only each person's newest, so a busy planner never has old ones to work through.
     situations: BTreeMap<ResponderId, Situation>,
     planner: Addr<PlannerActor>,
+    /// Set between batches, while the planner is idle.
+    pause: Option<SpawnHandle>,
     clock: Clock,
 }
 
 impl SceneActor {
     pub fn new(clock: Clock, planner: Addr<PlannerActor>) -> Self {
-        Self { scene: Scene::default(), situations: BTreeMap::new(), planner, clock }
+        Self { scene: Scene::default(), situations: BTreeMap::new(), planner, pause: None, clock }
     }
 
     fn feed_planner(&mut self, context: &mut Context<Self>) {
+        self.pause = None;
+        self.scene.set_time(self.clock.now_s());
         let batch = Batch { changes: self.scene.take_changes(), situations: std::mem::take(&mut self.situations) };
         context.spawn(self.planner.send(batch).into_actor(self).map(|_, actor, context| {
-            context.run_later(actor.clock.real(BATCH_S), Self::feed_planner);
+            actor.pause = Some(context.run_later(actor.clock.real(BATCH_S), Self::feed_planner));
         }));
     }
 }
@@ -74,18 +77,23 @@ impl Handler<Situated> for SceneActor {
     type Result = ();
 
     fn handle(&mut self, Situated(responder, situation): Situated, _: &mut Context<Self>) {
-        self.scene.set_steered(responder, situation.is_guided);
+        self.scene.set_steered(responder, situation.guided_s.is_some());
         self.situations.insert(responder, situation);
     }
 }
 
-pub struct DeclareExit(pub String, pub Vec3);
-message!(DeclareExit => ());
+pub struct Edited(pub Edit);
+message!(Edited => ());
 
-impl Handler<DeclareExit> for SceneActor {
+impl Handler<Edited> for SceneActor {
     type Result = ();
 
-    fn handle(&mut self, DeclareExit(name, position): DeclareExit, _: &mut Context<Self>) {
-        self.scene.declare_exit(&name, position);
+    /// Goes to the planner without waiting for the next batch, if the planner is free.
+    fn handle(&mut self, Edited(edit): Edited, context: &mut Context<Self>) {
+        self.scene.edit(edit);
+        if let Some(pause) = self.pause.take() {
+            context.cancel_future(pause);
+            self.feed_planner(context);
+        }
     }
 }

@@ -9,8 +9,8 @@ use super::scene::{SceneActor, SetBack, Situated};
 use super::{Directory, message};
 use crate::clock::Clock;
 use crate::guidance::{Directive, Guide, Profile};
-use crate::planning::Plan;
-use crate::scene::ResponderId;
+use crate::planning::Update;
+use crate::scene::{Hazards, ResponderId};
 use crate::tracking::{Counts, Pose};
 use crate::wire::{Downlink, Role};
 
@@ -41,6 +41,12 @@ impl SuitActor {
         }
     }
 
+    fn situate(&self) {
+        if let Some(situation) = self.guide.situation() {
+            self.scene.do_send(Situated(self.id, situation));
+        }
+    }
+
     fn tell_order(&self) {
         self.directory.send(self.id, Role::Suit, &Downlink::order(self.guide.directive()));
     }
@@ -48,9 +54,7 @@ impl SuitActor {
     /// Sets its own next timer, because an interval would fire the ticks that it missed in a burst.
     fn tick(&mut self, context: &mut Context<Self>) {
         self.speak();
-        if let Some(situation) = self.guide.situation() {
-            self.scene.do_send(Situated(self.id, situation));
-        }
+        self.situate();
         self.incident.do_send(Reported(self.id, self.guide.report(), self.counts));
         context.run_later(self.clock.real(self.guide.next_refresh_s() - self.clock.now_s()), Self::tick);
     }
@@ -81,14 +85,14 @@ impl Handler<Tracked> for SuitActor {
     }
 }
 
-pub struct Planned(pub Plan);
+pub struct Planned(pub Update);
 message!(Planned => ());
 
 impl Handler<Planned> for SuitActor {
     type Result = ();
 
-    fn handle(&mut self, Planned(plan): Planned, _: &mut Context<Self>) {
-        self.guide.set_plan(plan);
+    fn handle(&mut self, Planned(update): Planned, _: &mut Context<Self>) {
+        self.guide.update(update);
         self.speak();
     }
 }
@@ -100,8 +104,24 @@ impl Handler<Directed> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Directed(directive): Directed, _: &mut Context<Self>) {
+        let before = Downlink::order(self.guide.directive());
         self.guide.direct(directive, self.clock.now_s());
-        self.tell_order();
+        if Downlink::order(directive) != before {
+            self.tell_order();
+        }
+        self.situate();
+        self.speak();
+    }
+}
+
+pub struct Warned(pub Hazards);
+message!(Warned => ());
+
+impl Handler<Warned> for SuitActor {
+    type Result = ();
+
+    fn handle(&mut self, Warned(hazards): Warned, _: &mut Context<Self>) {
+        self.guide.set_hazards(hazards);
         self.speak();
     }
 }

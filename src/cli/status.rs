@@ -35,7 +35,11 @@ fn row(responder: &ResponderStatus) -> [String; 7] {
         (false, false) => "LOST",
     };
     let way_out = match (&responder.route, &responder.no_route) {
-        (Some(route), _) => format!("{}: {:.0} m, {}", route.exit, route.length_m, clock_time(route.time_to_exit_s)),
+        (Some(route), _) => {
+            let time =
+                route.time_to_exit_s.map(|seconds| format!(", out in {}", clock_time(seconds))).unwrap_or_default();
+            format!("{:3.0} m{time}. {}", route.length_m, route.reason)
+        }
         (None, Some(reason)) => format!("none: {reason}"),
         (None, None) => "being planned".to_owned(),
     };

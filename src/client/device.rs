@@ -192,7 +192,9 @@ impl Device {
                     .chunks(MOST_TRAIL_FIXES)
                     .for_each(|batch| self.send(Uplink::Trail { id: 0, fixes: batch.to_vec() }));
             }
-            Downlink::Route { waypoints, accuracy, .. } => self.fallback.set_route(waypoints, accuracy),
+            Downlink::Route { waypoints, accuracy, no_retrace, .. } => {
+                self.fallback.set_route(waypoints, accuracy, no_retrace)
+            }
             Downlink::Unknown => {}
         }
     }

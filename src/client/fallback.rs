@@ -33,15 +33,16 @@ pub struct Fallback {
     told: Told,
     is_news: bool,
     is_retracing: bool,
+    no_retrace: bool,
     running: Option<Box<(Tracker, Guide)>>,
     next_seq: u64,
 }
 
 impl Fallback {
-    pub fn set_route(&mut self, waypoints: Vec<Vec3>, error_m: f64) {
+    pub fn set_route(&mut self, waypoints: Vec<Vec3>, error_m: f64, no_retrace: bool) {
         let line = Polyline::new(waypoints).filter(|line| line.points().iter().all(|point| point.is_plausible()));
         self.told = line.map_or(Told::NoRoute, |line| Told::Route(Arc::new(Route::bare(line, error_m))));
-        (self.is_news, self.is_retracing) = (true, false);
+        (self.is_news, self.is_retracing, self.no_retrace) = (true, false, no_retrace);
     }
 
     /// `newest_s` is when the last fix in `history` was reported.
@@ -65,7 +66,7 @@ impl Fallback {
             guide.set_plan(Ok(route.clone()));
         }
         let is_hopeless = guide.situation().is_some_and(|situation| situation.setbacks >= MOST_SETBACKS);
-        if guide.left().is_none() || (is_hopeless && !self.is_retracing) {
+        if !self.no_retrace && (guide.left().is_none() || (is_hopeless && !self.is_retracing)) {
             self.is_retracing |= guide.retrace();
         }
         guide.poll(now_s);

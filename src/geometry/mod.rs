@@ -2,8 +2,10 @@
 
 mod frame;
 mod polyline;
+mod shape;
 mod vec3;
 
 pub use frame::{Axes, bearing_deg, signed_deg};
 pub use polyline::{Polyline, length_m, simplify};
+pub use shape::Shape;
 pub use vec3::Vec3;

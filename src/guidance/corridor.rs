@@ -2,7 +2,9 @@
 
 use super::Side;
 use super::breadcrumbs::Breadcrumbs;
+use super::pace::Pace;
 use crate::geometry::{Polyline, Vec3, signed_deg};
+use crate::scene::Hazards;
 use crate::tracking::Pose;
 
 /// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
@@ -64,8 +66,31 @@ impl Corridor {
         self.error_m.hypot(pose.error.total_m())
     }
 
+    pub fn ahead(&self, metres: f64) -> Vec3 {
+        self.line.at(self.along_m + metres)
+    }
+
     pub fn here(&self) -> Vec3 {
-        self.line.at(self.along_m)
+        self.ahead(0.0)
+    }
+
+    /// The next metre of the line, with its rise.
+    pub fn slope(&self) -> Vec3 {
+        self.ahead(1.0) - self.here()
+    }
+
+    pub fn seconds_left(&self, pace: Pace) -> f64 {
+        pace.seconds_for(&self.line, self.along_m)
+    }
+
+    /// Whether the rest of the line goes into a blocked hazard.
+    pub fn enters(&self, hazards: &Hazards) -> bool {
+        let mut last = self.here();
+        !hazards.is_empty()
+            && self
+                .line
+                .piece(self.along_m..f64::INFINITY)
+                .any(|point| hazards.is_entered(std::mem::replace(&mut last, point), point))
     }
 
     /// Whether a place is nearest to a part of the line that lies round a turn; if so, the wearer is now there.

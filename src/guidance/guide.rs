@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
+use super::pace::Pace;
 use super::pilot::Pilot;
-use super::{Cue, Profile, Signal, Vocabulary};
+use super::{Cue, Directive, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
-use crate::planning::{BLIND_PACE_MPS, NoRoute, Plan, Progress, Route, Situation};
-use crate::scene::Setback;
+use crate::planning::{Advice, End, NoRoute, Plan, Progress, Route, Situation, Update};
+use crate::scene::{Hazards, Setback};
 use crate::tracking::Pose;
 
 /// The paper's refresh. An unchanged cue is repeated this often.
@@ -26,37 +27,18 @@ const ROUTE_COPY_S: f64 = 5.0;
 /// Enough for some fifty metres of straying while the planner is silent.
 const CRUMBS: usize = 100;
 
-/// What a wearer should be doing, as the incident has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Directive {
-    /// They asked for the way out.
-    pub asked: bool,
-    /// The evacuation order that they are under.
-    pub evacuation: Option<u64>,
-}
-
-impl Directive {
-    pub fn is_guided(self) -> bool {
-        self.asked || self.evacuation.is_some()
-    }
-}
-
-/// How someone is getting on.
-#[derive(Clone, Debug)]
-pub struct Report {
-    pub pose: Option<Pose>,
-    pub signal: Signal,
-    pub plan: Plan,
-    /// Metres and seconds to the exit.
-    pub left: Option<(f64, f64)>,
-    pub setbacks: u32,
-}
+/// A blockage that the wearer reports is this far ahead of them.
+const AHEAD_M: f64 = 1.3;
 
 #[derive(Debug)]
 pub struct Guide {
     pub profile: Profile,
     directive: Directive,
+    guided_s: Option<f64>,
     alert_until_s: f64,
+    hazards: Hazards,
+    advice: Advice,
+    pace: Pace,
     pose: Option<Pose>,
     crumbs: Breadcrumbs,
     plan: Plan,
@@ -82,7 +64,11 @@ impl Guide {
         Self {
             profile: Profile::default(),
             directive: Directive::default(),
+            guided_s: None,
             alert_until_s: f64::NEG_INFINITY,
+            hazards: Hazards::default(),
+            advice: Advice::default(),
+            pace: Pace::default(),
             pose: None,
             crumbs: Breadcrumbs::new(crumbs),
             plan: Err(NoRoute::NoPosition),
@@ -107,10 +93,30 @@ impl Guide {
         if directive.evacuation.is_some() && directive.evacuation != self.directive.evacuation {
             self.alert_until_s = now_s + ALERT_S;
         }
-        if !directive.is_guided() {
+        let has_new_goal = directive.goal() != self.directive.goal();
+        if has_new_goal || !directive.is_guided() {
             self.pilot = Pilot::default();
         }
+        self.guided_s = directive.is_guided().then(|| self.guided_s.unwrap_or(now_s));
         self.directive = directive;
+        if has_new_goal {
+            self.join();
+        }
+    }
+
+    /// Drops the route at once if it now leads into one of these, whenever the planner may get round to it.
+    pub fn set_hazards(&mut self, hazards: Hazards) {
+        self.hazards = hazards;
+        // The device is told again, since whether it may retrace its trail depends on them.
+        self.copied = (self.copied.0.map(|_| u64::MAX), f64::NEG_INFINITY);
+        self.corridor = self.corridor.take().filter(|corridor| !corridor.enters(&self.hazards));
+    }
+
+    pub fn update(&mut self, update: Update) {
+        match update {
+            Update::Plan(plan) => self.set_plan(plan),
+            Update::Advice(advice) => self.advice = advice,
+        }
     }
 
     /// A suit has just connected, and knows nothing.
@@ -121,13 +127,31 @@ impl Guide {
 
     pub fn set_pose(&mut self, pose: Pose) {
         self.crumbs.drop_at(&pose);
-        (self.pose, self.has_news) = (Some(pose), true);
-        let is_steered = self.directive.is_guided() && pose.at_s >= self.alert_until_s;
-        let is_on_it = self.corridor.as_mut().is_some_and(|corridor| match is_steered {
-            true => self.pilot.update(corridor, &pose, &self.crumbs),
+        let elapsed_s = self.pose.replace(pose).map_or(0.0, |before| (pose.at_s - before.at_s).clamp(0.0, 2.0));
+        self.has_news = true;
+        let is_steered = self.directive.is_guided() && pose.at_s >= self.alert_until_s.max(self.advice.hold_until_s);
+        let Some(corridor) = &mut self.corridor else { return self.join() };
+        let left_m = corridor.left_m();
+        let is_on_it = match is_steered {
+            true => self.pilot.update(corridor, &pose, &self.crumbs, self.advice.is_crowded),
             false => corridor.advance(&pose, Vec3::ZERO, &self.crumbs),
-        });
-        if !is_on_it {
+        };
+        let gained_m = left_m - corridor.left_m();
+        // A leap is the line being spliced, and no measure of anybody's pace.
+        if is_steered
+            && !self.advice.is_crowded
+            && left_m > 1.0
+            && gained_m.abs() <= 0.5 + 3.0 * pose.speed_mps * elapsed_s
+        {
+            self.pace.observe(corridor.slope(), gained_m, elapsed_s);
+        }
+        if let (true, Aim::Along(direction, _)) = (self.pilot.is_recovering(), self.pilot.aim(corridor, &pose))
+            && self.hazards.is_entered(pose.position, pose.position + direction.unit())
+        {
+            self.pilot.resume();
+        }
+        // Their own steps back to the route are the one part of the line that the planner has not checked.
+        if !is_on_it || (corridor.astray_m() > 0.0 && corridor.enters(&self.hazards)) {
             self.join();
         }
     }
@@ -151,10 +175,18 @@ impl Guide {
         true
     }
 
+    /// The planner's route, unless it is for a goal that they no longer have.
+    fn route(&self) -> Option<&Arc<Route>> {
+        self.plan.as_ref().ok().filter(|route| route.goal == self.directive.goal())
+    }
+
     fn join(&mut self) {
         self.pilot.reroute();
-        let both = self.plan.as_ref().ok().zip(self.pose.as_ref());
-        self.corridor = both.and_then(|(route, pose)| Corridor::join(&route.line, route.error_m, pose, &self.crumbs));
+        let joined = self
+            .route()
+            .zip(self.pose.as_ref())
+            .and_then(|(route, pose)| Corridor::join(&route.line, route.error_m, pose, &self.crumbs));
+        self.corridor = joined.filter(|corridor| !corridor.enters(&self.hazards));
     }
 
     /// The cue to send now: at once if it has changed, and otherwise when a refresh is due.
@@ -184,56 +216,69 @@ impl Guide {
         match (&self.plan, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
-            (Ok(_), Some(corridor)) => {
-                speak(self.pilot.aim(corridor, &pose), &pose, self.profile.vocabulary, self.signal.cue)
-            }
+            (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
+                Aim::Arrived if route.end == End::Clear => Cue::NoRoute.into(),
+                Aim::Along(..) if now_s < self.advice.hold_until_s => Cue::Hold.into(),
+                aim => speak(aim, &pose, self.profile.vocabulary, self.signal.cue),
+            },
         }
     }
 
     /// The route to copy to the device, if the one that it holds is out of date. `Some(None)` withdraws it.
     pub fn route_for_device(&mut self, now_s: f64) -> Option<Option<Arc<Route>>> {
-        let route = self.plan.as_ref().ok();
+        let route = self
+            .route()
+            .filter(|route| route.end != End::Clear && (self.corridor.is_some() || !self.hazards.blocks_anything()));
         let id = route.map(|route| route.id);
-        let is_due = self.directive.is_guided() || id.is_none() || now_s - self.copied.1 >= ROUTE_COPY_S;
+        // While the evacuation signal plays, the planner is still sharing people out between the exits.
+        let is_wanted = self.directive.is_guided() && now_s >= self.alert_until_s;
+        let is_due =
+            is_wanted || id.is_none() || (!self.directive.is_guided() && now_s - self.copied.1 >= ROUTE_COPY_S);
+        let route = route.cloned();
         (id != self.copied.0 && is_due).then(|| {
             self.copied = (id, now_s);
-            route.cloned()
+            route
         })
     }
 
-    /// Metres and seconds to the exit.
+    /// Whether a device that loses contact may lead back along its own trail, which knows nothing of hazards.
+    pub fn may_retrace(&self) -> bool {
+        !self.hazards.blocks_anything()
+    }
+
+    /// Metres and seconds to the end of the route.
     pub fn left(&self) -> Option<(f64, f64)> {
-        let (route, left_m) = (self.plan.as_ref().ok()?, self.corridor.as_ref()?.left_m());
-        Some((left_m, route.duration_s + (left_m - route.line.length_m()) / BLIND_PACE_MPS))
+        let corridor = self.corridor.as_ref()?;
+        Some((corridor.left_m(), corridor.seconds_left(self.pace) + self.advice.queue_s))
     }
 
     pub fn situation(&self) -> Option<Situation> {
-        let followed = self.corridor.as_ref().filter(|corridor| {
-            self.directive.is_guided() && (corridor.astray_m() < ASTRAY_M || self.pilot.is_recovering())
-        });
-        let progress = self
-            .plan
-            .as_ref()
-            .ok()
-            .zip(followed)
-            .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.left_m() });
+        let is_near = |corridor: &&Corridor| corridor.astray_m() < ASTRAY_M || self.pilot.is_recovering();
+        let followed = self.corridor.as_ref().filter(|_| self.directive.is_guided()).filter(is_near);
+        let Directive { mayday, crew, reserve_at_s, .. } = self.directive;
         Some(Situation {
             position: self.pose?.position,
-            pace_mps: BLIND_PACE_MPS,
-            is_guided: self.directive.is_guided(),
-            progress,
+            pace_mps: self.pace.mps(),
+            goal: self.directive.goal(),
+            guided_s: self.guided_s,
+            progress: self
+                .route()
+                .zip(followed)
+                .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.left_m() }),
             setbacks: self.pilot.setbacks(),
+            mayday,
+            crew,
+            reserve_at_s,
         })
     }
 
     pub fn report(&self) -> Report {
-        Report {
-            pose: self.pose,
-            signal: self.signal,
-            plan: self.plan.clone(),
-            left: self.left(),
-            setbacks: self.pilot.setbacks(),
-        }
+        // Someone who is being guided means the way that they were sent, even if they have turned from it.
+        let on_route =
+            self.corridor.as_ref().filter(|_| self.directive.is_guided()).map(|corridor| corridor.ahead(AHEAD_M));
+        let ahead = on_route.or_else(|| Some(self.pose?.position + Vec3::along(self.pose?.heading?.deg) * AHEAD_M));
+        let (pose, signal, plan, left) = (self.pose, self.signal, self.plan.clone(), self.left());
+        Report { pose, signal, plan, left, pace_mps: self.pace.mps(), setbacks: self.pilot.setbacks(), ahead }
     }
 }
 

@@ -3,8 +3,10 @@
 mod breadcrumbs;
 mod corridor;
 mod cue;
+mod directive;
 mod guide;
 mod haptics;
+mod pace;
 mod pilot;
 mod sweep;
 #[cfg(test)]
@@ -12,6 +14,7 @@ mod tests;
 mod vocabulary;
 
 pub use cue::{Cue, Side, Signal};
-pub use guide::{CUE_TTL_S, Directive, Guide, Report};
+pub use directive::{Directive, Report};
+pub use guide::{CUE_TTL_S, Guide};
 pub use haptics::{Forward, Motor, Pattern, Profile, Zone};
 pub use vocabulary::Vocabulary;

@@ -15,6 +15,8 @@ use crate::tracking::Pose;
 const STALL_S: f64 = 2.8;
 /// How many times longer a halt may last where it is more likely a pause than a wall.
 const PAUSE_FACTOR: f64 = 6.0;
+/// A halt within this long of somebody being in the way is put down to them.
+const CROWD_MEMORY_S: f64 = 2.0;
 /// How far a first sweep goes to each side, before allowing for error. Later ones go farther.
 const REACH_M: f64 = 1.2;
 /// How far someone is first led back to try again. Later tries go farther.
@@ -56,6 +58,8 @@ pub struct Pilot {
     pull_m: f64,
     /// Where the last opening really was, relative to the route. Sensor error changes slowly, so the next will be too.
     shift: Vec3,
+    /// When somebody was last in their way, if that was lately.
+    crowded_s: Option<f64>,
     snag: Option<Snag>,
     setback: Option<Setback>,
 }
@@ -99,11 +103,13 @@ impl Pilot {
     }
 
     /// Takes in a pose of someone who is being guided. False if they have lost the corridor altogether.
-    pub fn update(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> bool {
+    pub fn update(&mut self, corridor: &mut Corridor, pose: &Pose, crumbs: &Breadcrumbs, is_crowded: bool) -> bool {
         let (before, before_s) = self.place.unwrap_or((pose.position, pose.at_s));
         let elapsed_s = (pose.at_s - before_s).clamp(0.0, 2.0);
         let place = before.lerp(pose.position, elapsed_s / (elapsed_s + 2.0 * pose.error.fast_m + 1e-9));
         self.place = Some((place, pose.at_s));
+        self.crowded_s =
+            if is_crowded { Some(pose.at_s) } else { self.crowded_s.filter(|at_s| pose.at_s - at_s < CROWD_MEMORY_S) };
         let memory_s = 3.0 + 20.0 * pose.error.slow_m.min(0.5);
         self.shift = self.shift * (1.0 - elapsed_s / memory_s);
 
@@ -127,6 +133,8 @@ impl Pilot {
                     self.rested_at = Some(place);
                     self.resume();
                 }
+                // People are not walls, and nothing is retired because of them.
+                Some(Verdict::Shut) if self.crowded_s.is_some() => self.resume(),
                 Some(Verdict::Shut) => self.setback = Some(self.back_out(corridor, pose, crumbs)),
             },
             Phase::BackingOut(back) => {
@@ -141,7 +149,8 @@ impl Pilot {
         true
     }
 
-    fn resume(&mut self) {
+    /// Goes back to following the corridor.
+    pub fn resume(&mut self) {
         (self.phase, self.best_left_m, self.stalled_s) = (Phase::Following, None, 0.0);
     }
 
@@ -168,7 +177,11 @@ impl Pilot {
         // A sweep misleads anyone who has only paused, so it comes soon only where a wall is likely.
         let has_set_off = place.distance(*self.rested_at.get_or_insert(place)) > 0.3 + 2.0 * pose.error.fast_m;
         let is_off_line = corridor.error_m(pose) > 0.1 || corridor.offset_m(place).abs() > 0.25;
-        let haste = if self.snag.is_some() || (has_set_off && is_off_line) { 1.0 } else { 1.0 / PAUSE_FACTOR };
+        let haste = if self.crowded_s.is_none() && (self.snag.is_some() || (has_set_off && is_off_line)) {
+            1.0
+        } else {
+            1.0 / PAUSE_FACTOR
+        };
         let aim = self.aim(corridor, pose);
         if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, haste * elapsed_s), aim) {
             // Try first the side to which the route goes on.

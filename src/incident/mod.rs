@@ -1,16 +1,23 @@
 //! Who is at the incident, what they have been ordered to do, and what they have asked for.
 
+mod air;
+mod hazards;
 mod orders;
+mod rescue;
 mod status;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
-pub use orders::{Audience, Order, OrderKind, Stage};
+pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target};
+pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
 pub use status::{Links, ResponderStatus, Status};
 
 use crate::guidance::{Cue, Directive, Report};
-use crate::scene::{Floors, ResponderId};
+use crate::planning::Overview;
+use crate::scene::{Edit, Hazards, ResponderId};
 use crate::tracking::Counts;
 
 /// Something that a wearer asks for.
@@ -20,15 +27,12 @@ use crate::tracking::Counts;
 pub enum Request {
     /// Guide me out.
     WayOut,
-    /// Stop the guidance that I asked for. It does not end an evacuation.
+    /// Stop the guidance that I asked for. It does not end an evacuation or a mayday.
     Stop,
-}
-
-/// Why an order was not taken.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
-    #[error("nobody called {0:?} has joined this incident")]
-    NoSuchResponder(String),
+    /// I am in trouble. It starts guidance, and stands until the commander clears it.
+    Mayday,
+    /// The way just ahead of me is blocked, for everyone.
+    Blocked,
 }
 
 #[derive(Debug)]
@@ -36,28 +40,45 @@ struct Person {
     name: String,
     directive: Directive,
     report: Option<(Report, Counts)>,
+    air: air::Air,
+    /// When they reached the person or place that they were sent to.
+    reached_s: Option<f64>,
+}
+
+/// What the rest of the server must be told.
+#[derive(Debug, Default)]
+pub struct News {
+    pub directives: Vec<(ResponderId, Directive)>,
+    pub edits: Vec<Edit>,
+    /// For every suit, if they have changed.
+    pub hazards: Option<Hazards>,
 }
 
 #[derive(Debug, Default)]
 pub struct Incident {
     people: Vec<Person>,
     by_name: BTreeMap<String, ResponderId>,
+    /// A crew's number is its index here.
+    crews: Vec<String>,
     orders: Vec<Order>,
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
-    redirected: Vec<ResponderId>,
-    pub floors: Floors,
+    hazards: Vec<hazards::Standing>,
+    declared_exits: Vec<String>,
+    pub overview: Overview,
+    news: News,
 }
 
 impl Incident {
     /// The number of the person with this name, who joins the incident if they are new. Nobody ever leaves it.
     pub fn admit(&mut self, name: &str) -> ResponderId {
-        if let Some(&id) = self.by_name.get(name) {
+        if let Ok(id) = self.find(name) {
             return id;
         }
         let id = ResponderId(self.people.len() as u32);
-        self.by_name.insert(name.to_owned(), id);
-        self.people.push(Person { name: name.to_owned(), directive: Directive::default(), report: None });
+        self.by_name.insert(name.to_lowercase(), id);
+        let (directive, air) = Default::default();
+        self.people.push(Person { name: name.to_owned(), directive, report: None, air, reached_s: None });
         if let Some(order) = self.general_evacuation {
             self.evacuate(id, order);
         }
@@ -65,29 +86,50 @@ impl Incident {
     }
 
     fn find(&self, name: &str) -> Result<ResponderId, Refusal> {
-        self.by_name.get(name).copied().ok_or_else(|| Refusal::NoSuchResponder(name.to_owned()))
+        self.by_name.get(&name.trim().to_lowercase()).copied().ok_or_else(|| Refusal::NoSuchResponder(name.to_owned()))
+    }
+
+    fn person(&mut self, id: ResponderId) -> &mut Person {
+        &mut self.people[id.0 as usize]
     }
 
     fn redirect(&mut self, id: ResponderId, change: impl FnOnce(&mut Directive)) {
-        change(&mut self.people[id.0 as usize].directive);
-        self.redirected.push(id);
-    }
-
-    /// The directives that have changed since the last call.
-    pub fn take_directives(&mut self) -> Vec<(ResponderId, Directive)> {
-        self.redirected.drain(..).map(|id| (id, self.people[id.0 as usize].directive)).collect()
-    }
-
-    pub fn request(&mut self, id: ResponderId, request: Request) {
-        self.redirect(id, |directive| directive.asked = request == Request::WayOut);
-    }
-
-    pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts) {
-        if let Some(order) =
-            self.people[id.0 as usize].directive.evacuation.filter(|_| report.signal.cue == Cue::Arrived)
-        {
-            self.advance(id, order, Stage::Out);
+        let directive = &mut self.people[id.0 as usize].directive;
+        let before = *directive;
+        change(directive);
+        if *directive != before {
+            self.news.directives.push((id, *directive));
         }
-        self.people[id.0 as usize].report = Some((report, counts));
+    }
+
+    /// What has changed since the last call.
+    pub fn take_news(&mut self) -> News {
+        std::mem::take(&mut self.news)
+    }
+
+    pub fn request(&mut self, id: ResponderId, request: Request, now_s: f64) -> Result<(), Refusal> {
+        match request {
+            Request::WayOut => self.redirect(id, |directive| (directive.asked, directive.rescue) = (true, None)),
+            Request::Stop => self.redirect(id, |directive| directive.asked = false),
+            Request::Mayday => self.raise_mayday(id),
+            Request::Blocked => return self.block_ahead_of(id, now_s),
+        }
+        Ok(())
+    }
+
+    /// Someone in trouble is led out, even if they were on their way to someone else.
+    fn raise_mayday(&mut self, id: ResponderId) {
+        self.redirect(id, |directive| (directive.mayday, directive.rescue) = (true, None));
+    }
+
+    pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts, now_s: f64) {
+        let directive = self.person(id).directive;
+        match (directive.rescue, directive.evacuation) {
+            (Some((order, _)), _) => self.follow_rescue(id, order, report.signal.cue == Cue::Arrived, now_s),
+            (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out),
+            _ => {}
+        }
+        self.breathe(id, &report, now_s);
+        self.person(id).report = Some((report, counts));
     }
 }

@@ -1,78 +1,81 @@
-//! What a step costs, in metres of level walking, and the search space that follows from it.
+//! What a step costs anybody, in metres of level walking.
 
-use crate::scene::{Edge, ExitId, Graph, NodeId, ResponderId, Serves, Terrain};
-use crate::search::{Field, Space};
+use crate::scene::{Edge, Graph, NodeId, Terrain};
 
 /// Someone fell here. It is a way out only if there is no other for a long way round.
 const DROP_M: f64 = 300.0;
 /// Nobody is led over a drop of more than a storey.
 const HIGHEST_DROP_M: f32 = 5.0;
-/// Another exit must be this much nearer before it replaces the one that someone has.
-pub const EXIT_LOYALTY_M: f64 = 3.0;
-
 /// The share added to a step for each metre of its error. It keeps routes on trail that many have averaged.
 const VAGUENESS: f64 = 1.1;
-/// For each step off their own trail, of someone who has learned to distrust the rest.
-const WARINESS_M: f64 = 5.0;
+/// A fire changes a building, so ground costs up to this share more, reached when it was last walked this long ago.
+const STALENESS: f64 = 0.15;
+const STALE_MINUTES: u16 = 30;
+/// Blind, people are hardly slower on stairs than on the level, but a ladder takes twice as long.
+pub const LADDER_SLOWNESS: f64 = 2.0;
 
-/// How long a step takes, as metres of level walking.
-pub fn effort_m(edge: &Edge) -> f64 {
-    let slowness = match edge.way.terrain {
-        Terrain::Ladder => 2.0,
-        // Blind, people are hardly slower on stairs than on the level, and the slope already adds length.
-        _ => 1.0,
-    };
-    slowness * f64::from(edge.length_m)
+/// The graph, with what makes its steps dearer.
+#[derive(Debug, Default)]
+pub struct Ground {
+    pub graph: Graph,
+    /// The minute by which staleness is judged. It moves only when the fields are rebuilt, so they stay exact.
+    pub minute: u16,
+    /// For each node, whether hazards could bear on one of its edges. The others are never tested.
+    is_hazardous: Vec<bool>,
 }
 
-/// The least that a step costs anybody.
-pub fn base_m(edge: &Edge) -> f64 {
-    let fall_m = match edge.way.terrain {
-        Terrain::Drop if edge.rise_m.abs() > HIGHEST_DROP_M => f64::INFINITY,
-        Terrain::Drop => DROP_M,
-        _ => 0.0,
-    };
-    effort_m(edge) * (1.0 + VAGUENESS * f64::from(edge.error_m)) + f64::from(edge.way.doubt_m) + fall_m
-}
-
-/// One person's search for a way out.
-pub struct Escape<'a> {
-    pub graph: &'a Graph,
-    /// Least costs to the exits that serve everyone. Without it, the search is for the person's own entry.
-    pub field: Option<&'a Field>,
-    pub responder: ResponderId,
-    pub loyal_to: Option<ExitId>,
-    /// Other ways have failed them, so ground that they have not walked themselves costs extra.
-    pub is_wary: bool,
-}
-
-impl Escape<'_> {
-    /// The price of ending at `node`, if it is an exit for this person.
-    fn ending_m(&self, node: NodeId) -> Option<f64> {
-        let (id, exit) = self.graph.exit_at(node)?;
-        let serves = match exit.serves {
-            Serves::Everyone => true,
-            Serves::OwnerAtLast => self.field.is_none() && exit.entry_of == Some(self.responder),
-            Serves::Nobody => false,
-        };
-        serves.then_some(if self.loyal_to.is_none_or(|loyal| loyal == id) { 0.0 } else { EXIT_LOYALTY_M })
+impl Ground {
+    /// The cost of taking `edge`, which belongs to `from`.
+    pub fn step_m(&self, from: NodeId, edge: &Edge) -> f64 {
+        self.plain_m(edge) + self.toll_m(from, edge.to)
     }
-}
 
-impl Space for Escape<'_> {
-    fn steps(&self, node: NodeId, _spent_m: f64, mut visit: impl FnMut(NodeId, f64)) {
-        for edge in self.graph.edges(node).iter().filter(|edge| edge.leads_out()) {
-            let is_foreign = self.is_wary && edge.way.walkers & self.responder.bit() == 0;
-            let wariness_m = if is_foreign { WARINESS_M } else { 0.0 };
-            visit(edge.to, base_m(edge) + wariness_m + self.ending_m(edge.to).unwrap_or(0.0));
+    /// The cost of coming to `to` by `edge`, which belongs to it.
+    pub fn step_into_m(&self, to: NodeId, edge: &Edge) -> f64 {
+        self.plain_m(edge) + self.toll_m(edge.to, to)
+    }
+
+    fn plain_m(&self, edge: &Edge) -> f64 {
+        let length_m = f64::from(edge.length_m);
+        let effort_m = match edge.way.terrain {
+            Terrain::Ladder => LADDER_SLOWNESS * length_m,
+            Terrain::Drop if edge.rise_m.abs() > HIGHEST_DROP_M => f64::INFINITY,
+            Terrain::Drop => DROP_M,
+            _ => length_m,
+        };
+        let age = f64::from(self.minute.saturating_sub(edge.way.minute).min(STALE_MINUTES)) / f64::from(STALE_MINUTES);
+        effort_m * (1.0 + VAGUENESS * f64::from(edge.error_m) + STALENESS * age) + f64::from(edge.way.doubt_m)
+    }
+
+    fn toll_m(&self, from: NodeId, to: NodeId) -> f64 {
+        match self.is_hazardous.get(from as usize) {
+            Some(true) => self.graph.hazards().toll_m(self.graph.position(from), self.graph.position(to)),
+            _ => 0.0,
         }
     }
 
-    fn estimate(&self, node: NodeId) -> f64 {
-        self.field.map_or(0.0, |field| field.cost(node))
+    /// The cost of a whole path.
+    pub fn path_m(&self, nodes: &[NodeId]) -> f64 {
+        let step_m = |pair: &[NodeId]| {
+            self.graph.edge(pair[0], pair[1]).map_or(f64::INFINITY, |edge| self.step_m(pair[0], edge))
+        };
+        nodes.windows(2).map(step_m).sum()
     }
 
-    fn is_goal(&self, node: NodeId) -> bool {
-        self.ending_m(node).is_some()
+    /// Looks again at a node whose edges or position have changed.
+    pub fn inspect(&mut self, node: NodeId) {
+        let (hazards, here) = (self.graph.hazards(), self.graph.position(node));
+        if hazards.is_empty() {
+            return;
+        }
+        let reach_m = self.graph.edges(node).iter().map(|edge| edge.length_m).fold(0.0, f32::max);
+        let is_hazardous = hazards.is_within(here, f64::from(reach_m));
+        self.is_hazardous.resize(self.is_hazardous.len().max(node as usize + 1), false);
+        self.is_hazardous[node as usize] = is_hazardous;
+    }
+
+    pub fn inspect_all(&mut self) {
+        self.is_hazardous.clear();
+        self.graph.nodes().collect::<Vec<_>>().into_iter().for_each(|node| self.inspect(node));
     }
 }

@@ -1,26 +1,66 @@
-//! Everyone's way out, found with A* on the planner's own copy of the graph.
+//! Everyone's route, found with A* on the planner's own copy of the graph, each allowing for all the others.
 
+mod choice;
 mod costs;
+mod crowd;
+mod diagnosis;
+mod fields;
+mod overview;
 mod paper;
+mod passages;
+mod pinches;
 mod planner;
+mod queues;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod trip;
 
 use std::sync::Arc;
 
+pub use costs::LADDER_SLOWNESS;
+pub use overview::Overview;
 pub use paper::PaperGraph;
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};
 pub use survey::{Survey, WayOut};
 
 use crate::geometry::{Polyline, Vec3};
-use crate::scene::ExitId;
+use crate::scene::{ExitId, ResponderId};
 
-/// Blindfolded crews were measured at 0.39 to 0.50 m/s. An ordinary walking pace would promise too much.
-pub const BLIND_PACE_MPS: f64 = 0.45;
+/// Blindfolded crews were measured at 0.39 to 0.50 m/s, and following cues is not a straight line. An ordinary
+/// walking pace would promise too much.
+pub const BLIND_PACE_MPS: f64 = 0.4;
 
-/// A whole way from someone to an exit. There are no partial ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Routes allow for queues, crews, counterflow and people who are down.
+    #[default]
+    Shared,
+    /// Plain A* for each person, as if they were alone. It is the baseline.
+    Independent,
+}
+
+/// Where someone is to be led.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    Out,
+    Responder(ResponderId),
+    Point(Vec3),
+}
+
+/// Where a route ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Exit(ExitId),
+    /// The person or place that a rescuer was sent to.
+    Target,
+    /// Just outside the hazard that they are in, when no way out is known from there.
+    Clear,
+}
+
+/// A whole way from someone to their goal. There are no partial ones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     /// Rises with every route that the planner makes.
@@ -28,22 +68,26 @@ pub struct Route {
     pub line: Polyline,
     /// One standard deviation of the line's own error.
     pub error_m: f64,
-    pub exit: ExitId,
-    pub exit_name: String,
-    /// From its start to its end, at the person's pace.
-    pub duration_s: f64,
+    pub goal: Goal,
+    pub end: End,
+    /// The exit's name, or what else it ends at.
+    pub to: String,
+    /// Why this way and not another.
+    pub reason: String,
+    /// For a rescuer: about how far it is from the target to an exit.
+    pub onward_m: f64,
 }
 
 impl Route {
-    /// A line that no planner is keeping current.
+    /// A way out that no planner is keeping current.
     pub fn bare(line: Polyline, error_m: f64) -> Self {
-        Self { id: 0, duration_s: line.length_m() / BLIND_PACE_MPS, line, error_m, exit: 0, exit_name: String::new() }
+        let (to, reason) = Default::default();
+        Self { id: 0, line, error_m, goal: Goal::Out, end: End::Exit(0), to, reason, onward_m: 0.0 }
     }
 }
 
 /// Why someone has no route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NoRoute {
     #[error("no usable position has been reported")]
     NoPosition,
@@ -53,22 +97,68 @@ pub enum NoRoute {
     Broken,
     #[error("the only known way back is up a drop")]
     BelowDrop,
+    #[error("every known way is blocked, or leads to a closed exit")]
+    Blocked,
+    #[error("no trail leads to the person or place")]
+    NoTrailThere,
     #[error("the search ran over its budget")]
     OverBudget,
 }
 
 pub type Plan = Result<Arc<Route>, NoRoute>;
 
+/// How the people round someone bear on them just now.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Advice {
+    /// The waiting that is still ahead on their route.
+    pub queue_s: f64,
+    /// Somebody is right in front of them, so a halt says nothing about walls.
+    pub is_crowded: bool,
+    /// They should stand until then, to let somebody through.
+    pub hold_until_s: f64,
+}
+
+/// What the planner has to tell one person's suit.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Update {
+    Plan(Plan),
+    Advice(Advice),
+}
+
 /// What the planner needs to know about a person, besides the graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Situation {
     pub position: Vec3,
     pub pace_mps: f64,
-    pub is_guided: bool,
+    pub goal: Goal,
+    /// Since when they have been guided, if they are.
+    pub guided_s: Option<f64>,
     /// Set while they are being guided along a route and are on it.
     pub progress: Option<Progress>,
     /// How many times they have failed to get past the place where they are.
     pub setbacks: u32,
+    pub mayday: bool,
+    pub crew: Option<u32>,
+    /// When their air reaches its reserve.
+    pub reserve_at_s: Option<f64>,
+}
+
+impl Situation {
+    /// Someone on their own, who is not being guided.
+    pub fn at(position: Vec3) -> Self {
+        let (guided_s, progress, setbacks, mayday, crew, reserve_at_s) = Default::default();
+        Self {
+            position,
+            pace_mps: BLIND_PACE_MPS,
+            goal: Goal::Out,
+            guided_s,
+            progress,
+            setbacks,
+            mayday,
+            crew,
+            reserve_at_s,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The server's tracking, scene and planner, run over fixes that were recorded earlier.
 
-use super::{BLIND_PACE_MPS, NoRoute, Planner, Route, Situation};
+use super::{NoRoute, Planner, Route, Situation, Update};
 use crate::geometry::Vec3;
 use crate::scene::{ResponderId, Scene};
 use crate::tracking::{Counts, Fix, Tracker};
@@ -44,20 +44,14 @@ impl Survey {
             self.trackers[who].flush();
             self.record(who);
             if let Some(pose) = self.trackers[who].pose() {
-                let situation = Situation {
-                    position: pose.position,
-                    pace_mps: BLIND_PACE_MPS,
-                    is_guided: false,
-                    progress: None,
-                    setbacks: 0,
-                };
-                self.planner.situate(ResponderId(who as u32), situation);
+                self.planner.situate(ResponderId(who as u32), Situation::at(pose.position));
             }
         }
         let mut answers: Vec<_> =
             self.trackers.iter().map(|tracker| (Err(NoRoute::NoPosition), tracker.counts())).collect();
-        for (ResponderId(who), plan) in self.planner.plan(0.0) {
-            answers[who as usize].0 = plan.map(|route| (route.exit_name.clone(), self.waypoints(who as usize, &route)));
+        for (ResponderId(who), update) in self.planner.plan(0.0) {
+            let Update::Plan(plan) = update else { continue };
+            answers[who as usize].0 = plan.map(|route| (route.to.clone(), self.waypoints(who as usize, &route)));
         }
         answers
     }

@@ -26,6 +26,13 @@ pub struct Exit {
     pub serves: Serves,
     /// Whose entry point it is; `None` if it was declared.
     pub entry_of: Option<ResponderId>,
+    pub is_open: bool,
+}
+
+impl Exit {
+    pub fn serves_everyone(&self) -> bool {
+        self.is_open && self.serves == Serves::Everyone
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +58,13 @@ impl Scene {
     /// Declares an exit, after which entry points no longer serve.
     pub fn declare_exit(&mut self, name: &str, position: Vec3) -> ExitId {
         let node = self.add_node(position, Mark::default());
-        let id = self.add_exit(Exit { name: name.to_owned(), node, serves: Serves::Everyone, entry_of: None });
+        let id = self.add_exit(Exit {
+            name: name.to_owned(),
+            node,
+            serves: Serves::Everyone,
+            entry_of: None,
+            is_open: true,
+        });
         let mut near = Vec::new();
         self.octree.within(position, 4.0 * DOORSTEP_M, |other| near.push(other));
         near.into_iter().for_each(|other| self.try_doorstep(other, node));
@@ -72,7 +85,7 @@ impl Scene {
         if offset.level().length() <= DOORSTEP_M + error_m && offset.z.abs() <= SAME_FLOOR_M {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = offset.level().length() as f32;
-            self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m });
+            self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m, minute: self.minute });
         }
     }
 
@@ -92,7 +105,8 @@ impl Scene {
             };
             let is_upstairs = self.entries.values().any(climbed_here);
             let name = format!("Entry {}", self.entries.len() + 1);
-            let exit = self.add_exit(Exit { name, node, serves: Serves::Nobody, entry_of: Some(responder) });
+            let exit =
+                self.add_exit(Exit { name, node, serves: Serves::Nobody, entry_of: Some(responder), is_open: true });
             self.entries.insert(responder, Entry { exit, position, climbed_to_m: height_m, is_upstairs });
             self.review_entries();
         }

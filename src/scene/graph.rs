@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Exit, ExitId, ResponderId};
+use super::{Exit, ExitId, Hazards, ResponderId};
 use crate::geometry::Vec3;
 
 pub type NodeId = u32;
@@ -41,6 +41,8 @@ pub struct Way {
     pub walkers: u64,
     /// The detour that is worth making to avoid it, because it may not be passable.
     pub doubt_m: f32,
+    /// When it was last walked, in minutes into the incident.
+    pub minute: u16,
 }
 
 impl Way {
@@ -105,6 +107,13 @@ pub enum Change {
     Disconnect(NodeId, NodeId),
     /// Adds an exit or replaces it.
     Exit(ExitId, Box<Exit>),
+    /// All that there now are.
+    Hazards(Hazards),
+    /// The commander's figure for the passage at a place. Only the planner keeps it.
+    Capacity {
+        at: Vec3,
+        per_s: f64,
+    },
     /// The newest node of someone's trail: where their routes start.
     Anchor(ResponderId, NodeId),
 }
@@ -123,6 +132,7 @@ pub struct Graph {
     nodes: Vec<Node>,
     exits: BTreeMap<ExitId, Exit>,
     anchors: BTreeMap<ResponderId, NodeId>,
+    hazards: Hazards,
 }
 
 impl Graph {
@@ -155,6 +165,8 @@ impl Graph {
                 self.nodes[exit.node as usize].exit = Some(id);
                 self.exits.insert(id, Exit::clone(exit));
             }
+            Change::Hazards(ref hazards) => self.hazards = hazards.clone(),
+            Change::Capacity { .. } => {}
             Change::Anchor(responder, node) => {
                 self.anchors.insert(responder, node);
             }
@@ -206,6 +218,10 @@ impl Graph {
     /// The nodes one walked, two-way step away.
     pub fn footpaths(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.edges(node).iter().filter(|edge| edge.is_footpath()).map(|edge| edge.to)
+    }
+
+    pub fn hazards(&self) -> &Hazards {
+        &self.hazards
     }
 
     pub fn exits(&self) -> &BTreeMap<ExitId, Exit> {

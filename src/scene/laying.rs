@@ -64,7 +64,7 @@ impl Scene {
     fn walk(&mut self, responder: ResponderId, from: NodeId, to: NodeId, fell: bool) {
         let terrain =
             if fell { Terrain::Drop } else { Terrain::of(self.graph.position(to) - self.graph.position(from)) };
-        self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0 });
+        self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0, minute: self.minute });
     }
 
     fn lay(&mut self, responder: ResponderId, step: Step) {
@@ -142,7 +142,7 @@ impl Scene {
             if let Some(doubt_m) = evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| metres as f32)
                 && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)
             {
-                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m });
+                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute });
             }
         }
     }

@@ -114,7 +114,11 @@ impl Scene {
             for pair in chain.windows(2) {
                 if let Some(way) = self.graph.way(pair[0], pair[1]) {
                     let doubt_m = if way.is_walked() { way.doubt_m } else { 0.0 };
-                    self.connect(pair[0], pair[1], Way { walkers: way.walkers | responder.bit(), doubt_m, ..way });
+                    self.connect(
+                        pair[0],
+                        pair[1],
+                        Way { walkers: way.walkers | responder.bit(), doubt_m, minute: self.minute, ..way },
+                    );
                 }
             }
         }

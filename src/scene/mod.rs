@@ -4,10 +4,12 @@
 //! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
 
 mod company;
+mod edits;
 mod evidence;
 mod exits;
 mod floors;
 mod graph;
+mod hazards;
 mod laying;
 mod merging;
 mod retiring;
@@ -16,9 +18,11 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use edits::Edit;
 pub use exits::{Exit, ExitId, Serves};
 pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
+pub use hazards::{Effect, Hazard, Hazards};
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 
 use self::evidence::Mark;
@@ -55,6 +59,8 @@ pub struct Scene {
     barriers: rstar::RTree<retiring::Barrier>,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,
+    /// Minutes into the incident.
+    minute: u16,
     changes: Vec<Change>,
 }
 
@@ -67,6 +73,11 @@ impl Scene {
     /// Everything that happened to the graph since the last call. Applied in order, it keeps a copy identical.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
+    }
+
+    /// Steps are dated by this, until it is called again.
+    pub fn set_time(&mut self, now_s: f64) {
+        self.minute = (now_s / 60.0) as u16;
     }
 
     pub fn set_steered(&mut self, responder: ResponderId, is_steered: bool) {

@@ -3,7 +3,7 @@ use super::queue::Queue;
 /// Every node's cost to the nearest goal, kept as a heuristic for A*.
 ///
 /// Costs only ever fall, by a Dijkstra search from wherever the graph gained something. When the graph loses
-/// something the field is too low, which leaves A* exact and only makes it slower; [`Field::clear`] starts anew.
+/// something the field is too low, which leaves A* exact and only makes it slower, until it is built anew.
 #[derive(Debug, Default)]
 pub struct Field {
     costs: Vec<f64>,
@@ -13,11 +13,6 @@ pub struct Field {
 impl Field {
     pub fn cost(&self, node: u32) -> f64 {
         self.costs.get(node as usize).copied().unwrap_or(f64::INFINITY)
-    }
-
-    pub fn clear(&mut self) {
-        self.costs.clear();
-        self.queue.clear();
     }
 
     /// Forgets a node that has left the graph, so that its number can be used again.

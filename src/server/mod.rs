@@ -13,9 +13,10 @@ use actix::Arbiter;
 use anyhow::{Context, Result, ensure};
 
 use crate::actors::Actors;
-use crate::actors::scene::DeclareExit;
 use crate::clock::Clock;
 use crate::geometry::Vec3;
+use crate::incident::Incident;
+use crate::planning::Mode;
 use crate::store::{LastStart, Store};
 use crate::wire::{Closing, Secret};
 use crate::{console, transport};
@@ -29,6 +30,7 @@ pub struct Config {
     pub listen: SocketAddr,
     pub console: SocketAddr,
     pub exits: Vec<(String, Vec3)>,
+    pub planner: Mode,
     pub clock: Clock,
 }
 
@@ -36,7 +38,7 @@ impl Config {
     /// On loopback ports that the system picks.
     pub fn private(data_dir: PathBuf, clock: Clock) -> Self {
         let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
-        Self { data_dir, listen: any_port, console: any_port, exits: Vec::new(), clock }
+        Self { data_dir, listen: any_port, console: any_port, exits: Vec::new(), planner: Mode::default(), clock }
     }
 }
 
@@ -56,6 +58,10 @@ impl Server {
             config.console.ip().is_loopback(),
             "--console must be a loopback address, because the API is not encrypted"
         );
+        let mut incident = Incident::default();
+        for (name, position) in &config.exits {
+            incident.declare_exit(name, *position).with_context(|| format!("cannot declare the exit {name:?}"))?;
+        }
         let mut store = Store::create(&config.data_dir)?;
         let lock = store.lock()?;
         let endpoint = transport::listen(config.listen, store.identity()?)?;
@@ -66,10 +72,7 @@ impl Server {
         store.record_start(&started)?;
 
         let planner_thread = Arbiter::new();
-        let actors = Actors::start(config.clock, &planner_thread);
-        for (name, position) in config.exits {
-            actors.scene.do_send(DeclareExit(name, position));
-        }
+        let actors = Actors::start(incident, config.planner, config.clock, &planner_thread);
         let serving = console::serve(listener, actors.incident.clone(), started.token.clone())?;
         let api = serving.handle();
         actix::spawn(serving);

@@ -113,8 +113,8 @@ impl Session {
                     return Err(WireError::new(Closing::Malformed, "only a tracker may send a trail"));
                 }
                 Uplink::Request { id, what } => {
-                    incident.send(Requested(who, what)).await.map_err(unavailable)?;
-                    self.link.send_reliably(&Downlink::Ack { id });
+                    let result = incident.send(Requested(who, what)).await.map_err(unavailable)?;
+                    self.link.send_reliably(&Downlink::answer(id, result));
                 }
                 Uplink::Receipt { order, acknowledged } => {
                     incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;

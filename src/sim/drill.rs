@@ -24,7 +24,8 @@ impl Base {
             (false, _) => Self::Nobody,
             (true, Method::Paper) => Self::Paper(PaperStation::new(&cast.exits(), cast.names())),
             (true, Method::Hoseline) => {
-                let mut station = Station::new(&cast.exits());
+                let mut station =
+                    Station::new(&cast.exits(), crate::planning::Mode::Shared).expect("the building's exits are valid");
                 cast.names().for_each(|name| station.admit(name, 0.0));
                 Self::Hoseline(Box::new(station))
             }

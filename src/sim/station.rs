@@ -2,8 +2,8 @@
 
 use crate::geometry::Vec3;
 use crate::guidance::Guide;
-use crate::incident::{Incident, Stage};
-use crate::planning::Planner;
+use crate::incident::{Incident, Refusal, Stage};
+use crate::planning::{Mode, Planner};
 use crate::scene::{ResponderId, Scene};
 use crate::tracking::Tracker;
 use crate::wire::{Downlink, FixMessage, Uplink};
@@ -22,12 +22,10 @@ pub struct Station {
 }
 
 impl Station {
-    pub fn new(exits: &[(String, Vec3)]) -> Self {
-        let mut station = Self::default();
-        for (name, position) in exits {
-            station.scene.declare_exit(name, *position);
-        }
-        station
+    pub fn new(exits: &[(String, Vec3)], mode: Mode) -> Result<Self, Refusal> {
+        let mut station = Self { planner: Planner::new(mode), ..Self::default() };
+        exits.iter().try_for_each(|(name, position)| station.incident.declare_exit(name, *position))?;
+        Ok(station)
     }
 
     pub fn admit(&mut self, name: &str, now_s: f64) {
@@ -42,8 +40,7 @@ impl Station {
             Uplink::Fix(fix) => self.track(who, &[fix], now_s),
             Uplink::Trail { fixes, .. } => self.track(who, &fixes, now_s),
             Uplink::Request { id: request, what } => {
-                self.incident.request(id, what);
-                self.outbox.push((who, Downlink::Ack { id: request }));
+                self.outbox.push((who, Downlink::answer(request, self.incident.request(id, what, now_s))));
             }
             Uplink::Receipt { order, acknowledged } => {
                 self.incident.advance(id, order, Stage::of_receipt(acknowledged))
@@ -59,7 +56,14 @@ impl Station {
 
     /// Does everything that is due, and returns what is to be sent to whom.
     pub fn step(&mut self, now_s: f64) -> Vec<(usize, Downlink)> {
-        for (ResponderId(who), directive) in self.incident.take_directives() {
+        self.incident.tick(now_s);
+        self.scene.set_time(now_s);
+        let news = self.incident.take_news();
+        news.edits.into_iter().for_each(|edit| self.scene.edit(edit));
+        if let Some(hazards) = news.hazards {
+            self.members.iter_mut().for_each(|(_, guide)| guide.set_hazards(hazards.clone()));
+        }
+        for (ResponderId(who), directive) in news.directives {
             self.members[who as usize].1.direct(directive, now_s);
             self.outbox.push((who as usize, Downlink::order(directive)));
         }
@@ -73,15 +77,15 @@ impl Station {
             self.outbox.extend(Downlink::due(guide, now_s).map(|message| (who, message)));
             if reports {
                 self.scene.set_steered(id, guide.directive().is_guided());
-                self.incident.report(id, guide.report(), tracker.counts());
+                self.incident.report(id, guide.report(), tracker.counts(), now_s);
                 guide.situation().into_iter().for_each(|situation| self.planner.situate(id, situation));
             }
         }
         if reports {
             self.reported_s = now_s;
             self.planner.apply(&self.scene.take_changes());
-            for (ResponderId(who), plan) in self.planner.plan(now_s) {
-                self.members[who as usize].1.set_plan(plan);
+            for (ResponderId(who), update) in self.planner.plan(now_s) {
+                self.members[who as usize].1.update(update);
             }
         }
         std::mem::take(&mut self.outbox)

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::word::{Word, if_known};
 use crate::geometry::Vec3;
 use crate::guidance::{CUE_TTL_S, Cue, Directive, Guide, Motor, Pattern, Side};
+use crate::planning::End;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -20,6 +21,9 @@ pub enum Downlink {
         waypoints: Vec<Vec3>,
         accuracy: f64,
         exit: Option<String>,
+        /// There are blocked hazards, so the device's own trail may no longer be a way out.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        no_retrace: bool,
     },
     /// The order that now stands, if any.
     Order {
@@ -29,7 +33,7 @@ pub enum Downlink {
     Ack {
         id: u64,
     },
-    /// Answers in place of an `ack` when the server does not know the message, and so has not acted on it.
+    /// Answers in place of an `ack` when the server has not acted on the message.
     Refused {
         id: u64,
         reason: String,
@@ -47,6 +51,7 @@ pub enum Downlink {
 #[serde(rename_all = "snake_case")]
 pub enum OrderWord {
     Evacuate,
+    Rescue,
     #[serde(other)]
     Unknown,
 }
@@ -78,12 +83,19 @@ impl Downlink {
         Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms: (now_s * 1e3) as u64 }
     }
 
+    /// The answer to a request.
+    pub fn answer(id: u64, result: Result<(), impl ToString>) -> Self {
+        result.map_or_else(|refusal| Self::Refused { id, reason: refusal.to_string() }, |()| Self::Ack { id })
+    }
+
     pub fn resend(hole: std::ops::Range<u64>) -> Self {
         Self::Resend { from: hole.start, until: hole.end }
     }
 
     pub fn order(directive: Directive) -> Self {
-        Self::Order { id: directive.evacuation, what: directive.evacuation.map(|_| OrderWord::Evacuate) }
+        let rescue = directive.rescue.map(|(id, _)| (id, OrderWord::Rescue));
+        let (id, what) = rescue.or(directive.evacuation.map(|id| (id, OrderWord::Evacuate))).unzip();
+        Self::Order { id, what }
     }
 
     /// Whatever a guide has for its suit now.
@@ -106,7 +118,8 @@ impl Downlink {
         let route = guide.route_for_device(now_s).map(|route| Self::Route {
             waypoints: route.as_ref().map_or(Vec::new(), |route| route.line.points().to_vec()),
             accuracy: route.as_ref().map_or(0.0, |route| route.error_m),
-            exit: route.map(|route| route.exit_name.clone()),
+            exit: route.filter(|route| matches!(route.end, End::Exit(_))).map(|route| route.to.clone()),
+            no_retrace: !guide.may_retrace(),
         });
         cue.into_iter().chain(route)
     }

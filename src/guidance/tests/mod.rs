@@ -24,7 +24,7 @@ fn pose(position: Vec3, heading_deg: f64, at_s: f64) -> Pose {
 }
 
 fn directive(asked: bool, evacuation: Option<u64>) -> Directive {
-    Directive { asked, evacuation }
+    Directive { asked, evacuation, ..Directive::default() }
 }
 
 fn profile(vocabulary: Vocabulary) -> Profile {

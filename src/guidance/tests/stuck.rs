@@ -39,7 +39,7 @@ impl Corner {
         }
         self.planner.apply(&self.scene.take_changes());
         self.guide.situation().into_iter().for_each(|situation| self.planner.situate(ME, situation));
-        self.planner.plan(fix.t_s).into_iter().for_each(|(_, plan)| self.guide.set_plan(plan));
+        self.planner.plan(fix.t_s).into_iter().for_each(|(_, update)| self.guide.update(update));
         self.guide.poll(fix.t_s);
     }
 

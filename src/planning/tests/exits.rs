@@ -60,7 +60,7 @@ fn the_exit_does_not_flip_for_someone_standing_between_two() {
         live.scene.declare_exit("Bravo", at(0, 5, 0));
         live.scene.declare_exit("Delta", at(30, 5, 0));
         for fix in walk.fixes {
-            exit = live.feed(0, fix, fix.t_s).pop().map_or(exit, |(_, plan)| plan.ok().map(|route| route.exit));
+            exit = live.feed(0, fix, fix.t_s).pop().map_or(exit, |(_, plan)| plan.ok().map(|route| route.end));
             standing.extend((fix.t_s > 55.0).then_some(exit));
         }
         standing.dedup();

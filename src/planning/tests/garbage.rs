@@ -78,8 +78,9 @@ fn garbage_never_panics_and_every_route_ends_at_an_exit() {
             for fix in fixes {
                 for route in live.feed(who, fix, now_s).into_iter().filter_map(|(_, plan)| plan.ok()) {
                     let graph = live.scene.graph();
-                    assert_eq!(route.line.at(f64::INFINITY), graph.position(graph.exits()[&route.exit].node));
-                    assert!(route.line.length_m().is_finite() && route.duration_s.is_finite(), "seed {seed}");
+                    let crate::planning::End::Exit(exit) = route.end else { panic!("seed {seed}: {route:?}") };
+                    assert_eq!(route.line.at(f64::INFINITY), graph.position(graph.exits()[&exit].node));
+                    assert!(route.line.length_m().is_finite(), "seed {seed}");
                     routes += 1;
                 }
             }

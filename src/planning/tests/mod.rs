@@ -4,15 +4,11 @@ mod exits;
 mod garbage;
 mod trails;
 
-use super::{BLIND_PACE_MPS, NoRoute, Plan, Planner, Situation, Survey};
+use super::{NoRoute, Plan, Planner, Situation, Survey, Update};
 use crate::geometry::{Vec3, length_m};
 use crate::scene::{ResponderId, Scene};
 use crate::tracking::tests::walk::{Walk, at};
 use crate::tracking::{Fix, Tracker};
-
-fn situation(position: Vec3) -> Situation {
-    Situation { position, pace_mps: BLIND_PACE_MPS, is_guided: false, progress: None, setbacks: 0 }
-}
 
 /// Each person's waypoints, after walking one after another.
 fn ways_out<const N: usize>(walks: [&Walk; N], exits: &[Vec3]) -> [Result<Vec<Vec3>, NoRoute>; N] {
@@ -43,10 +39,13 @@ impl Live {
     fn feed(&mut self, who: usize, fix: Fix, now_s: f64) -> Vec<(ResponderId, Plan)> {
         let id = ResponderId(who as u32);
         if let Some(pose) = self.trackers[who].accept(fix, now_s) {
-            self.planner.situate(id, situation(pose.position));
+            self.planner.situate(id, Situation::at(pose.position));
         }
         self.trackers[who].take_events().into_iter().for_each(|event| self.scene.record(id, event));
         self.planner.apply(&self.scene.take_changes());
-        self.planner.plan(now_s)
+        let plans = self.planner.plan(now_s).into_iter();
+        plans
+            .filter_map(|(who, update)| if let Update::Plan(plan) = update { Some((who, plan)) } else { None })
+            .collect()
     }
 }

@@ -1,0 +1,49 @@
+//! How fast one wearer really gets along a route, on the level and on stairs.
+
+use crate::geometry::{Polyline, Vec3};
+use crate::planning::{BLIND_PACE_MPS, LADDER_SLOWNESS};
+
+/// The usual pace counts as this many seconds of the wearer's own.
+const PRIOR_S: f64 = 10.0;
+/// Older seconds count for less, as people tire or pick up a casualty.
+const MEMORY_S: f64 = 45.0;
+
+/// Metres gained and seconds taken, on the level and on slopes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace([(f64, f64); 2]);
+
+fn is_sloped(step: Vec3) -> bool {
+    step.z.abs() > 0.35 * step.level().length()
+}
+
+impl Pace {
+    /// Takes in a spell in which nobody was in their way.
+    pub fn observe(&mut self, step: Vec3, gained_m: f64, elapsed_s: f64) {
+        let (metres, seconds) = &mut self.0[usize::from(is_sloped(step))];
+        let kept = 1.0 - elapsed_s / MEMORY_S;
+        (*metres, *seconds) = (*metres * kept + gained_m, *seconds * kept + elapsed_s);
+    }
+
+    fn blend((metres, seconds): (f64, f64), usual_mps: f64) -> f64 {
+        // The floor keeps the time to exit finite for someone who has stopped.
+        ((metres + usual_mps * PRIOR_S) / (seconds + PRIOR_S)).max(BLIND_PACE_MPS / 4.0)
+    }
+
+    /// Over all ground.
+    pub fn mps(self) -> f64 {
+        let [level, sloped] = self.0;
+        Self::blend((level.0 + sloped.0, level.1 + sloped.1), BLIND_PACE_MPS)
+    }
+
+    /// How long the rest of a line will take them.
+    pub fn seconds_for(self, line: &Polyline, from_m: f64) -> f64 {
+        let paces_mps = self.0.map(|measured| Self::blend(measured, self.mps()));
+        let mut last = line.at(from_m);
+        let seconds = |point: Vec3| {
+            let step = point - std::mem::replace(&mut last, point);
+            let slowness = if step.z.abs() > 2.0 * step.level().length() { LADDER_SLOWNESS } else { 1.0 };
+            slowness * step.length() / paces_mps[usize::from(is_sloped(step))]
+        };
+        line.piece(from_m..f64::INFINITY).map(seconds).sum()
+    }
+}

@@ -1,0 +1,92 @@
+//! Crews, and sending them to someone.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, Incident, Refusal, Stage, Target};
+use crate::planning::Goal;
+use crate::scene::ResponderId;
+
+/// How long rescuers feel "arrived" before their suits turn to the way out.
+const DWELL_S: f64 = 10.0;
+
+/// A crew, or someone who is in none, and how far they are from a target by route.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Nearest {
+    pub who: Audience,
+    /// For a crew, that of its farthest member: they go together.
+    pub length_m: f64,
+}
+
+impl Incident {
+    /// Sets a crew's members, who leave any other crew. With no members it is disbanded.
+    pub(super) fn form_crew(&mut self, name: &str, members: &[String]) -> Result<(), Refusal> {
+        let name = super::orders::checked_name(name)?;
+        let members: Vec<_> = members.iter().map(|member| self.find(member)).collect::<Result<_, _>>()?;
+        let crew = self.find_crew(name).unwrap_or_else(|_| {
+            self.crews.push(name.to_owned());
+            self.crews.len() as u32 - 1
+        });
+        self.members(crew).into_iter().for_each(|id| self.redirect(id, |directive| directive.crew = None));
+        members.into_iter().for_each(|id| self.redirect(id, |directive| directive.crew = Some(crew)));
+        Ok(())
+    }
+
+    pub(super) fn find_crew(&self, name: &str) -> Result<u32, Refusal> {
+        let index = self.crews.iter().position(|crew| crew.to_lowercase() == name.trim().to_lowercase());
+        index.map(|index| index as u32).ok_or_else(|| Refusal::NoSuchCrew(name.to_owned()))
+    }
+
+    pub(super) fn members(&self, crew: u32) -> Vec<ResponderId> {
+        (0..)
+            .zip(&self.people)
+            .filter(|(_, person)| person.directive.crew == Some(crew))
+            .map(|(id, _)| ResponderId(id))
+            .collect()
+    }
+
+    pub fn goal(&self, target: &Target) -> Result<Goal, Refusal> {
+        match target {
+            Target::Responder(name) => self.find(name).map(Goal::Responder),
+            Target::Point(at) if at.is_plausible() => Ok(Goal::Point(*at)),
+            Target::Point(_) => Err(Refusal::Invalid("that point is out of the world")),
+        }
+    }
+
+    /// Whom a rescue order sends. The person in trouble is not sent to themselves, nor is anyone in a mayday.
+    pub(super) fn rescuers(&self, who: &Audience, goal: Goal) -> Result<Vec<ResponderId>, Refusal> {
+        let mut rescuers = self.audience(who)?;
+        rescuers.retain(|&id| goal != Goal::Responder(id) && !self.people[id.0 as usize].directive.mayday);
+        if rescuers.is_empty() { Err(Refusal::Invalid("that leaves nobody to send")) } else { Ok(rescuers) }
+    }
+
+    pub(super) fn follow_rescue(&mut self, id: ResponderId, order: u64, has_arrived: bool, now_s: f64) {
+        if has_arrived {
+            self.person(id).reached_s.get_or_insert(now_s);
+            self.advance(id, order, Stage::Reached);
+        }
+        if self.person(id).reached_s.is_some_and(|reached_s| now_s - reached_s >= DWELL_S) {
+            self.redirect(id, |directive| (directive.rescue, directive.evacuation) = (None, Some(order)));
+        }
+    }
+
+    /// Ranks those who could be sent, nearest first, given each person's distance by route.
+    pub fn rank(&self, goal: Goal, lengths_m: &BTreeMap<ResponderId, f64>) -> Vec<Nearest> {
+        let loners = self.people.iter().filter(|person| person.directive.crew.is_none());
+        let parties = self
+            .crews
+            .iter()
+            .cloned()
+            .map(Audience::Crew)
+            .chain(loners.map(|person| Audience::Responder(person.name.clone())));
+        let measure = |who: Audience| {
+            let farthest = |farthest_m: f64, id| Some(farthest_m.max(*lengths_m.get(&id)?));
+            let length_m = self.rescuers(&who, goal).ok()?.into_iter().try_fold(0.0, farthest)?;
+            Some(Nearest { who, length_m: (length_m * 10.0).round() / 10.0 })
+        };
+        let mut ranked: Vec<_> = parties.filter_map(measure).collect();
+        ranked.sort_by(|a, b| a.length_m.total_cmp(&b.length_m));
+        ranked
+    }
+}

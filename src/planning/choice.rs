@@ -1,0 +1,224 @@
+//! One person's searches: the best way out, to a colleague or out of a hazard, given everybody else.
+
+use std::collections::HashMap;
+
+use super::costs::Ground;
+use super::diagnosis::diagnose;
+use super::fields::Fields;
+use super::trip::{DOORWAY_M, OBSTRUCTION_S, Traffic, Trip};
+use super::{End, Goal, NoRoute, Situation};
+use crate::scene::{ExitId, NodeId, ResponderId, Serves};
+use crate::search::{BestFirst, Failure, Priority, Space};
+
+/// Several times the nodes of the largest building, so only a fault reaches it.
+const BUDGET: u64 = 2_000_000;
+/// A way round a delay is looked for only if the delay is this long, and with only this many more expansions.
+const WORTH_AVOIDING_S: f64 = 8.0;
+const DETOUR_BUDGET: u64 = 2_500;
+/// After this many setbacks in one place, each step off someone's own trail costs them this much more.
+const WARY_AFTER: u32 = 6;
+const WARINESS_M: f64 = 5.0;
+/// Someone in a blocked hazard is led no farther through it than this beyond the shortest way clear.
+const LEAVING_SLACK_M: f64 = 1.5;
+
+/// A way that somebody could be sent.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub trip: Trip,
+    pub end: End,
+    /// What was passed over for it: a shorter way, with more delay.
+    pub instead_of: Option<Box<Trip>>,
+}
+
+/// One person at one moment, and what they are planned against.
+#[derive(Clone, Copy)]
+pub struct Chooser<'a> {
+    pub ground: &'a Ground,
+    pub fields: &'a Fields,
+    pub traffic: &'a Traffic,
+    pub responder: ResponderId,
+    pub situation: &'a Situation,
+    pub start: NodeId,
+    /// Whether other people's delays count.
+    pub heeds_others: bool,
+    pub now_s: f64,
+}
+
+struct Quest<'a, E, G> {
+    chooser: &'a Chooser<'a>,
+    estimate: E,
+    is_goal: G,
+    pays_delays: bool,
+}
+
+impl<E: Fn(NodeId) -> f64, G: Fn(NodeId) -> bool> Space for Quest<'_, E, G> {
+    fn steps(&self, node: NodeId, spent_m: f64, mut visit: impl FnMut(NodeId, f64)) {
+        let Chooser { ground, responder, situation, .. } = *self.chooser;
+        for edge in ground.graph.edges(node).iter().filter(|edge| edge.leads_out()) {
+            let mut step_m = ground.step_m(node, edge);
+            if situation.setbacks >= WARY_AFTER && edge.way.walkers & responder.bit() == 0 {
+                step_m += WARINESS_M;
+            }
+            if self.pays_delays && (self.estimate)(edge.to) > DOORWAY_M {
+                step_m += self.chooser.delay_m(node, edge.to, spent_m + step_m);
+            }
+            visit(edge.to, step_m);
+        }
+    }
+
+    fn estimate(&self, node: NodeId) -> f64 {
+        (self.estimate)(node)
+    }
+
+    fn is_goal(&self, node: NodeId) -> bool {
+        (self.is_goal)(node)
+    }
+}
+
+impl Chooser<'_> {
+    /// Whom this person need not get round: themselves, and whoever they are going to.
+    fn heedless(&self) -> [Option<ResponderId>; 2] {
+        [Some(self.responder), if let Goal::Responder(target) = self.situation.goal { Some(target) } else { None }]
+    }
+
+    /// What others add to a step, for somebody who has spent this much in getting there. It is never infinite.
+    fn delay_m(&self, from: NodeId, to: NodeId, spent_m: f64) -> f64 {
+        let (traffic, pace_mps) = (self.traffic, self.situation.pace_mps);
+        let mut delay_s = 0.0;
+        if let Some(passage) = traffic.zone(to).filter(|&id| traffic.zone(from) != Some(id)) {
+            let (passage, arrives_s) = (traffic.passages.get(passage), self.now_s + spent_m / pace_mps);
+            let heading = (passage.centre - self.ground.graph.position(from)).unit();
+            delay_s += passage.wait_s(arrives_s) + passage.counterflow_s(arrives_s, heading);
+        }
+        let down = |node| traffic.obstructed.get(&node).filter(|&&who| !self.heedless().contains(&Some(who)));
+        if down(to).is_some_and(|who| down(from) != Some(who)) {
+            delay_s += OBSTRUCTION_S;
+        }
+        delay_s * pace_mps
+    }
+
+    pub fn measure(&self, nodes: Vec<NodeId>) -> Trip {
+        self.traffic.trip(self.ground, nodes, self.situation.pace_mps, self.heedless(), self.now_s)
+    }
+
+    /// A trip's whole cost to this person.
+    pub fn total_m(&self, trip: &Trip) -> f64 {
+        trip.cost_m + if self.heeds_others { trip.delay.total_s() * self.situation.pace_mps } else { 0.0 }
+    }
+
+    /// The best way to a goal. It searches first as if alone, which the heuristic makes almost free, and again
+    /// paying for delays only if there are some that might be avoided.
+    fn seek(
+        &self,
+        search: &mut BestFirst,
+        estimate: impl Fn(NodeId) -> f64,
+        is_goal: impl Fn(NodeId) -> bool,
+    ) -> Result<(Trip, Option<Trip>), Failure> {
+        let mut quest = Quest { chooser: self, estimate, is_goal, pays_delays: false };
+        let direct = self.measure(search.search(&quest, self.start, Priority::AStar, BUDGET).path?.nodes);
+        if self.heeds_others && direct.delay.avoidable_s > WORTH_AVOIDING_S {
+            quest.pays_delays = true;
+            let detour =
+                search.search(&quest, self.start, Priority::AStar, DETOUR_BUDGET + direct.nodes.len() as u64).path;
+            let gain_m = WORTH_AVOIDING_S / 2.0 * self.situation.pace_mps;
+            if let Some(detour) = detour
+                .ok()
+                .map(|path| self.measure(path.nodes))
+                .filter(|trip| self.total_m(trip) < self.total_m(&direct) - gain_m)
+            {
+                return Ok((detour, Some(direct)));
+            }
+        }
+        Ok((direct, None))
+    }
+
+    /// The best way out. Any exit but `loyal_to` must be better by `loyalty_m`.
+    pub fn way_out(&self, search: &mut BestFirst, loyal_to: Option<ExitId>, loyalty_m: f64) -> Result<Choice, NoRoute> {
+        let graph = &self.ground.graph;
+        let handicap_m =
+            |exits: &[ExitId]| if loyal_to.is_none_or(|exit| exits.contains(&exit)) { 0.0 } else { loyalty_m };
+        let mut doors: Vec<_> = self
+            .fields
+            .doors
+            .iter()
+            .map(|door| (door.field.cost(self.start) + handicap_m(&door.exits), door))
+            .collect();
+        doors.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut best, mut best_m, mut shortest, mut failure) = (None, f64::INFINITY, None, Failure::Unreachable);
+        for (least_m, door) in doors {
+            if least_m >= best_m {
+                break;
+            }
+            let is_goal = |node| graph.exit_at(node).is_some_and(|(id, _)| door.exits.contains(&id));
+            match self.seek(search, |node| door.field.cost(node), is_goal) {
+                Ok((trip, direct)) => {
+                    shortest
+                        .get_or_insert_with(|| direct.unwrap_or_else(|| Trip { nodes: Vec::new(), ..trip.clone() }));
+                    let total_m = self.total_m(&trip) + handicap_m(&door.exits);
+                    if total_m < best_m {
+                        (best, best_m) = (Some(trip), total_m);
+                    }
+                }
+                Err(failed) => failure = if failed == Failure::OverBudget { failed } else { failure },
+            }
+        }
+        let is_own_entry = |node| {
+            graph.exit_at(node).is_some_and(|(_, e)| {
+                e.is_open && e.serves == Serves::OwnerAtLast && e.entry_of == Some(self.responder)
+            })
+        };
+        if best.is_none() && graph.exits().values().any(|exit| is_own_entry(exit.node)) {
+            best = self.seek(search, |_| 0.0, is_own_entry).ok().map(|(trip, _)| trip);
+        }
+        match (best, failure) {
+            (Some(trip), _) => Ok(Choice { end: self.end_of(&trip), trip, instead_of: shortest.map(Box::new) }),
+            (None, Failure::OverBudget) => Err(NoRoute::OverBudget),
+            (None, _) => Err(diagnose(graph, self.responder, self.start)),
+        }
+    }
+
+    fn end_of(&self, trip: &Trip) -> End {
+        let exit = trip.nodes.last().and_then(|&node| self.ground.graph.exit_at(node));
+        exit.filter(|_| self.situation.goal == Goal::Out).map_or(End::Target, |(id, _)| End::Exit(id))
+    }
+
+    pub fn way_to(&self, search: &mut BestFirst, target: NodeId) -> Result<Choice, NoRoute> {
+        let graph = &self.ground.graph;
+        let there = graph.position(target);
+        match self.seek(search, |node| graph.position(node).distance(there), |node| node == target) {
+            Ok((trip, direct)) => Ok(Choice { trip, end: End::Target, instead_of: direct.map(Box::new) }),
+            Err(Failure::OverBudget) => Err(NoRoute::OverBudget),
+            Err(_) => Err(if graph.hazards().blocks_anything() { NoRoute::Blocked } else { NoRoute::NoTrailThere }),
+        }
+    }
+
+    /// The nearest way onto a crewmate's path, and then along it.
+    pub fn way_with(&self, search: &mut BestFirst, path: &[NodeId]) -> Option<Choice> {
+        let places: HashMap<NodeId, usize> = path.iter().enumerate().map(|(index, &node)| (node, index)).collect();
+        let quest =
+            Quest { chooser: self, estimate: |_| 0.0, is_goal: |node| places.contains_key(&node), pays_delays: false };
+        let mut nodes = search.search(&quest, self.start, Priority::AStar, DETOUR_BUDGET).path.ok()?.nodes;
+        nodes.extend(&path[places[nodes.last()?] + 1..]);
+        let trip = Some(self.measure(nodes)).filter(|trip| trip.cost_m.is_finite())?;
+        Some(Choice { end: self.end_of(&trip), trip, instead_of: None })
+    }
+
+    /// For somebody inside a blocked hazard, replaces a way that lingers in it, or none at all, by the shortest way
+    /// clear. Otherwise a hazard across the only door would be crossed by whoever stood at its edge.
+    pub fn or_clear(&self, search: &mut BestFirst, choice: Result<Choice, NoRoute>) -> Result<Choice, NoRoute> {
+        let graph = &self.ground.graph;
+        let is_clear = |node| !graph.hazards().traps(graph.position(node));
+        if is_clear(self.start) {
+            return choice;
+        }
+        let quest = Quest { chooser: self, estimate: |_| 0.0, is_goal: is_clear, pays_delays: false };
+        let Ok(path) = search.search(&quest, self.start, Priority::AStar, BUDGET).path else { return choice };
+        let trip = self.measure(path.nodes);
+        let inside_m = |nodes: &[NodeId]| {
+            let inside = nodes.windows(2).filter(|pair| !is_clear(pair[0]));
+            inside.map(|pair| graph.position(pair[0]).distance(graph.position(pair[1]))).sum::<f64>()
+        };
+        let prompt = choice.ok().filter(|choice| inside_m(&choice.trip.nodes) <= trip.length_m + LEAVING_SLACK_M);
+        Ok(prompt.unwrap_or(Choice { trip, end: End::Clear, instead_of: None }))
+    }
+}

@@ -1,0 +1,40 @@
+//! Says why somebody has no way out.
+
+use std::collections::HashSet;
+
+use super::NoRoute;
+use crate::scene::{Edge, Exit, Graph, NodeId, ResponderId, Serves};
+
+fn reachable(graph: &Graph, start: NodeId, passable: impl Fn(&Edge) -> bool) -> HashSet<NodeId> {
+    let (mut seen, mut open) = (HashSet::from([start]), vec![start]);
+    while let Some(node) = open.pop() {
+        open.extend(
+            graph
+                .edges(node)
+                .iter()
+                .filter(|edge| passable(edge))
+                .map(|edge| edge.to)
+                .filter(|&next| seen.insert(next)),
+        );
+    }
+    seen
+}
+
+/// Lifts one restriction after another, until an exit could be reached.
+pub fn diagnose(graph: &Graph, responder: ResponderId, start: NodeId) -> NoRoute {
+    let is_theirs = |exit: &&Exit| {
+        exit.serves == Serves::Everyone || (exit.serves == Serves::OwnerAtLast && exit.entry_of == Some(responder))
+    };
+    let exits = || graph.exits().values().filter(is_theirs);
+    let reaches_exit = |nodes: HashSet<NodeId>| exits().any(|exit| nodes.contains(&exit.node));
+    let is_restricted = graph.hazards().blocks_anything() || exits().any(|exit| !exit.is_open);
+    if is_restricted && reaches_exit(reachable(graph, start, Edge::leads_out)) {
+        NoRoute::Blocked
+    } else if reaches_exit(reachable(graph, start, |_| true)) {
+        NoRoute::BelowDrop
+    } else if exits().any(|exit| !graph.edges(exit.node).is_empty() || exit.entry_of.is_some()) {
+        NoRoute::Broken
+    } else {
+        NoRoute::NoExit
+    }
+}

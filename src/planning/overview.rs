@@ -1,0 +1,50 @@
+//! What the planner knows of the building, for the commander.
+
+use serde::{Deserialize, Serialize};
+
+use super::passages::{Passages, Source};
+use crate::geometry::Vec3;
+use crate::scene::{Floors, Graph, Serves};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub floors: Floors,
+    pub exits: Vec<ExitView>,
+    /// Only those that somebody is booked through, or whose capacity is more than a guess from the trails.
+    pub passages: Vec<PassageView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExitView {
+    pub name: String,
+    pub position: Vec3,
+    pub open: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassageView {
+    pub position: Vec3,
+    pub per_s: f64,
+    pub source: Source,
+    pub booked: usize,
+}
+
+impl Overview {
+    pub(super) fn of(graph: &Graph, passages: &Passages) -> Self {
+        let exits = graph.exits().values().filter(|exit| exit.serves != Serves::Nobody);
+        let exits = exits.map(|exit| ExitView {
+            name: exit.name.clone(),
+            position: graph.position(exit.node).rounded(),
+            open: exit.is_open,
+        });
+        let passages =
+            passages.all.iter().filter(|passage| !passage.bookings.is_empty() || passage.source != Source::Trails);
+        let passages = passages.map(|passage| PassageView {
+            position: passage.centre.rounded(),
+            per_s: (100.0 / passage.headway_s).round() / 100.0,
+            source: passage.source,
+            booked: passage.bookings.len(),
+        });
+        Self { floors: Floors::of(graph), exits: exits.collect(), passages: passages.collect() }
+    }
+}

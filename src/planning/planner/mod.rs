@@ -1,0 +1,251 @@
+//! Keeps every person's route current as the graph grows and people move.
+
+mod flow;
+mod review;
+mod shaping;
+
+use std::collections::BTreeMap;
+
+use super::costs::Ground;
+use super::fields::{self, Fields};
+use super::trip::{Crossing, Traffic};
+use super::{Advice, Goal, Mode, Overview, Plan, Route, Situation, Update};
+use crate::geometry::Vec3;
+use crate::scene::{Change, NodeId, ResponderId, WALKED_DOUBTED_AFTER};
+use crate::search::{BestFirst, Field};
+
+/// Ground grows stale slowly, so the fields are rebuilt for that only this often.
+const AGEING_MINUTES: u16 = 2;
+/// How many nodes may be looked at for being passages in one round, which keeps that to a few milliseconds.
+const SURVEY_NODES: usize = 400;
+/// Air to spare beyond this is ample, and gives no priority. Below it, people are ranked to the half minute.
+const AMPLE_AIR_S: f64 = 300.0;
+/// A marked point is reached at the nearest trail within this.
+const POINT_M: f64 = 3.0;
+
+#[derive(Debug)]
+struct Person {
+    situation: Situation,
+    plan: Option<Plan>,
+    course: Course,
+    /// Where their last search started, and when.
+    anchor: Option<NodeId>,
+    reviewed_s: f64,
+    /// Why their route can no longer be kept, if it cannot.
+    void: Option<Void>,
+    advice: Advice,
+    /// When somebody was last right in front of them.
+    crowded_s: f64,
+    /// Where they have been since when, give or take a step.
+    still: (Vec3, f64),
+}
+
+/// What the planner keeps of a route, beyond what the suit is sent.
+#[derive(Debug, Default)]
+struct Course {
+    nodes: Vec<NodeId>,
+    /// The inferred links that it relies on.
+    guesses: Vec<(NodeId, NodeId)>,
+    /// The passages that are still ahead.
+    crossings: Vec<Crossing>,
+    cost_m: f64,
+    /// The delay that is still ahead.
+    delay_s: f64,
+    /// The crewmate's route that it follows, if it follows one.
+    follows: Option<(ResponderId, u64)>,
+    /// When its exit was chosen.
+    chosen_s: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Void {
+    /// They have a new goal, or have just begun to be guided.
+    Ordered,
+    /// A hazard or a closed exit is in the way.
+    Blocked,
+    /// Somebody could not get through.
+    Failed,
+}
+
+impl Person {
+    fn route(&self) -> Option<&Route> {
+        self.plan.as_ref()?.as_deref().ok()
+    }
+
+    fn is_guided(&self) -> bool {
+        self.situation.guided_s.is_some()
+    }
+
+    /// How far they have to go, if they are following their route.
+    fn left_m(&self) -> Option<f64> {
+        let (route, progress) = (self.route()?, self.situation.progress?);
+        // A route that they have not reported on yet has only just been sent.
+        Some(if progress.route == route.id { progress.left_m } else { route.line.length_m() })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Planner {
+    mode: Mode,
+    ground: Ground,
+    fields: Fields,
+    traffic: Traffic,
+    search: BestFirst,
+    people: BTreeMap<ResponderId, Person>,
+    routes_made: u64,
+    /// Hazards or exits have changed, so every route must be looked at.
+    is_upset: bool,
+    rebooked_s: f64,
+    updates: Vec<(ResponderId, Update)>,
+}
+
+impl Planner {
+    pub fn new(mode: Mode) -> Self {
+        Self { mode, ..Self::default() }
+    }
+
+    pub fn overview(&self) -> Overview {
+        Overview::of(&self.ground.graph, &self.traffic.passages)
+    }
+
+    pub fn apply(&mut self, changes: &[Change]) {
+        for change in changes {
+            let served = |id| self.ground.graph.exits().get(id).is_some_and(|exit| exit.serves_everyone());
+            let had_served = matches!(change, Change::Exit(id, _) if served(id));
+            self.ground.graph.apply(change);
+            match *change {
+                Change::AddNode { node, .. } => self.traffic.place(&self.ground.graph, node),
+                Change::RemoveNode(node) => self.fields.forget(node),
+                Change::Connect { from, to, .. } => self.relax(from, to),
+                Change::MoveNode { node, .. } => {
+                    self.traffic.place(&self.ground.graph, node);
+                    (0..self.ground.graph.edges(node).len())
+                        .for_each(|i| self.relax(node, self.ground.graph.edges(node)[i].to));
+                }
+                Change::Disconnect(a, b) => {
+                    self.fields.is_stale = true;
+                    let relies = |person: &&mut Person| {
+                        person.course.guesses.iter().any(|&link| link == (a, b) || link == (b, a))
+                    };
+                    self.people.values_mut().filter(relies).for_each(|person| person.void = Some(Void::Failed));
+                }
+                Change::Exit(id, ref exit) if exit.serves_everyone() && !had_served => {
+                    self.fields.open(&self.ground, id);
+                    if self.traffic.passages.within(self.ground.graph.position(exit.node), 2.0).is_none() {
+                        self.traffic.add_passage(&self.ground.graph, exit.node, 1.0);
+                    }
+                }
+                Change::Exit(..) => (self.fields.is_stale, self.is_upset) = (self.fields.is_stale || had_served, true),
+                Change::Hazards(_) => {
+                    self.ground.inspect_all();
+                    (self.fields.is_stale, self.is_upset) = (true, true);
+                }
+                Change::Capacity { at, per_s } => {
+                    self.traffic.passages.set_capacity(at, per_s);
+                    let graph = &self.ground.graph;
+                    graph
+                        .nodes()
+                        .filter(|&node| graph.position(node).distance(at) < 2.0)
+                        .for_each(|node| self.traffic.place(graph, node));
+                }
+                Change::Anchor(..) => {}
+            }
+        }
+    }
+
+    fn relax(&mut self, a: NodeId, b: NodeId) {
+        self.ground.inspect(a);
+        self.ground.inspect(b);
+        self.fields.relax(&self.ground, a, b);
+    }
+
+    pub fn situate(&mut self, responder: ResponderId, situation: Situation) {
+        let person = self.people.entry(responder).or_insert_with(|| Person {
+            situation,
+            plan: None,
+            course: Course::default(),
+            anchor: None,
+            reviewed_s: f64::NEG_INFINITY,
+            void: None,
+            advice: Advice::default(),
+            crowded_s: f64::NEG_INFINITY,
+            still: (situation.position, f64::INFINITY),
+        });
+        let was = std::mem::replace(&mut person.situation, situation);
+        if situation.goal != was.goal || situation.guided_s != was.guided_s {
+            person.void = Some(Void::Ordered);
+        } else if situation.setbacks > was.setbacks.max(WALKED_DOUBTED_AFTER) {
+            // The walked ground itself is now in doubt, and another way may be better.
+            person.void = Some(Void::Failed);
+        }
+    }
+
+    /// Reviews everyone who is due, most urgent first, and returns what their suits must be told.
+    pub fn plan(&mut self, now_s: f64) -> Vec<(ResponderId, Update)> {
+        let minute = (now_s / 60.0) as u16;
+        if minute >= self.ground.minute.saturating_add(AGEING_MINUTES) {
+            (self.ground.minute, self.fields.is_stale) = (minute, true);
+        }
+        self.fields.settle(&self.ground);
+        self.traffic.survey_budget = SURVEY_NODES;
+        if std::mem::take(&mut self.is_upset) {
+            self.check_routes();
+        }
+        let order = self.by_priority(now_s);
+        self.follow_flow(&order, now_s);
+        self.review_all(&order, now_s);
+        std::mem::take(&mut self.updates)
+    }
+
+    /// Mayday first, then least air to spare, then the longest waiting. Among equals the nearer goes first, as they
+    /// will at the door, so that those who are sent another way are the ones who lose least by it.
+    fn by_priority(&self, now_s: f64) -> Vec<ResponderId> {
+        let rank = |(&responder, person): (&ResponderId, &Person)| {
+            let Situation { mayday, reserve_at_s, guided_s, pace_mps, .. } = person.situation;
+            let away_m = self.ground.graph.anchor(responder).map_or(f64::INFINITY, |node| self.fields.nearest_m(node));
+            let spare_s =
+                reserve_at_s.map_or(AMPLE_AIR_S, |at_s| at_s - now_s - away_m.min(1e6) / pace_mps).min(AMPLE_AIR_S);
+            // Everyone under one order has waited equally, though their suits heard of it a moment apart.
+            let waited = guided_s.map_or(-1, |since_s| ((now_s - since_s) / 10.0) as i64);
+            (!mayday, (spare_s / 30.0).floor() as i64, -waited, away_m.to_bits(), responder)
+        };
+        let mut ranks: Vec<_> = self.people.iter().map(rank).collect();
+        ranks.sort_unstable();
+        ranks.into_iter().map(|(.., responder)| responder).collect()
+    }
+
+    /// The node that a rescuer makes for.
+    fn node_of(&self, goal: Goal) -> Option<NodeId> {
+        let graph = &self.ground.graph;
+        match goal {
+            Goal::Out => None,
+            Goal::Responder(target) => graph.anchor(target),
+            Goal::Point(at) => {
+                let near = graph.nodes().filter(|&node| {
+                    graph.position(node).distance(at) <= POINT_M && (graph.position(node).z - at.z).abs() < 1.5
+                });
+                near.min_by_key(|&node| graph.position(node).distance_squared(at).to_bits())
+            }
+        }
+    }
+
+    /// How far each person is from a goal by route. Those with no route to it are left out.
+    pub fn lengths_to(&mut self, goal: Goal) -> BTreeMap<ResponderId, f64> {
+        let mut field = Field::default();
+        self.node_of(goal).into_iter().for_each(|node| field.lower(node, 0.0));
+        fields::spread(&mut field, &self.ground);
+        let (ground, graph) = (&self.ground, &self.ground.graph);
+        let downhill = |&node: &NodeId| {
+            let steps =
+                graph.edges(node).iter().filter(|edge| edge.leads_out() && field.cost(edge.to) < field.cost(node));
+            steps.min_by_key(|edge| (ground.step_m(node, edge) + field.cost(edge.to)).to_bits()).map(|edge| edge.to)
+        };
+        let length_m = |&responder: &ResponderId| {
+            let start = graph.anchor(responder).filter(|&node| field.cost(node).is_finite())?;
+            let points: Vec<_> =
+                std::iter::successors(Some(start), downhill).map(|node| graph.position(node)).collect();
+            Some((responder, crate::geometry::length_m(&points)))
+        };
+        self.people.keys().filter_map(length_m).collect()
+    }
+}

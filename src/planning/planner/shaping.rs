@@ -1,0 +1,108 @@
+//! Turns a chosen path into a route that can be walked and explained.
+
+use std::sync::Arc;
+
+use super::{Course, Person, Planner, Void};
+use crate::geometry::{Polyline, Vec3, simplify};
+use crate::planning::choice::Choice;
+use crate::planning::trip::{Crossing, Delay};
+use crate::planning::{End, Goal, Route, Update};
+use crate::scene::{NodeId, ResponderId};
+
+/// A route may pass this far from the trail that it follows, which is about the walker's own half-width.
+const TAUT_M: f64 = 0.3;
+/// A smaller difference in delay is not worth a word.
+const WORTH_SAYING_S: f64 = 3.0;
+
+impl Planner {
+    pub(super) fn adopt(
+        &mut self,
+        responder: ResponderId,
+        person: &mut Person,
+        choice: Choice,
+        follows: Option<(ResponderId, u64)>,
+        void: Option<Void>,
+        now_s: f64,
+    ) {
+        let Some(line) = self.line_through(&choice.trip.nodes) else { return };
+        let (graph, trip) = (&self.ground.graph, &choice.trip);
+        self.traffic.survey(graph, &trip.nodes, now_s);
+        // Distances along the nodes shrink as the line is pulled taut.
+        let shrink = line.length_m() / trip.length_m.max(0.01);
+        let steps = trip.nodes.windows(2).map(|pair| (pair[0], pair[1]));
+        let is_same_end = person.route().is_some_and(|old| old.end == choice.end) && void != Some(Void::Ordered);
+        person.course = Course {
+            nodes: trip.nodes.clone(),
+            guesses: steps.filter(|&(a, b)| graph.way(a, b).is_some_and(|way| way.is_inferred())).collect(),
+            crossings: trip
+                .crossings
+                .iter()
+                .map(|&crossing| Crossing { left_m: crossing.left_m * shrink, ..crossing })
+                .collect(),
+            cost_m: trip.cost_m,
+            delay_s: trip.delay.total_s(),
+            follows,
+            chosen_s: if is_same_end { person.course.chosen_s } else { now_s },
+        };
+        let goal = person.situation.goal;
+        let to = match (choice.end, goal) {
+            (End::Exit(id), _) => graph.exits()[&id].name.clone(),
+            (End::Clear, _) => "Clear of the hazard".to_owned(),
+            (End::Target, Goal::Point(_)) => "The marked point".to_owned(),
+            (End::Target, _) => "The colleague".to_owned(),
+        };
+        let reason = format!("{to}: {}", explain(&choice, follows.is_some(), void));
+        if person.route().is_some_and(|old| {
+            (&old.line, old.end, old.goal) == (&line, choice.end, goal) && (void.is_none() || old.reason == reason)
+        }) {
+            return;
+        }
+        let error_m = trip.nodes.iter().map(|&node| graph.error_m(node)).sum::<f64>() / trip.nodes.len() as f64;
+        let onward_m =
+            trip.nodes.last().map(|&node| self.fields.nearest_m(node)).filter(|m| m.is_finite()).unwrap_or(0.0);
+        self.routes_made += 1;
+        let plan =
+            Ok(Arc::new(Route { id: self.routes_made, line, error_m, goal, end: choice.end, to, reason, onward_m }));
+        person.plan = Some(plan.clone());
+        self.updates.push((responder, Update::Plan(plan)));
+    }
+
+    /// The nodes' line with the wobble that is only sensor error taken out, unless that would cut into a hazard.
+    fn line_through(&self, nodes: &[NodeId]) -> Option<Polyline> {
+        let graph = &self.ground.graph;
+        let points: Vec<Vec3> = nodes.iter().map(|&node| graph.position(node)).collect();
+        let taut = simplify(&points, TAUT_M);
+        let cuts_in =
+            !graph.hazards().is_empty() && taut.windows(2).any(|pair| graph.hazards().is_entered(pair[0], pair[1]));
+        Polyline::new(if cuts_in { points } else { taut })
+    }
+}
+
+fn explain(choice: &Choice, is_with_crew: bool, void: Option<Void>) -> String {
+    let trip = &choice.trip;
+    let kinds = |delay: Delay| {
+        [
+            (delay.queue_s, "queue"),
+            (delay.counterflow_s, "counterflow"),
+            (delay.obstruction_s, "getting past someone down"),
+        ]
+    };
+    let saved = choice.instead_of.as_ref().and_then(|other| {
+        let savings = kinds(other.delay)
+            .into_iter()
+            .zip(kinds(trip.delay))
+            .map(|((was_s, kind), (now_s, _))| (was_s - now_s, kind));
+        let (saved_s, kind) =
+            savings.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(saved_s, _)| saved_s >= WORTH_SAYING_S)?;
+        Some(format!("{:.0} m longer, {saved_s:.0} s less {kind}", (trip.length_m - other.length_m).max(0.0)))
+    });
+    match (choice.end, saved, void) {
+        (End::Clear, ..) => "the shortest way out of it".to_owned(),
+        _ if is_with_crew => "with the crew".to_owned(),
+        (_, Some(saved), _) => saved,
+        (_, _, Some(Void::Blocked)) => "the best way left, with the hazards and closed exits".to_owned(),
+        (_, _, Some(Void::Failed)) => "the last way could not be got through".to_owned(),
+        _ if trip.delay.queue_s >= WORTH_SAYING_S => format!("the nearest, with {:.0} s of queue", trip.delay.queue_s),
+        _ => "the nearest".to_owned(),
+    }
+}
