@@ -3,7 +3,7 @@
 //! This carries no promise of compatibility: any release may change or remove any of it.
 
 pub use crate::formats::walk::read as read_walk;
-pub use crate::geometry::Vec3;
-pub use crate::planning::{PaperGraph, Survey};
-pub use crate::scene::{ResponderId, Scene};
-pub use crate::tracking::{Fix, Tracker};
+pub use crate::geometry::{Shape, Vec3};
+pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey, Update};
+pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
+pub use crate::tracking::{Error, Fix, Join, Step, Tracker, TrailEvent};

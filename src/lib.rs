@@ -3,6 +3,7 @@
 //! Most people want the `hoseline` command. As a library it offers [`client`], for building a tracker or a suit,
 //! and [`search`], the graph search that the planner uses. `docs/code-map.md` describes the rest.
 
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod geometry;
 mod octree;
 pub mod search;

@@ -72,7 +72,7 @@ impl Sweep {
             off_deg.is_some_and(|now_deg| now_deg < *self.first_off_deg.get_or_insert(now_deg) - TURNED_DEG);
         self.has_responded |=
             has_turned || (place - self.began_at).dot(self.aside) > 0.3 + 2.0 * noise_m + pose.error.slow_m;
-        if aside_m > self.farthest.0 + 0.15 {
+        if aside_m > self.farthest.0 + 0.35 {
             self.farthest = (aside_m, pose.at_s);
         }
         if aside_m < self.reach_m && pose.at_s - self.farthest.1 < PATIENCE_S + 2.0 * noise_m + pose.interval_s {

@@ -9,6 +9,9 @@ use crate::geometry::Vec3;
 
 /// Links this close to the route cross the same wall, and would each be tried in turn.
 const NEIGHBOURHOOD_M: f64 = 1.2;
+/// With no more error than this, a setback is surely a wall, and it is followed for this many steps each way.
+const PRECISE_M: f64 = 0.1;
+const LONGEST_WALL_STEPS: usize = 24;
 /// Walked ground is doubted only after this many setbacks in one place.
 pub const WALKED_DOUBTED_AFTER: u32 = 3;
 /// What each further setback adds to every walked edge there. Walked ground is never removed: it may be the only
@@ -39,6 +42,9 @@ impl Scene {
                 }
             });
         }
+        if setback.error_m <= PRECISE_M {
+            self.follow_wall(&mut near);
+        }
         // A vague sensor can miss a good door, so its setbacks condemn the doubtful links first.
         let least_doubt_m = 5.0 * setback.error_m.powi(2) / f64::from(setback.count);
         // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
@@ -62,6 +68,22 @@ impl Scene {
                     self.connect(from, edge.to, Way { doubt_m: edge.way.doubt_m + WALKED_DOUBT_M, ..edge.way });
                 }
             }
+        }
+    }
+
+    /// A wall that has parted two trails here goes on for as long as they run side by side. Adds the nodes along
+    /// it, so that the next link along is not tried in its turn.
+    fn follow_wall(&self, near: &mut BTreeSet<NodeId>) {
+        let graph = &self.graph;
+        let is_linked = |&node: &NodeId| graph.edges(node).iter().any(|edge| edge.way.is_inferred());
+        let mut front: Vec<NodeId> = near.iter().copied().filter(is_linked).collect();
+        for _ in 0..LONGEST_WALL_STEPS {
+            front = front
+                .into_iter()
+                .flat_map(|node| graph.footpaths(node))
+                .filter(is_linked)
+                .filter(|&node| near.insert(node))
+                .collect();
         }
     }
 

@@ -173,7 +173,7 @@ impl Stretch {
             let moved_m = last.position.distance(fit.position);
             // Scatter must not lay steps for someone standing still, but wide steps would cut a walker's corners.
             let is_moving = fit.velocity.length() * half_width_s > 4.5 * error.fast_m;
-            let still_m = SPACING_M.max(4.2 * error.fast_m);
+            let still_m = SPACING_M.max(6.0 * error.fast_m);
             let spacing_m = if is_moving { SPACING_M } else { still_m };
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= still_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;

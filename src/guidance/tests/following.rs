@@ -88,3 +88,36 @@ fn notice_of_a_turn_comes_shortly_before_it_and_on_its_side() {
         }
     }
 }
+
+#[test]
+fn a_new_hazard_on_the_route_stops_the_directions_without_a_new_plan() {
+    use crate::scene::{Effect, Hazard};
+    let hazard = |y: i32, effect| Hazard {
+        shape: crate::geometry::Shape::Sphere { centre: at(0, y, 0), radius_m: 1.0 },
+        effect,
+    };
+    let mut wearer = Wearer::northbound(Vocabulary::Eight);
+    for y in 1..=5 {
+        wearer.feel(at(0, y, 0), 0.0);
+    }
+    wearer.guide.set_hazards([hazard(2, Effect::Blocked), hazard(9, Effect::Costly)].into_iter().collect());
+    assert_eq!(wearer.feel(at(0, 5, 0), 0.0).cue, Cue::Forward, "one is behind, and the other may be crossed");
+    wearer.guide.set_hazards([hazard(15, Effect::Blocked)].into_iter().collect());
+    assert_eq!(wearer.guide.poll(wearer.now_s).map(|signal| signal.cue), Some(Cue::NoGuidance));
+    assert_eq!(wearer.feel(at(0, 5, 0), 0.0).cue, Cue::NoGuidance);
+}
+
+#[test]
+fn the_time_to_exit_follows_the_wearers_own_pace_and_the_queue() {
+    for pace_mps in [0.2, 1.0] {
+        let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 100, 0)], Vocabulary::Eight);
+        for step in 1..=120 {
+            wearer.feel(at(0, f64::from(step) * 0.5 * pace_mps, 0), 0.0);
+        }
+        wearer
+            .guide
+            .update(crate::planning::Update::Advice(crate::planning::Advice { queue_s: 30.0, ..Default::default() }));
+        let (left_m, left_s) = wearer.guide.left().unwrap();
+        assert!(((left_s - 30.0) * pace_mps / left_m - 1.0).abs() < 0.1, "{left_s} s for {left_m} m at {pace_mps} m/s");
+    }
+}

@@ -78,7 +78,7 @@ fn a_false_link_is_retired_and_costs_time_but_not_the_way_out() {
         "the route should start out wrong: {:?}",
         corner.guide.report()
     );
-    for _ in 0..(240.0 / STEP_S) as u32 {
+    for _ in 0..(150.0 / STEP_S) as u32 {
         corner.obey();
     }
     assert_eq!(corner.guide.report().signal.cue, Cue::Arrived, "at {:?}", corner.last.position);

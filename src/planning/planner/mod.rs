@@ -112,6 +112,7 @@ impl Planner {
         for change in changes {
             let served = |id| self.ground.graph.exits().get(id).is_some_and(|exit| exit.serves_everyone());
             let had_served = matches!(change, Change::Exit(id, _) if served(id));
+            let was_closed = matches!(change, Change::Exit(id, _) if self.ground.graph.exits().get(id).is_some_and(|exit| !exit.is_open));
             self.ground.graph.apply(change);
             match *change {
                 Change::AddNode { node, .. } => self.traffic.place(&self.ground.graph, node),
@@ -131,6 +132,8 @@ impl Planner {
                 }
                 Change::Exit(id, ref exit) if exit.serves_everyone() && !had_served => {
                     self.fields.open(&self.ground, id);
+                    // A new entry point is made for each person who joins, and can wait for the usual review.
+                    self.is_upset |= was_closed || exit.entry_of.is_none();
                     if self.traffic.passages.within(self.ground.graph.position(exit.node), 2.0).is_none() {
                         self.traffic.add_passage(&self.ground.graph, exit.node, 1.0);
                     }

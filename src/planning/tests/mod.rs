@@ -2,6 +2,9 @@
 
 mod exits;
 mod garbage;
+mod hazards;
+mod others;
+mod site;
 mod trails;
 
 use super::{NoRoute, Plan, Planner, Situation, Survey, Update};
