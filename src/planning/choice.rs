@@ -116,12 +116,14 @@ impl Chooser<'_> {
     ) -> Result<(Trip, Option<Trip>), Failure> {
         let mut quest = Quest { chooser: self, estimate, is_goal, pays_delays: false };
         let direct = self.measure(search.search(&quest, self.start, Priority::AStar, BUDGET).path?.nodes);
-        if self.heeds_others && direct.delay.avoidable_s > WORTH_AVOIDING_S {
+        let allowance = &self.traffic.detour_budget;
+        if self.heeds_others && direct.delay.avoidable_s > WORTH_AVOIDING_S && allowance.get() >= DETOUR_BUDGET {
             quest.pays_delays = true;
-            let detour =
-                search.search(&quest, self.start, Priority::AStar, DETOUR_BUDGET + direct.nodes.len() as u64).path;
+            let detour = search.search(&quest, self.start, Priority::AStar, DETOUR_BUDGET + direct.nodes.len() as u64);
+            allowance.set(allowance.get().saturating_sub(detour.expansions));
             let gain_m = WORTH_AVOIDING_S / 2.0 * self.situation.pace_mps;
             if let Some(detour) = detour
+                .path
                 .ok()
                 .map(|path| self.measure(path.nodes))
                 .filter(|trip| self.total_m(trip) < self.total_m(&direct) - gain_m)

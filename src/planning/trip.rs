@@ -1,5 +1,6 @@
 //! A path as somebody will travel it: the passages on the way, and what the people there will cost them.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::costs::Ground;
@@ -24,6 +25,8 @@ pub struct Traffic {
     pub obstructed: BTreeMap<NodeId, ResponderId>,
     /// How many more nodes may be looked at in this round.
     pub survey_budget: usize,
+    /// How many more nodes may be expanded in looking for ways round delays. The most urgent people spend it first.
+    pub detour_budget: Cell<u64>,
 }
 
 /// A passage on somebody's way.

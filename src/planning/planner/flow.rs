@@ -10,6 +10,8 @@ use crate::scene::ResponderId;
 
 /// How often reservations are remade from where people are.
 const REBOOK_S: f64 = 0.9;
+/// How many nodes may be expanded in that time in looking for ways round delays: some tens of milliseconds.
+const DETOUR_NODES: u64 = 200_000;
 /// Someone in a mayday is down once they have been still for the first time; anyone else, for the second, unless
 /// they are queueing.
 const DOWN_AFTER_S: (f64, f64) = (5.0, 30.0);
@@ -38,6 +40,7 @@ impl Planner {
             return;
         }
         self.rebooked_s = now_s;
+        self.traffic.detour_budget.set(DETOUR_NODES);
         self.watch_people(now_s);
         self.rebook(now_s);
         self.advise(order, now_s);
