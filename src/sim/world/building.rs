@@ -24,11 +24,11 @@ const MOST_PUSHES: usize = 4;
 pub struct Building {
     pub(super) cells: Vec<Cell>,
     pub(super) ways: Ways,
-    walls: RTree<Wall>,
+    pub(super) walls: RTree<Wall>,
     /// Indices into `cells`.
     slabs: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
     exits: Vec<Exit>,
-    storey_m: f64,
+    pub(super) storey_m: f64,
 }
 
 impl Building {
@@ -48,6 +48,10 @@ impl Building {
         &self.exits
     }
 
+    pub fn storeys(&self) -> u32 {
+        self.cells.iter().map(|cell| cell.storey).max().unwrap_or(1)
+    }
+
     /// Whether a position is past the threshold, on open ground.
     pub fn is_outside(&self, position: Vec3) -> bool {
         self.cell_at(position).is_none()
@@ -58,7 +62,21 @@ impl Building {
         (0..self.exits.len()).map(|exit| self.way_to_exit_m(from, exit)).fold(f64::INFINITY, f64::min)
     }
 
-    /// The same by one exit, staying indoors until then. Infinite if it serves another part of the building.
+    /// The exit with the shortest way to it.
+    pub fn nearest_exit(&self, from: Vec3) -> usize {
+        self.least_exit(|exit| self.way_to_exit_m(from, exit))
+    }
+
+    /// The exit that someone who has just come out came by.
+    pub fn exit_beside(&self, at: Vec3) -> usize {
+        self.least_exit(|exit| self.exits[exit].door.distance(at))
+    }
+
+    fn least_exit(&self, measure: impl Fn(usize) -> f64) -> usize {
+        (0..self.exits.len()).min_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or(0)
+    }
+
+    /// The length of the shortest way by one exit, staying indoors until then. Infinite if it serves another part of the building.
     pub fn way_to_exit_m(&self, from: Vec3, exit_index: usize) -> f64 {
         self.cell_at(from).map_or(0.0, |cell| self.ways.length_m(self.cells[cell].floor(from), cell, exit_index))
     }

@@ -21,6 +21,8 @@ pub(super) enum Kind {
 pub(super) struct Cell {
     /// What an error calls it.
     pub label: String,
+    /// Of its room or stairwell.
+    pub name: String,
     pub kind: Kind,
     pub storey: u32,
     pub rect: Rect,

@@ -93,6 +93,10 @@ impl Cued {
         Self { veer_deg_per_m: 0.0, sight: Some(Sight::default()), ..Self::blind(pace_mps, heading_deg, rng) }
     }
 
+    pub fn set_pace(&mut self, pace_mps: f64) {
+        self.pace_mps = pace_mps;
+    }
+
     pub fn step(&mut self, body: &mut Body, felt: Felt, building: &Building, dt_s: f64, rng: &mut Rng) {
         self.notice(felt, body.heading_deg);
         // Due by the middle of the step, so that the step's length adds nothing to the mean delay.

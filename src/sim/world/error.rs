@@ -7,6 +7,14 @@ pub struct LayoutError {
     /// As its author would find it in the file, such as `room "Hall" on storey 2`.
     part: String,
     fault: Fault,
+    /// The list that the part is in, and its place there.
+    pub entry: Option<(&'static str, usize)>,
+}
+
+impl LayoutError {
+    pub(super) fn listed(self, key: &'static str, index: usize) -> Self {
+        Self { entry: Some((key, index)), ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,6 +51,6 @@ pub(super) enum Fault {
 
 impl Fault {
     pub fn of(self, part: impl Into<String>) -> LayoutError {
-        LayoutError { part: part.into(), fault: self }
+        LayoutError { part: part.into(), fault: self, entry: None }
     }
 }

@@ -6,9 +6,15 @@
 mod building;
 mod cell;
 mod chance;
+mod collapse;
+mod crowd;
+#[cfg(test)]
+mod crowd_tests;
 mod cued;
 mod error;
+mod flow;
 mod generate;
+mod homing;
 mod layout;
 mod memory;
 mod rect;
@@ -25,7 +31,10 @@ mod wall_hand;
 mod ways;
 
 pub use building::Building;
+pub use collapse::Doorway;
+pub use crowd::{Crowd, Posture};
 pub use cued::Felt;
+pub use flow::door_flow_per_s;
 pub use layout::Layout;
 pub use sensor::{Instrument, Sensor};
 pub use sweep::Search;

@@ -70,7 +70,15 @@ impl Structure {
             self.enclose(rect, storey).map_err(|fault| fault.of(&label))?;
             let (rect, anchor) =
                 (shaft.part([0.0, shaft.width_m], [0.0, LANDING_M]), Vec3::new(0.0, 0.0, self.floor_z(storey)));
-            let landing = Cell { label, kind: Kind::Landing, storey, rect, anchor, slope: Vec3::ZERO };
+            let landing = Cell {
+                label,
+                name: stairwell.name.clone(),
+                kind: Kind::Landing,
+                storey,
+                rect,
+                anchor,
+                slope: Vec3::ZERO,
+            };
             self.cells.push(landing.clone());
             if storey < top {
                 self.add_flights(&shaft, &landing);

@@ -50,11 +50,20 @@ impl Structure {
             return Err(Fault::NoExit.of("the building"));
         }
         let mut structure = Self { storeys: layout.storeys, storey_m: layout.storey_m, ..Self::default() };
-        layout.rooms.iter().try_for_each(|room| structure.add_room(room))?;
-        layout.stairwells.iter().try_for_each(|stairwell| structure.add_stairwell(stairwell))?;
-        layout.doors.iter().try_for_each(|door| structure.add_door(door))?;
-        layout.exits.iter().try_for_each(|exit| structure.add_exit(exit))?;
+        structure.add_each("rooms", &layout.rooms, Self::add_room)?;
+        structure.add_each("stairwells", &layout.stairwells, Self::add_stairwell)?;
+        structure.add_each("doors", &layout.doors, Self::add_door)?;
+        structure.add_each("exits", &layout.exits, Self::add_exit)?;
         Ok(structure)
+    }
+
+    fn add_each<T>(
+        &mut self,
+        key: &'static str,
+        parts: &[T],
+        add: fn(&mut Self, &T) -> Result<(), LayoutError>,
+    ) -> Result<(), LayoutError> {
+        parts.iter().enumerate().try_for_each(|(index, part)| add(self, part).map_err(|error| error.listed(key, index)))
     }
 
     pub fn floor_z(&self, storey: u32) -> f64 {
@@ -92,7 +101,7 @@ impl Structure {
             let label = format!("{part} on storey {storey}");
             self.enclose(rect, storey).map_err(|fault| fault.of(&label))?;
             let anchor = Vec3::new(0.0, 0.0, self.floor_z(storey));
-            self.cells.push(Cell { label, kind, storey, rect, anchor, slope: Vec3::ZERO });
+            self.cells.push(Cell { label, name: room.name.clone(), kind, storey, rect, anchor, slope: Vec3::ZERO });
         }
         Ok(())
     }

@@ -14,6 +14,15 @@ const ARM_M: f64 = 0.4;
 /// How far a searcher strays from that, either way.
 const WEAVE_M: f64 = 0.1;
 
+/// Between the middles of people who stand and wait.
+const ELBOW_ROOM_M: f64 = 0.7;
+/// Enough to find a gap in a room that is nearly full.
+const SPOT_TRIES: usize = 300;
+
+/// A room or a landing on one storey.
+#[derive(Clone, Copy, Debug)]
+pub struct Place(usize);
+
 /// One crew's way in and round the rooms.
 #[derive(Clone, Debug, Default)]
 pub struct Search {
@@ -22,25 +31,80 @@ pub struct Search {
     pub(super) mouths: Vec<Mouth>,
 }
 
+impl Search {
+    /// No search at all, for someone who waits.
+    pub fn standing_at(position: Vec3) -> Self {
+        Self { path: vec![position], mouths: Vec::new() }
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.path[self.path.len() - 1]
+    }
+}
+
 impl Building {
     /// From an exit's muster point, in through its door and round `rooms` rooms on one or two storeys, or as many
     /// as those have. It ends part of the way round the last.
     pub fn search(&self, rng: &mut Rng, exit_index: usize, rooms: usize) -> Search {
-        let mut path = vec![self.exits()[exit_index].muster];
-        let mut mouth = self.ways.entrance(exit_index);
-        let mut mouths = vec![mouth];
-        path.extend(self.pass(rng, mouth));
+        let mut search = self.enter(rng, exit_index);
         let rooms = self.choose_rooms(rng, exit_index, rooms);
         for (done, &room) in rooms.iter().enumerate() {
-            for next in self.ways.route(mouth, room) {
-                path.extend(self.pass(rng, next));
-                mouths.push(next);
-                mouth = next;
-            }
-            let laps = if done + 1 == rooms.len() { rng.between(0.4..0.9) } else { 1.0 };
-            path.extend(circle(rng, &self.cells[room], path[path.len() - 1], laps));
+            self.search_on(rng, &mut search, Place(room), done + 1 == rooms.len());
         }
-        Search { path, mouths }
+        search
+    }
+
+    /// From an exit's muster point to just inside its door.
+    pub fn enter(&self, rng: &mut Rng, exit_index: usize) -> Search {
+        let mouth = self.ways.entrance(exit_index);
+        let path = [self.exits()[exit_index].muster].into_iter().chain(self.pass(rng, mouth)).collect();
+        Search { path, mouths: vec![mouth] }
+    }
+
+    /// The room or landing of that name on `storey`, or else on the lowest that has one, if the exit leads to it.
+    pub fn place_named(&self, name: &str, storey: u32, exit_index: usize) -> Option<Place> {
+        let is_it = |&cell: &usize| {
+            self.cells[cell].name == name
+                && self.cells[cell].kind != Kind::Steps
+                && self.ways.connects(cell, exit_index)
+        };
+        let rank = |&cell: &usize| (self.cells[cell].storey != storey, self.cells[cell].storey);
+        (0..self.cells.len()).filter(is_it).min_by_key(rank).map(Place)
+    }
+
+    /// Goes on by the shortest way to just inside a place.
+    pub fn walk_on(&self, rng: &mut Rng, search: &mut Search, Place(cell): Place) {
+        let Some(&mouth) = search.mouths.last() else { return };
+        for next in self.ways.route(mouth, cell) {
+            search.path.extend(self.pass(rng, next));
+            search.mouths.push(next);
+        }
+    }
+
+    /// Goes on to a place, and round it if it is a room.
+    pub fn search_on(&self, rng: &mut Rng, search: &mut Search, place: Place, is_last: bool) {
+        self.walk_on(rng, search, place);
+        if self.cells[place.0].kind == Kind::Room {
+            let laps = if is_last { rng.between(0.4..0.9) } else { 1.0 };
+            search.path.extend(circle(rng, &self.cells[place.0], search.end(), laps));
+        }
+    }
+
+    /// Any point that a body fits at, in the same room as `beside`.
+    pub fn anywhere_with(&self, rng: &mut Rng, beside: Vec3) -> Vec3 {
+        let Some(cell) = self.cell_at(beside).map(|cell| &self.cells[cell]) else { return beside };
+        let floor = cell.rect.grown(-CLEARANCE_M - WEAVE_M);
+        cell.floor(Vec3::new(rng.between(floor.x[0]..floor.x[1]), rng.between(floor.y[0]..floor.y[1]), 0.0))
+    }
+
+    /// Somewhere to stand in the same room as `wanted`, and near it. `None` if the room is full.
+    pub fn free_spot(&self, rng: &mut Rng, wanted: Vec3, taken: &[Vec3]) -> Option<Vec3> {
+        let tries = (0..SPOT_TRIES).map(|_| self.anywhere_with(rng, wanted));
+        let free = [wanted]
+            .into_iter()
+            .chain(tries)
+            .filter(|spot| taken.iter().all(|other| other.distance(*spot) >= ELBOW_ROOM_M));
+        free.min_by(|a, b| a.distance(wanted).total_cmp(&b.distance(wanted)))
     }
 
     /// In the order of search, which finishes one storey before it starts the other.

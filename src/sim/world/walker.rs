@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::building::Building;
 use super::chance::{Chance, Wander};
 use super::cued::{Cued, Felt};
+use super::homing;
 use super::sweep::Search;
 use super::wall_hand::WallHand;
 use crate::geometry::{Polyline, Vec3, signed_deg};
@@ -37,6 +38,8 @@ enum Doing {
     Following(Trip),
     Heeding(Cued),
     Groping(WallHand),
+    /// To the exit of this index.
+    Homing(usize),
 }
 
 /// A simulated firefighter.
@@ -45,15 +48,16 @@ pub struct Walker {
     body: Body,
     doing: Doing,
     felt: Felt,
-    blind_pace_mps: f64,
+    /// On the way out.
+    pace_mps: f64,
     rng: Rng,
 }
 
 impl Walker {
-    /// Someone standing still and facing anywhere, who will walk at `blind_pace_mps` once blind.
-    pub fn new(position: Vec3, blind_pace_mps: f64, rng: &mut Rng) -> Self {
+    /// Someone standing still and facing anywhere, who will leave at `pace_mps`.
+    pub fn new(position: Vec3, pace_mps: f64, rng: &mut Rng) -> Self {
         let body = Body { position, heading_deg: rng.between(0.0..360.0) };
-        Self { body, doing: Doing::Standing, felt: Felt::Nothing, blind_pace_mps, rng: rng.fork() }
+        Self { body, doing: Doing::Standing, felt: Felt::Nothing, pace_mps, rng: rng.fork() }
     }
 
     /// Where the feet truly are.
@@ -64,6 +68,29 @@ impl Walker {
     /// The way the torso truly faces, in degrees clockwise from north.
     pub fn heading_deg(&self) -> f64 {
         self.body.heading_deg
+    }
+
+    /// The pace on the way out.
+    pub fn pace_mps(&self) -> f64 {
+        self.pace_mps
+    }
+
+    /// For someone on cues or making for an exit, it takes effect at once.
+    pub fn set_pace(&mut self, pace_mps: f64) {
+        self.pace_mps = pace_mps;
+        if let Doing::Heeding(cued) = &mut self.doing {
+            cued.set_pace(pace_mps);
+        }
+    }
+
+    /// Moves the body by some force other than its own legs.
+    pub fn place(&mut self, position: Vec3) {
+        self.body.position = position;
+    }
+
+    /// From now on takes the shortest way to an exit's muster point, whatever the suit says.
+    pub fn make_for(&mut self, exit: usize) {
+        self.doing = Doing::Homing(exit);
     }
 
     /// Sets off straight to the start of `path` and along it, heeding neither the suit nor the walls.
@@ -82,7 +109,7 @@ impl Walker {
     /// Gives up any path, and from now on goes only by the suit and by touch.
     pub fn go_blind(&mut self) {
         if !matches!(self.doing, Doing::Heeding(_)) {
-            self.doing = Doing::Heeding(Cued::blind(self.blind_pace_mps, self.body.heading_deg, &mut self.rng));
+            self.doing = Doing::Heeding(Cued::blind(self.pace_mps, self.body.heading_deg, &mut self.rng));
         }
     }
 
@@ -93,7 +120,7 @@ impl Walker {
 
     /// From now on goes only by a hand on the wall.
     pub fn take_to_the_wall(&mut self) {
-        self.doing = Doing::Groping(WallHand::new(self.blind_pace_mps, self.body.position));
+        self.doing = Doing::Groping(WallHand::new(self.pace_mps, self.body.position));
     }
 
     /// Walks out from the end of a search, by sight and memory.
@@ -111,6 +138,7 @@ impl Walker {
     pub fn step(&mut self, building: &Building, dt_s: f64) {
         match &mut self.doing {
             Doing::Standing => {}
+            Doing::Homing(exit) => homing::step(&mut self.body, *exit, self.pace_mps, building, dt_s),
             Doing::Groping(hand) => hand.step(&mut self.body, building, dt_s, &mut self.rng),
             Doing::Heeding(cued) => cued.step(&mut self.body, self.felt, building, dt_s, &mut self.rng),
             Doing::Following(trip) => {

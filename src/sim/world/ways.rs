@@ -44,11 +44,14 @@ pub(super) struct Ways {
     mouths: Vec<Vec<Mouth>>,
     /// For each exit, its outer mouth and the metres from every station to there.
     exits: Vec<(Mouth, Field)>,
+    /// The passages that have collapsed.
+    blocked: Vec<usize>,
 }
 
 impl Ways {
     pub fn new(passages: Vec<Passage>, cells: usize) -> Self {
-        let mut ways = Self { passages, stations: Vec::new(), mouths: vec![Vec::new(); cells], exits: Vec::new() };
+        let mouths = vec![Vec::new(); cells];
+        let mut ways = Self { passages, stations: Vec::new(), mouths, exits: Vec::new(), blocked: Vec::new() };
         let mut outside = Vec::new();
         for mouth in (0..2 * ways.passages.len()).map(Mouth) {
             let passage = ways.passage(mouth);
@@ -58,13 +61,28 @@ impl Ways {
             ways.stations.extend(shares.map(|share| (middle - aside).lerp(middle + aside, share)));
             ways.cell(mouth).map_or(&mut outside, |cell| &mut ways.mouths[cell]).push(mouth);
         }
-        for mouth in outside {
-            let mut field = Field::default();
-            mouth.stations().for_each(|station| field.lower(station, 0.0));
-            field.settle(|station| ways.steps(station));
-            ways.exits.push((mouth, field));
-        }
+        ways.exits = outside.into_iter().map(|mouth| (mouth, ways.field_to(mouth))).collect();
         ways
+    }
+
+    fn field_to(&self, mouth: Mouth) -> Field {
+        let mut field = Field::default();
+        mouth.stations().for_each(|station| field.lower(station, 0.0));
+        field.settle(|station| self.steps(station));
+        field
+    }
+
+    pub fn block(&mut self, passage: usize) {
+        self.blocked.push(passage);
+        self.exits = self.exits.iter().map(|&(mouth, _)| (mouth, self.field_to(mouth))).collect();
+    }
+
+    fn is_open(&self, mouth: Mouth) -> bool {
+        !self.blocked.contains(&(mouth.0 / 2))
+    }
+
+    pub fn passages(&self) -> &[Passage] {
+        &self.passages
     }
 
     pub fn passage(&self, mouth: Mouth) -> &Passage {
@@ -95,12 +113,27 @@ impl Ways {
         // Someone standing in a doorway need not step back to its near row of stations.
         let next = |&mouth: &Mouth| {
             let passage = self.passage(mouth);
-            let is_within = passage.rect(passage.depth_m).nearest(from) == from;
+            let is_within = self.is_open(mouth) && passage.rect(passage.depth_m).nearest(from) == from;
             mouth.stations().chain(mouth.opposite().stations().filter(move |_| is_within))
         };
         let via = |station: u32| from.distance(self.stations[station as usize]) + self.exits[exit].1.cost(station);
         let past_threshold_m = self.mouths[cell].iter().flat_map(next).map(via).fold(f64::INFINITY, f64::min);
         (past_threshold_m - CLEARANCE_M).max(0.0)
+    }
+
+    /// The mouth by which the shortest way to an exit leaves `cell`.
+    pub fn next_mouth(&self, from: Vec3, cell: usize, exit: usize) -> Option<Mouth> {
+        let (outside, field) = &self.exits[exit];
+        let least = |mouth: Mouth| mouth.stations().map(|station| field.cost(station)).fold(f64::INFINITY, f64::min);
+        // Where a flight meets a landing, stepping back over the join costs nothing, so length alone would dither.
+        let leads_on = |far: Mouth| match self.cell(far) {
+            Some(next) => self.mouths[next].iter().any(|&onward| least(onward) < least(far)),
+            None => far == *outside,
+        };
+        let via = |station: u32| from.distance(self.stations[station as usize]) + field.cost(station);
+        let length_m = |mouth: Mouth| mouth.opposite().stations().map(via).fold(f64::INFINITY, f64::min);
+        let onward = self.mouths[cell].iter().filter(|&&mouth| self.is_open(mouth) && leads_on(mouth.opposite()));
+        onward.map(|&mouth| (mouth, length_m(mouth))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(mouth, _)| mouth)
     }
 
     /// The mouths that the shortest way to `cell` comes out of, in order. Empty if there is no way.
@@ -116,7 +149,7 @@ impl Ways {
     fn steps(&self, station: u32) -> impl Iterator<Item = (u32, f64)> {
         let (mouth, here) = (Mouth::of_station(station), self.stations[station as usize]);
         let in_the_cell = self.cell(mouth).into_iter().flat_map(|cell| &self.mouths[cell]).copied();
-        let next = in_the_cell.chain([mouth.opposite()]).flat_map(Mouth::stations);
+        let next = in_the_cell.chain(self.is_open(mouth).then(|| mouth.opposite())).flat_map(Mouth::stations);
         next.map(move |next| (next, here.distance(self.stations[next as usize])))
     }
 }
