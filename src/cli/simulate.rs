@@ -1,12 +1,14 @@
 use anyhow::{Context, Result};
 
-use super::arguments::word;
+use super::arguments::{within, word};
 use super::output::{clock_time, print, print_json, table};
+use crate::planning::Mode;
 use crate::sim::{Method, Outcome, Scenario, Sensor, Summary, Visibility, simulate, simulate_seeds, yes_or_no};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in scenario (burn-tower, house, office or varied) or a TOML file
+    /// A built-in scenario (burn-tower, house, office, varied, two-exits, counterflow, collapse, mayday or high-rise)
+    /// or a TOML file
     #[arg(default_value = "burn-tower")]
     scenario: String,
     /// The same seed gives the same drill
@@ -30,17 +32,35 @@ pub struct Args {
     /// Replaces the scenario's sensor: exact, uwb, jitter, drift or heavy-drift
     #[arg(long, value_parser = word::<Sensor>)]
     sensor: Option<Sensor>,
+    /// Replaces the scenario's planner: shared, or independent for plain A* for each person
+    #[arg(long, value_parser = word::<Mode>)]
+    planner: Option<Mode>,
+    /// Replaces the share of people who disregard their cues, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0))]
+    ignore: Option<f64>,
+    /// Replaces the share of people who leave at half pace, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0))]
+    slow: Option<f64>,
+    /// Print the scenario's file, to save and edit, and run nothing
+    #[arg(long, conflicts_with_all = ["seed", "seeds", "conditions", "visibility", "guided", "method", "sensor", "planner", "ignore", "slow", "json"])]
+    print: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    if args.print {
+        return print(Scenario::text(&args.scenario)?.trim_end());
+    }
     let mut scenario = Scenario::load(&args.scenario)?;
     scenario.sensor = args.sensor.unwrap_or(scenario.sensor);
     scenario.visibility = args.visibility.unwrap_or(scenario.visibility);
     scenario.guided = args.guided.unwrap_or(scenario.guided);
     scenario.method = args.method.unwrap_or(scenario.method);
+    scenario.planner = args.planner.unwrap_or(scenario.planner);
+    scenario.ignore_share = args.ignore.unwrap_or(scenario.ignore_share);
+    scenario.slow_share = args.slow.unwrap_or(scenario.slow_share);
     if args.seeds.is_none() && !args.conditions {
         let outcome = simulate(&scenario, args.seed)?;
         return if args.json { print_json(&outcome) } else { print(summary(&outcome)) };
@@ -54,8 +74,9 @@ pub fn run(args: &Args) -> Result<()> {
         (true, true) => print_json(&Comparison { simulated: true, conditions: &summaries }),
         (true, false) => print_json(&summaries[0]),
         (false, _) => print(format_args!(
-            "{}\n\nIn simulation, over seeds {} to {last}. Anyone not out in time counts as infinitely slow.",
+            "{}\n\n{}In simulation, over seeds {} to {last}. Anyone not out in time counts as infinitely slow.",
             comparison(&summaries),
+            if args.conditions { String::new() } else { crowd_figures(&summaries[0]) + "\n\n" },
             args.seed
         )),
     }
@@ -89,11 +110,28 @@ fn comparison(summaries: &[Summary]) -> String {
     table(["VISIBILITY", "GUIDANCE", "WALKERS", "OUT", "MEDIAN", "90% OUT BY", "MEDIAN / IDEAL"], rows)
 }
 
+fn crowd_figures(summary: &Summary) -> String {
+    let (none, percent) = (|| "-".to_owned(), |share: f64| format!("{:.1}%", 100.0 * share));
+    let row = [
+        summary.mean_last_out_s.map_or("never".to_owned(), clock_time),
+        summary.mean_bound_ratio.map_or_else(none, |ratio| format!("{ratio:.2}")),
+        percent(summary.share_switched),
+        summary.share_estimates_within_25.map_or_else(none, percent),
+    ];
+    table(["MEAN LAST OUT", "LAST OUT / BOUND", "SWITCHED EXIT", "ESTIMATES WITHIN 25%"], [row].into_iter())
+}
+
 pub fn summary(outcome: &Outcome) -> String {
     let rows = outcome.people.iter().map(|person| {
-        [person.name.clone(), person.out_s.map_or("STILL INSIDE".to_owned(), clock_time), clock_time(person.ideal_s)]
+        [
+            person.name.clone(),
+            person.out_s.map_or("STILL INSIDE".to_owned(), clock_time),
+            clock_time(person.ideal_s),
+            person.exit.clone().unwrap_or_default(),
+        ]
     });
     let last = outcome.last_out_s.map(|s| format!(", the last {} after the order", clock_time(s))).unwrap_or_default();
-    let people = table(["RESPONDER", "OUT AFTER", "KNOWING THE WAY"], rows);
-    format!("{people}\n\nIn simulation, {} of {} got out{last}.", outcome.out, outcome.responders)
+    let people = table(["RESPONDER", "OUT AFTER", "KNOWING THE WAY", "EXIT"], rows);
+    let bound = outcome.lower_bound_s.map(|s| format!(" No plan could beat {}.", clock_time(s))).unwrap_or_default();
+    format!("{people}\n\nIn simulation, {} of {} got out{last}.{bound}", outcome.out, outcome.responders)
 }

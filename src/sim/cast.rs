@@ -1,102 +1,69 @@
 //! The people in a drill and the building round them, on whichever clock and network.
 
+use std::collections::VecDeque;
+
 use anyhow::Result;
 use fastrand::Rng;
-use serde::Serialize;
 
-use super::world::{Building, Felt, Instrument, Search, Walker};
-use super::{Scenario, Visibility};
-use crate::client::{Cue, Playing, Reading, Vec3};
+use super::bound::Bound;
+use super::rescue::{self, Part};
+use super::timeline::{self, Call, Happening};
+use super::trainee::{Hunch, Trainee};
+use super::world::{Building, Crowd, Doorway, Posture};
+use super::{Outcome, Scenario, roster};
+use crate::client::{Playing, Reading, Vec3};
+use crate::geometry::Shape;
+use crate::incident::OrderKind;
+use crate::scene::Effect;
 
-/// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
-const SEARCH_PACE_MPS: f64 = 0.9;
-const BLIND_PACE_MPS: (f64, f64) = (0.39, 0.50);
-/// An assumption: a little under an ordinary walking pace, for the weight of the gear.
-const SIGHTED_PACE_MPS: f64 = 1.2;
-/// People enter this far apart.
-const ENTRY_GAP_S: f64 = 2.0;
-
-struct Trainee {
-    name: String,
-    walker: Walker,
-    instrument: Instrument,
-    /// On the way out.
-    pace_mps: f64,
-    search: Search,
-    /// When they set out on it, until they have.
-    start_s: Option<f64>,
-    next_fix_s: f64,
-    /// When the order was given: how long they would take if they knew the way.
-    ideal_s: f64,
-    out_s: Option<f64>,
-}
+/// Ample for the slowest to get from a door to its muster point. The unguided may never go there.
+const MUSTERING_S: f64 = 20.0;
 
 pub struct Cast {
+    scenario: Scenario,
     building: Building,
     trainees: Vec<Trainee>,
-    fix_interval_s: f64,
-    limit_s: f64,
-    visibility: Visibility,
-    is_guided: bool,
+    timeline: VecDeque<(f64, Happening)>,
+    /// From the order on, if people take up room.
+    crowd: Option<Crowd>,
+    bound: Bound,
     ordered_s: Option<f64>,
-}
-
-/// How a drill went. Times count from the order.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Outcome {
-    /// Always true, so that a saved result cannot be mistaken for a trial with people.
-    pub simulated: bool,
-    pub responders: usize,
-    pub out: usize,
-    /// `None` unless everybody got out.
-    pub last_out_s: Option<f64>,
-    pub people: Vec<PersonOutcome>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct PersonOutcome {
-    pub name: String,
-    pub out_s: Option<f64>,
-    /// The time at the same pace by the shortest way that really exists.
-    pub ideal_s: f64,
 }
 
 impl Cast {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Result<Self> {
-        let building = Building::new(&scenario.layout(rng))?;
-        let crew_size = scenario.crew_size(rng);
-        let (mut trainees, mut search) = (Vec::new(), Search::default());
-        for number in 0..scenario.responders {
-            let (crew, place) = (number / crew_size, number % crew_size);
-            if place == 0 {
-                search = building.search(rng, crew % building.exits().len(), scenario.rooms);
-            }
-            let pace_mps = BLIND_PACE_MPS.0 + rng.f64() * (BLIND_PACE_MPS.1 - BLIND_PACE_MPS.0);
-            trainees.push(Trainee {
-                name: format!("E{}-{}", crew + 1, place + 1),
-                walker: Walker::new(search.path[0], pace_mps, rng),
-                instrument: Instrument::new(scenario.sensor, scenario.heading_error_deg, rng),
-                pace_mps: if scenario.visibility == Visibility::Good { SIGHTED_PACE_MPS } else { pace_mps },
-                search: search.clone(),
-                start_s: Some(ENTRY_GAP_S * (number + 1) as f64),
-                next_fix_s: 0.0,
-                ideal_s: 0.0,
-                out_s: None,
-            });
+        let building = scenario.build(rng)?;
+        let trainees = roster::enlist(scenario, &building, rng)?;
+        let timeline = timeline::resolve(scenario, &building, &trainees)?.into();
+        let (scenario, bound) = (scenario.clone(), Bound::default());
+        let mut cast = Self { scenario, building, trainees, timeline, crowd: None, bound, ordered_s: None };
+        // From a copy, so that a seed gives the same searches and errors whatever the shares.
+        cast.deal_habits(&mut rng.clone().fork());
+        Ok(cast)
+    }
+
+    fn deal_habits(&mut self, rng: &mut Rng) {
+        let mut everyone: Vec<_> = (0..self.trainees.len()).collect();
+        let count = |share: f64, of: usize| (share * of as f64).round() as usize;
+        rng.shuffle(&mut everyone);
+        for &who in &everyone[..count(self.scenario.slow_share, everyone.len())] {
+            let walker = &mut self.trainees[who].walker;
+            walker.set_pace(walker.pace_mps() / 2.0);
         }
-        Ok(Self {
-            building,
-            trainees,
-            fix_interval_s: 1.0 / scenario.rate_hz,
-            limit_s: scenario.limit_s,
-            visibility: scenario.visibility,
-            is_guided: scenario.guided,
-            ordered_s: None,
-        })
+        rng.shuffle(&mut everyone);
+        for &who in &everyone[..count(self.scenario.ignore_share, everyone.len())] {
+            self.trainees[who].hunch = Some(if rng.bool() { Hunch::NearestExit } else { Hunch::WayIn });
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.trainees.iter().map(|trainee| trainee.name.as_str())
+    }
+
+    /// Each crew of two or more, with its members.
+    pub fn crews(&self) -> Vec<(String, Vec<String>)> {
+        let crews = self.trainees.chunk_by(|a, b| a.crew == b.crew).filter(|crew| crew.len() > 1);
+        crews.map(|crew| (crew[0].crew.clone(), crew.iter().map(|member| member.name.clone()).collect())).collect()
     }
 
     /// What an operator would declare: each outside door's muster point.
@@ -106,83 +73,127 @@ impl Cast {
 
     /// A step short enough for bodies, and a whole fraction of the time between fixes.
     pub fn step_s(&self) -> f64 {
-        self.fix_interval_s / (self.fix_interval_s / 0.1 - 1e-9).ceil()
+        let fix_interval_s = 1.0 / self.scenario.rate_hz;
+        fix_interval_s / (fix_interval_s / 0.1 - 1e-9).ceil()
     }
 
     /// Moves one person by what their suit is playing, and returns their sensor's reading if one is due.
     pub fn step(&mut self, who: usize, playing: impl FnOnce() -> Playing, now_s: f64) -> Option<Reading> {
         let step_s = self.step_s();
-        let trainee = &mut self.trainees[who];
-        if trainee.start_s.take_if(|start_s| now_s >= *start_s).is_some() {
-            trainee.walker.follow(trainee.search.path.clone(), SEARCH_PACE_MPS);
-        }
+        self.trainees[who].set_out_if_due(now_s);
         if let Some(ordered_s) = self.ordered_s {
-            trainee.walker.feel(felt(&playing()));
-            if trainee.out_s.is_none() && self.building.is_outside(trainee.walker.position()) {
-                trainee.out_s = Some(now_s - ordered_s);
+            self.trainees[who].attend(&playing(), self.scenario.bodies, &self.building, now_s - ordered_s);
+            rescue::take_up(who, &mut self.trainees, &self.building);
+        }
+        match (self.trainees[who].part, &mut self.crowd) {
+            (Part::Down, _) => {}
+            (Part::Carried { by }, _) => {
+                let [casualty, carrier] = [who, by].map(|who| self.trainees[who].walker.position());
+                self.put(who, rescue::hauled(casualty, carrier, &self.building, step_s));
             }
+            (_, Some(crowd)) => crowd.step(who, &mut self.trainees[who].walker, &self.building, step_s),
+            (_, None) => self.trainees[who].walker.step(&self.building, step_s),
         }
-        trainee.walker.step(&self.building, step_s);
-        if now_s < trainee.next_fix_s - 1e-6 {
-            return None;
-        }
-        trainee.next_fix_s = now_s + self.fix_interval_s;
-        let read =
-            trainee.instrument.read(trainee.walker.position(), trainee.walker.heading_deg(), self.fix_interval_s);
-        Some(Reading::at(read.position).facing(read.heading_deg).within(read.accuracy_m).taken_at(now_s))
+        self.trainees[who].read(1.0 / self.scenario.rate_hz, now_s)
+    }
+
+    fn put(&mut self, who: usize, position: Vec3) {
+        let posture = match self.trainees[who].part {
+            Part::Down => Posture::Down,
+            Part::Carried { .. } => Posture::Carried,
+            Part::Leaving | Part::Sent { .. } => Posture::Upright,
+        };
+        self.trainees[who].walker.place(position);
+        self.crowd.iter_mut().for_each(|crowd| crowd.put(who, position, posture));
+    }
+
+    /// The server has sent someone a route to this exit.
+    pub fn note_route(&mut self, who: usize, exit: &str) {
+        self.trainees[who].record.note_route(exit);
     }
 
     /// Once every search is done, turns everybody to leaving and returns true: it is time to order them out.
     pub fn smoke_falls(&mut self, now_s: f64) -> bool {
-        let is_searching = |trainee: &Trainee| trainee.start_s.is_some() || trainee.walker.is_following();
-        if self.ordered_s.is_some() || self.trainees.iter().any(is_searching) {
+        if self.ordered_s.is_some() || self.trainees.iter().any(Trainee::is_searching) {
             return false;
         }
         self.ordered_s = Some(now_s);
-        for trainee in &mut self.trainees {
-            match (self.visibility, self.is_guided) {
-                (Visibility::Low, true) => trainee.walker.go_blind(),
-                (Visibility::Low, false) => trainee.walker.take_to_the_wall(),
-                (Visibility::Good, true) => trainee.walker.heed_the_suit_by_sight(trainee.pace_mps),
-                (Visibility::Good, false) => {
-                    trainee.walker.walk_back(&self.building, &trainee.search, trainee.pace_mps)
-                }
-            }
-            trainee.ideal_s = self.building.way_out_m(trainee.walker.position()) / trainee.pace_mps;
+        self.trainees.iter_mut().for_each(|trainee| trainee.turn_to_leaving(&self.scenario, &self.building));
+        if self.scenario.bodies {
+            let walkers = || self.trainees.iter().map(|trainee| &trainee.walker);
+            self.crowd = Some(Crowd::new(walkers().map(|walker| walker.position())));
+            self.bound = Bound::new(walkers().map(|walker| (walker.position(), walker.pace_mps())), &self.building);
         }
         true
     }
 
-    pub fn is_over(&self, now_s: f64) -> bool {
-        self.ordered_s.is_some_and(|ordered_s| {
-            now_s - ordered_s > self.limit_s || self.trainees.iter().all(|t| t.out_s.is_some())
-        })
+    /// Brings about the events that are due, and returns what the server is to be told of them.
+    pub fn unfold(&mut self, now_s: f64) -> Vec<Call> {
+        let Some(since_s) = self.ordered_s.map(|ordered_s| now_s - ordered_s) else { return Vec::new() };
+        let due = self.timeline.partition_point(|&(at_s, _)| at_s <= since_s);
+        let happenings: Vec<_> = self.timeline.drain(..due).collect();
+        happenings.into_iter().filter_map(|(_, happening)| self.happen(happening, since_s)).collect()
     }
 
-    pub fn outcome(&self) -> Outcome {
-        let tenths = |seconds: f64| (seconds * 10.0).round() / 10.0;
-        let person = |t: &Trainee| PersonOutcome {
-            name: t.name.clone(),
-            out_s: t.out_s.map(tenths),
-            ideal_s: tenths(t.ideal_s),
-        };
-        let people: Vec<_> = self.trainees.iter().map(person).collect();
-        Outcome {
-            simulated: true,
-            responders: people.len(),
-            out: people.iter().filter(|person| person.out_s.is_some()).count(),
-            last_out_s: people.iter().try_fold(0.0, |last_s, person| Some(person.out_s?.max(last_s))),
-            people,
+    fn happen(&mut self, happening: Happening, since_s: f64) -> Option<Call> {
+        match happening {
+            Happening::Order(order) => Some(Call::Order(order)),
+            Happening::Collapse(doorway) => Some(Call::Order(self.collapse(doorway, since_s))),
+            // Someone who is safely out by then has no mayday to call, and needs no rescue.
+            Happening::Mayday(who) | Happening::Rescue { casualty: Some(who), .. }
+                if self.trainees[who].record.out.is_some() =>
+            {
+                None
+            }
+            Happening::Mayday(who) => {
+                self.trainees[who].part = Part::Down;
+                self.trainees[who].record.excuse();
+                self.put(who, self.trainees[who].walker.position());
+                Some(Call::Mayday(who))
+            }
+            Happening::Rescue { party, casualty, order } => {
+                // Without cues nobody could find the way in.
+                for who in party.into_iter().filter(|_| self.scenario.takes_orders()) {
+                    let trainee = &mut self.trainees[who];
+                    if matches!(trainee.part, Part::Leaving | Part::Sent { .. }) {
+                        trainee.part = Part::Sent { to: casualty, has_entered: false, has_arrived: false };
+                        trainee.record.excuse();
+                        trainee.heed_the_suit(self.scenario.visibility);
+                    }
+                }
+                Some(Call::Order(order))
+            }
         }
     }
-}
 
-/// A wearer feels which zones vibrate, and so knows the sector but not the exact bearing.
-fn felt(playing: &Playing) -> Felt {
-    match (playing.cue, playing.cue.sector_deg()) {
-        (_, Some(deg)) => Felt::Towards(deg),
-        (Cue::NoHeading, _) => Felt::WalkOn,
-        (Cue::Quiet, _) => Felt::Nothing,
-        _ => Felt::Stop,
+    fn collapse(&mut self, doorway: Doorway, since_s: f64) -> OrderKind {
+        for who in 0..self.trainees.len() {
+            self.put(who, self.building.clear_of(doorway, self.trainees[who].walker.position()));
+        }
+        self.building.collapse(doorway);
+        self.bound.note_collapse(doorway, since_s, &self.building);
+        let [min, max] = self.building.cordon(doorway);
+        OrderKind::Hazard { shape: Shape::Box { min, max }, effect: Effect::Blocked, for_s: None }
+    }
+
+    pub fn is_over(&self, now_s: f64) -> bool {
+        let Some(since_s) = self.ordered_s.map(|ordered_s| now_s - ordered_s) else { return false };
+        let is_done = |Trainee { record, part, .. }: &Trainee| {
+            !matches!(part, Part::Sent { has_entered: false, .. })
+                && record.out.is_some_and(|(out_s, _)| record.mustered_s.is_some() || since_s > out_s + MUSTERING_S)
+        };
+        let is_rescue = |(_, happening): &(f64, Happening)| matches!(happening, Happening::Rescue { .. });
+        since_s > self.scenario.limit_s || self.trainees.iter().all(is_done) && !self.timeline.iter().any(is_rescue)
+    }
+
+    /// Without the lower bound, which takes too long to work out at every step of a live drill.
+    pub fn outcome(&self) -> Outcome {
+        Outcome::new(
+            self.trainees.iter().map(|trainee| trainee.record.outcome(&trainee.name, &self.building)).collect(),
+        )
+    }
+
+    pub fn lower_bound_s(&self) -> Result<Option<f64>> {
+        self.bound.last_out_s(&self.building)
     }
 }

@@ -5,9 +5,10 @@ use anyhow::Result;
 use super::cast::Cast;
 use super::paper_station::PaperStation;
 use super::station::Station;
+use super::timeline::Call;
 use super::{Method, Outcome, Scenario};
 use crate::client::{Device, Options};
-use crate::incident::{Audience, OrderKind};
+use crate::incident::{Audience, OrderKind, Request};
 use crate::wire::{Downlink, Uplink};
 
 /// Whatever is at the other end of the devices' radios.
@@ -19,17 +20,19 @@ enum Base {
 }
 
 impl Base {
-    fn new(scenario: &Scenario, cast: &Cast) -> Self {
-        match (scenario.guided, scenario.method) {
+    fn new(scenario: &Scenario, cast: &Cast) -> Result<Self> {
+        Ok(match (scenario.guided, scenario.method) {
             (false, _) => Self::Nobody,
             (true, Method::Paper) => Self::Paper(PaperStation::new(&cast.exits(), cast.names())),
             (true, Method::Hoseline) => {
-                let mut station =
-                    Station::new(&cast.exits(), crate::planning::Mode::Shared).expect("the building's exits are valid");
+                let mut station = Station::new(&cast.exits(), scenario.planner)?;
                 cast.names().for_each(|name| station.admit(name, 0.0));
+                for (name, members) in cast.crews() {
+                    station.incident.order(OrderKind::Crew { name, members }, 0.0)?;
+                }
                 Self::Hoseline(Box::new(station))
             }
-        }
+        })
     }
 
     fn step(&mut self, now_s: f64) -> Vec<(usize, Downlink)> {
@@ -48,6 +51,14 @@ impl Base {
         }
     }
 
+    /// The paper's method has no orders but the one to leave.
+    fn order(&mut self, order: OrderKind, now_s: f64) -> Result<()> {
+        if let Self::Hoseline(station) = self {
+            station.incident.order(order, now_s)?;
+        }
+        Ok(())
+    }
+
     fn evacuate(&mut self, now_s: f64) -> Result<()> {
         match self {
             Self::Hoseline(station) => {
@@ -63,12 +74,15 @@ impl Base {
 pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
     let rng = &mut fastrand::Rng::with_seed(seed);
     let mut cast = Cast::new(scenario, rng)?;
-    let mut base = Base::new(scenario, &cast);
+    let mut base = Base::new(scenario, &cast)?;
     let mut devices: Vec<_> = cast.names().map(|_| Device::new(Options::default(), 0)).collect();
 
     let mut now_s = 0.0;
     while !cast.is_over(now_s) {
         for (who, message) in base.step(now_s) {
+            if let Downlink::Route { exit: Some(exit), .. } = &message {
+                cast.note_route(who, exit);
+            }
             if !matches!(message, Downlink::Cue(_)) || rng.f64() >= scenario.loss {
                 devices[who].receive(message, now_s);
             }
@@ -86,7 +100,13 @@ pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
         if cast.smoke_falls(now_s) {
             base.evacuate(now_s)?;
         }
+        for call in cast.unfold(now_s) {
+            match call {
+                Call::Order(order) => base.order(order, now_s)?,
+                Call::Mayday(who) => devices[who].request(Request::Mayday),
+            }
+        }
         now_s += cast.step_s();
     }
-    Ok(cast.outcome())
+    Ok(Outcome { lower_bound_s: cast.lower_bound_s()?, ..cast.outcome() })
 }

@@ -34,6 +34,9 @@ impl LiveDrill {
         for client in &clients {
             client.connected().await?;
         }
+        for (name, members) in cast.crews() {
+            server.actors.incident.send(Command(OrderKind::Crew { name, members })).await??;
+        }
         Ok(Self { cast, clients, server, clock, now_s: 0.0, due_s: clock.now_s(), _data_dir: data_dir })
     }
 

@@ -1,21 +1,31 @@
 //! Simulated drills. The true building and bodies stay in here: the product is sent only what a device would send.
 
 mod batch;
+mod bound;
 mod cast;
 mod drill;
+#[cfg(test)]
+mod incident_tests;
 mod live;
+mod outcome;
 mod paper_station;
+mod rescue;
+mod roster;
 mod scenario;
+mod script;
+mod source;
 mod station;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timeline;
+mod trainee;
 mod world;
 
 pub use batch::simulate_seeds;
-pub use cast::Outcome;
 pub use drill::simulate;
 pub use live::LiveDrill;
+pub use outcome::Outcome;
 pub use scenario::{Method, Scenario, Visibility, yes_or_no};
 pub use summary::Summary;
 pub use world::Sensor;

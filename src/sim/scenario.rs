@@ -1,17 +1,25 @@
 //! What happens in a drill, as a TOML file.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Deserializer, Serialize};
-use toml::{Spanned, Value};
+use toml::Value;
 
-use super::world::{Layout, Sensor};
+use super::script::{Event, Group};
+use super::source::{Key, Source};
+use super::world::{Building, Layout, Sensor};
+use crate::planning::Mode;
+
+const MOST_PEOPLE: usize = 500;
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("burn-tower", include_str!("scenarios/burn-tower.toml")),
+    ("collapse", include_str!("scenarios/collapse.toml")),
+    ("counterflow", include_str!("scenarios/counterflow.toml")),
+    ("high-rise", include_str!("scenarios/high-rise.toml")),
     ("house", include_str!("scenarios/house.toml")),
+    ("mayday", include_str!("scenarios/mayday.toml")),
     ("office", include_str!("scenarios/office.toml")),
+    ("two-exits", include_str!("scenarios/two-exits.toml")),
     ("varied", include_str!("scenarios/varied.toml")),
 ];
 
@@ -67,6 +75,19 @@ pub struct Scenario {
     #[serde(deserialize_with = "switch")]
     pub guided: bool,
     pub method: Method,
+    pub planner: Mode,
+    /// Whether people take up room, from the order on.
+    pub bodies: bool,
+    /// The shares of people who disregard their cues, and who leave at half pace.
+    pub ignore_share: f64,
+    pub slow_share: f64,
+    /// Takes the place of `building` and `storey_m`.
+    pub layout: Option<Layout>,
+    /// Take the place of `responders`.
+    pub groups: Vec<Group>,
+    pub events: Vec<Event>,
+    #[serde(skip)]
+    pub(super) source: Source,
 }
 
 impl Default for Scenario {
@@ -86,6 +107,14 @@ impl Default for Scenario {
             visibility: Visibility::Low,
             guided: true,
             method: Method::Hoseline,
+            planner: Mode::Shared,
+            bodies: false,
+            ignore_share: 0.0,
+            slow_share: 0.0,
+            layout: None,
+            groups: Vec::new(),
+            events: Vec::new(),
+            source: Source::default(),
         }
     }
 }
@@ -93,32 +122,38 @@ impl Default for Scenario {
 impl Scenario {
     /// A built-in scenario's name, or a file's path.
     pub fn load(name: &str) -> Result<Self> {
-        let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
-            Some((_, text)) => (*text).to_owned(),
+        Self::parse(&Self::text(name)?).with_context(|| format!("in the scenario {name}"))
+    }
+
+    /// The file as it is written, comments and all.
+    pub fn text(name: &str) -> Result<String> {
+        match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
+            Some((_, text)) => Ok((*text).to_owned()),
             None => {
                 let names = BUILT_IN.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
                 let cause = || format!("{name} is neither a file that can be read nor a built-in scenario ({names})");
-                crate::formats::read_text(name.as_ref()).with_context(cause)?
+                crate::formats::read_text(name.as_ref()).with_context(cause)
             }
-        };
-        Self::parse(&text).with_context(|| format!("in the scenario {name}"))
+        }
     }
 
     /// The parser's own errors quote the line at fault, and so its key.
     pub(super) fn parse(text: &str) -> Result<Self> {
-        let scenario: Self = toml::from_str(text)?;
-        if let Some((key, fault)) = scenario.out_of_range() {
-            let values: BTreeMap<String, Spanned<Value>> = toml::from_str(text)?;
-            let start = values.get(key).map_or(0, |value| value.span().start);
-            bail!("line {}: {key} {fault}", 1 + text[..start].matches('\n').count());
-        }
+        let scenario = Self { source: Source::new(text), ..toml::from_str(text)? };
+        scenario.check()?;
         Ok(scenario)
     }
 
-    fn out_of_range(&self) -> Option<(&'static str, String)> {
+    /// Names are checked later, against the building and the people that a seed gives.
+    fn check(&self) -> Result<()> {
+        for (key, other) in [("building", "layout"), ("storey_m", "layout"), ("responders", "groups")] {
+            if self.source.has(key) && self.source.has(other) {
+                return Err(self.source.blame(Key::top(key), format!("cannot be given with {other}")));
+            }
+        }
         for (key, value, least, most) in [
             ("storey_m", self.storey_m.unwrap_or(3.0), 2.6, 4.5),
-            ("responders", self.responders as f64, 1.0, 500.0),
+            ("responders", self.responders as f64, 1.0, MOST_PEOPLE as f64),
             ("crew", self.crew as f64, 1.0, 8.0),
             ("smallest_crew", self.smallest_crew.unwrap_or(1) as f64, 1.0, self.crew as f64),
             ("rooms", self.rooms as f64, 1.0, 50.0),
@@ -126,12 +161,17 @@ impl Scenario {
             ("heading_error_deg", self.heading_error_deg, 0.0, 90.0),
             ("loss", self.loss, 0.0, 0.9),
             ("limit_s", self.limit_s, 1.0, 7200.0),
+            ("ignore_share", self.ignore_share, 0.0, 1.0),
+            ("slow_share", self.slow_share, 0.0, 1.0),
         ] {
-            if !(least..=most).contains(&value) {
-                return Some((key, format!("is {value}, and must be from {least} to {most}")));
-            }
+            self.source.within(Key::top(key), value, least, most)?;
         }
-        None
+        let mut people = 0;
+        for (index, group) in self.groups.iter().enumerate() {
+            group.check(index, MOST_PEOPLE - people, &self.source)?;
+            people += group.count;
+        }
+        self.events.iter().enumerate().try_for_each(|(index, event)| event.check(index, self.limit_s, &self.source))
     }
 
     /// The paper's four conditions in its own order, the guided ones by each method.
@@ -144,11 +184,26 @@ impl Scenario {
         both.map(unguided).into_iter().chain(both.into_iter().flat_map(guided)).collect()
     }
 
+    /// Whether anything but the walls can come between someone and the way that they remember.
+    pub fn has_obstacles(&self) -> bool {
+        self.bodies || self.events.iter().any(|event| event.collapse.is_some())
+    }
+
+    /// Whether orders other than the one to leave reach anybody.
+    pub fn takes_orders(&self) -> bool {
+        self.guided && self.method == Method::Hoseline
+    }
+
     pub fn crew_size(&self, rng: &mut fastrand::Rng) -> usize {
         self.smallest_crew.map_or(self.crew, |smallest| rng.u32(smallest as u32..=self.crew as u32) as usize)
     }
 
-    pub fn layout(&self, rng: &mut fastrand::Rng) -> Layout {
+    pub fn build(&self, rng: &mut fastrand::Rng) -> Result<Building> {
+        let Some(layout) = &self.layout else { return Ok(Building::new(&self.generate(rng))?) };
+        Building::new(layout).map_err(|error| self.source.blame(Key::layout(error.entry), format!("is wrong: {error}")))
+    }
+
+    fn generate(&self, rng: &mut fastrand::Rng) -> Layout {
         let storey_m = self.storey_m.unwrap_or_else(|| 2.6 + 1.9 * rng.f64());
         match self.building {
             Kind::BurnTower => Layout::burn_tower(rng, storey_m),

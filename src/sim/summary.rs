@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Method, Outcome, Scenario, Sensor, Visibility};
+use crate::planning::Mode;
 
 /// Someone who did not get out counts as infinitely slow, and a figure that falls on such a person is `None`.
 /// Leaving them out would make a method look faster for every person that it loses.
@@ -14,6 +15,8 @@ pub struct Summary {
     pub guided: bool,
     /// `None` when unguided.
     pub method: Option<Method>,
+    /// `None` unless the method is ours.
+    pub planner: Option<Mode>,
     pub sensor: Sensor,
     pub walkers: usize,
     pub out: usize,
@@ -22,6 +25,14 @@ pub struct Summary {
     pub p90_s: Option<f64>,
     /// Of each person's time to their own `ideal_s`.
     pub median_ratio: Option<f64>,
+    /// `None` unless everybody got out in every run.
+    pub mean_last_out_s: Option<f64>,
+    /// Of each run's `last_out_s` to its `lower_bound_s`.
+    pub mean_bound_ratio: Option<f64>,
+    /// Of all walkers, those whose exit the server changed.
+    pub share_switched: f64,
+    /// Of those who were told a time to exit, those for whom it was within a quarter of the truth.
+    pub share_estimates_within_25: Option<f64>,
     pub runs: Vec<Run>,
 }
 
@@ -32,25 +43,39 @@ pub struct Run {
     pub responders: usize,
     pub out: usize,
     pub last_out_s: Option<f64>,
+    pub lower_bound_s: Option<f64>,
 }
 
 impl Summary {
     pub fn new(scenario: &Scenario, runs: &[(u64, Outcome)]) -> Self {
         let people = || runs.iter().flat_map(|(_, outcome)| &outcome.people);
         let times: Vec<_> = people().map(|person| person.out_s.unwrap_or(f64::INFINITY)).collect();
-        let ratios: Vec<_> = people().zip(&times).map(|(person, out_s)| out_s / person.ideal_s).collect();
+        // A crew that stood by outside had no way out to compare with.
+        let ratios: Vec<_> = people()
+            .zip(&times)
+            .filter(|(person, _)| person.ideal_s > 0.0)
+            .map(|(person, out_s)| out_s / person.ideal_s)
+            .collect();
         let out = people().filter(|person| person.out_s.is_some()).count();
-        let run = |&(seed, Outcome { responders, out, last_out_s, .. }): &(u64, Outcome)| Run {
+        let run = |&(seed, Outcome { responders, out, last_out_s, lower_bound_s, .. }): &(u64, Outcome)| Run {
             seed,
             responders,
             out,
             last_out_s,
+            lower_bound_s,
         };
+        let outcomes = || runs.iter().map(|(_, outcome)| outcome);
+        let switched = people().filter(|person| person.exit_switches > 0).count();
+        let verdicts = people().filter_map(|person| {
+            let told_s = person.told_s?;
+            Some(person.took_s.is_some_and(|took_s| (told_s - took_s).abs() <= 0.25 * took_s))
+        });
         Self {
             simulated: true,
             visibility: scenario.visibility,
             guided: scenario.guided,
             method: scenario.guided.then_some(scenario.method),
+            planner: (scenario.guided && scenario.method == Method::Hoseline).then_some(scenario.planner),
             sensor: scenario.sensor,
             walkers: times.len(),
             out,
@@ -58,9 +83,21 @@ impl Summary {
             median_s: percentile(&times, 50),
             p90_s: percentile(&times, 90),
             median_ratio: percentile(&ratios, 50).map(|ratio| (ratio * 1e3).round() / 1e3),
+            mean_last_out_s: mean(outcomes().map(|outcome| outcome.last_out_s)),
+            mean_bound_ratio: mean(
+                outcomes().map(|run| Some(run.last_out_s? / run.lower_bound_s.filter(|&s| s > 0.0)?)),
+            ),
+            share_switched: switched as f64 / times.len() as f64,
+            share_estimates_within_25: mean(verdicts.map(|is_near| Some(f64::from(is_near)))),
             runs: runs.iter().map(run).collect(),
         }
     }
+}
+
+/// To three places. `None` if any value is, or there are none.
+fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    let values: Vec<f64> = values.collect::<Option<_>>()?;
+    (!values.is_empty()).then(|| (values.iter().sum::<f64>() / values.len() as f64 * 1e3).round() / 1e3)
 }
 
 /// By nearest rank, because there is no interpolating towards infinity.

@@ -1,4 +1,4 @@
-use super::cast::PersonOutcome;
+use super::outcome::PersonOutcome;
 use super::*;
 
 fn varied() -> Scenario {
@@ -68,9 +68,8 @@ fn our_method_gets_more_people_out_than_the_papers() {
 fn someone_still_inside_counts_as_infinitely_slow() {
     let figures = |times: &[Option<f64>]| {
         let people: Vec<_> =
-            times.iter().map(|&out_s| PersonOutcome { name: String::new(), out_s, ideal_s: 10.0 }).collect();
-        let out = times.iter().flatten().count();
-        let outcome = Outcome { simulated: true, responders: people.len(), out, last_out_s: None, people };
+            times.iter().map(|&out_s| PersonOutcome { out_s, ideal_s: 10.0, ..Default::default() }).collect();
+        let outcome = Outcome::new(people);
         let summary = Summary::new(&varied(), &[(1, outcome)]);
         (summary.share_out, summary.median_s, summary.p90_s, summary.median_ratio)
     };

@@ -55,3 +55,16 @@ fn impossible_batches_are_refused() {
     desk.fails("simulate --conditions --method paper", "--method");
     desk.fails("simulate --guided maybe", "yes or no");
 }
+
+#[test]
+fn a_printed_scenario_runs_as_the_built_in_does() {
+    let desk = Desk::new();
+    desk.write("mine.toml", &desk.run("simulate collapse --print"));
+    let [mine, built_in] = ["mine.toml", "collapse"]
+        .map(|name| desk.json(&format!("simulate {name} --planner independent --ignore 0.2 --slow 0.2 --seeds 1")));
+    assert_eq!(mine, built_in);
+    assert!(mine["planner"] == "independent" && mine["out"] == 20, "{mine}");
+    assert!(mine["mean_bound_ratio"].as_f64().unwrap() >= 1.0, "{mine}");
+    desk.fails("simulate collapse --slow 1.5", "--slow");
+    desk.fails("simulate collapse --planner clever", "independent");
+}

@@ -1,0 +1,147 @@
+//! One person in a drill.
+
+use fastrand::Rng;
+
+use super::outcome::Record;
+use super::rescue::Part;
+use super::world::{Building, Felt, Instrument, Search, Walker};
+use super::{Scenario, Visibility};
+use crate::client::{Cue, Playing, Reading};
+
+/// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
+const SEARCH_PACE_MPS: f64 = 0.9;
+const BLIND_PACE_MPS: (f64, f64) = (0.39, 0.50);
+/// An assumption: a little under an ordinary walking pace, for the weight of the gear.
+const SIGHTED_PACE_MPS: f64 = 1.2;
+/// Someone this near a muster point is at it.
+const MUSTERED_M: f64 = 0.1;
+
+/// Where someone goes who disregards their cues.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Hunch {
+    NearestExit,
+    WayIn,
+}
+
+pub(super) struct Trainee {
+    pub name: String,
+    pub crew: String,
+    pub walker: Walker,
+    pub hunch: Option<Hunch>,
+    pub part: Part,
+    pub record: Record,
+    instrument: Instrument,
+    entered_by: usize,
+    search: Search,
+    /// When they set out on it, until they have.
+    start_s: Option<f64>,
+    next_fix_s: f64,
+}
+
+impl Trainee {
+    pub fn new(
+        crew: &str,
+        place: usize,
+        entered_by: usize,
+        search: Search,
+        start_s: f64,
+        scenario: &Scenario,
+        rng: &mut Rng,
+    ) -> Self {
+        let blind_mps = BLIND_PACE_MPS.0 + rng.f64() * (BLIND_PACE_MPS.1 - BLIND_PACE_MPS.0);
+        let pace_mps = if scenario.visibility == Visibility::Good { SIGHTED_PACE_MPS } else { blind_mps };
+        Self {
+            name: format!("{crew}-{}", place + 1),
+            crew: crew.to_owned(),
+            walker: Walker::new(search.path[0], pace_mps, rng),
+            hunch: None,
+            part: Part::Leaving,
+            record: Record::default(),
+            instrument: Instrument::new(scenario.sensor, scenario.heading_error_deg, rng),
+            entered_by,
+            search,
+            start_s: Some(start_s),
+            next_fix_s: 0.0,
+        }
+    }
+
+    pub fn set_out_if_due(&mut self, now_s: f64) {
+        if self.start_s.take_if(|start_s| now_s >= *start_s).is_some() {
+            self.walker.follow(self.search.path.clone(), SEARCH_PACE_MPS);
+        }
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.start_s.is_some() || self.walker.is_following()
+    }
+
+    pub fn turn_to_leaving(&mut self, scenario: &Scenario, building: &Building) {
+        let (at, pace_mps) = (self.walker.position(), self.walker.pace_mps());
+        self.record.ideal_s = building.way_out_m(at) / pace_mps;
+        match (self.hunch, scenario.visibility, scenario.guided) {
+            (Some(Hunch::NearestExit), ..) => self.walker.make_for(building.nearest_exit(at)),
+            (Some(Hunch::WayIn), ..) => self.walker.make_for(self.entered_by),
+            (None, _, true) => self.heed_the_suit(scenario.visibility),
+            (None, Visibility::Low, false) => self.walker.take_to_the_wall(),
+            // A remembered line is followed to the letter, and could give way to nobody.
+            (None, Visibility::Good, false) if scenario.has_obstacles() => self.walker.make_for(self.entered_by),
+            (None, Visibility::Good, false) => self.walker.walk_back(building, &self.search, pace_mps),
+        }
+    }
+
+    pub fn heed_the_suit(&mut self, visibility: Visibility) {
+        match visibility {
+            Visibility::Low => self.walker.go_blind(),
+            Visibility::Good => self.walker.heed_the_suit_by_sight(self.walker.pace_mps()),
+        }
+    }
+
+    /// Feels the suit, and notes how far they have got. `since_s` counts from the order.
+    pub fn attend(&mut self, playing: &Playing, has_body: bool, building: &Building, since_s: f64) {
+        self.walker.feel(felt(playing));
+        self.record.hear(playing, since_s);
+        let at = self.walker.position();
+        if let Part::Sent { has_arrived, .. } = &mut self.part {
+            *has_arrived = playing.cue == Cue::Arrived;
+        }
+        if !building.is_outside(at) {
+            if let Part::Sent { has_entered, .. } = &mut self.part {
+                (*has_entered, self.record.out, self.record.mustered_s) = (true, None, None);
+            }
+            return;
+        }
+        let exit = building.exit_beside(at);
+        if self.record.out.is_none() {
+            self.record.out = Some((since_s, exit));
+            if has_body && !matches!(self.part, Part::Sent { has_entered: false, .. }) {
+                // In the open air they can see the muster point, and going to it clears the door.
+                self.walker.make_for(exit);
+            }
+        }
+        // The suit stops a little short, and without bodies nobody has to take the last steps.
+        let left_m = at.distance(building.exits()[exit].muster);
+        if left_m <= MUSTERED_M || !has_body && playing.cue == Cue::Arrived {
+            self.record.mustered_s.get_or_insert(since_s + left_m / self.walker.pace_mps());
+        }
+    }
+
+    /// Their sensor's reading, if one is due.
+    pub fn read(&mut self, interval_s: f64, now_s: f64) -> Option<Reading> {
+        if now_s < self.next_fix_s - 1e-6 {
+            return None;
+        }
+        self.next_fix_s = now_s + interval_s;
+        let read = self.instrument.read(self.walker.position(), self.walker.heading_deg(), interval_s);
+        Some(Reading::at(read.position).facing(read.heading_deg).within(read.accuracy_m).taken_at(now_s))
+    }
+}
+
+/// A wearer feels which zones vibrate, and so knows the sector but not the exact bearing.
+fn felt(playing: &Playing) -> Felt {
+    match (playing.cue, playing.cue.sector_deg()) {
+        (_, Some(deg)) => Felt::Towards(deg),
+        (Cue::NoHeading, _) => Felt::WalkOn,
+        (Cue::Quiet, _) => Felt::Nothing,
+        _ => Felt::Stop,
+    }
+}
