@@ -160,7 +160,8 @@ impl Crowd {
         }
         let (share, apart_m) = if squeezes { (SQUEEZE_SHARE, SQUEEZED_M) } else { (SHUFFLE_SHARE, TOUCHING_M) };
         if squeezes {
-            near.iter().for_each(|&other| self.ease_aside(other, from, ahead, share * stride_m, building));
+            // At a full stride, two whose ways cross could each undo the other's every step.
+            near.iter().for_each(|&other| self.ease_aside(other, from, ahead, share * stride_m / 2.0, building));
         }
         self.members[who].held_s += dt_s;
         if me.held_s > CLIMB_AFTER_S {
@@ -211,9 +212,10 @@ impl Crowd {
 
     /// Someone who is pressed against gives way sideways, as far as the walls and the others let them.
     fn ease_aside(&mut self, who: usize, pusher: Vec3, ahead: Vec3, stride_m: f64, building: &Building) {
-        let Member { position, posture, .. } = self.members[who];
+        let Member { position, posture, held_s, .. } = self.members[who];
         let (offset, right) = ((position - pusher).level(), ahead.to_the_right());
-        if posture == Posture::Upright && offset.length() < TOUCHING_M && offset.dot(ahead) > 0.0 {
+        let gives_way = posture == Posture::Upright && held_s <= CLIMB_AFTER_S;
+        if gives_way && offset.length() < TOUCHING_M && offset.dot(ahead) > 0.0 {
             let to = building.slide(position, right * if offset.dot(right) > 0.0 { stride_m } else { -stride_m });
             if self.has_room(position, to, &self.near(who, TOUCHING_M + stride_m), SQUEEZED_M) {
                 self.members[who].position = to;

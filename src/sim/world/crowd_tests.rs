@@ -104,7 +104,7 @@ fn meeting_in_a_door_costs_seconds() {
 
 #[test]
 fn two_crowds_get_through_one_door_against_each_other() {
-    for seed in 0..6 {
+    for seed in 0..30 {
         let rng = &mut Rng::with_seed(seed);
         let walker = |i: usize| {
             let (x, y) = (1.0 + 0.8 * (i / 8) as f64, 0.8 * (i / 2 % 4) as f64 - 1.3 + 0.2 * rng.f64());
