@@ -118,7 +118,7 @@ fn crowd_figures(summary: &Summary) -> String {
         percent(summary.share_switched),
         summary.share_estimates_within_25.map_or_else(none, percent),
     ];
-    table(["MEAN LAST OUT", "LAST OUT / BOUND", "SWITCHED EXIT", "ESTIMATES WITHIN 25%"], [row].into_iter())
+    table(["MEAN LAST OUT", "LAST OUT / BOUND", "SWITCHED EXIT", "ESTIMATES WITHIN 25%"], [row])
 }
 
 pub fn summary(outcome: &Outcome) -> String {
