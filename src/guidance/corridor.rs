@@ -190,11 +190,13 @@ impl Corridor {
             return Aim::Arrived;
         }
         let here = self.line.at(self.along_m);
-        let next = self.line.at(self.along_m + 1.0 + pose.error.total_m()) - here;
-        let soon = self.line.at(self.along_m + 0.4) - here;
-        let last = soon + here - self.line.at(self.along_m - 1.0 - pose.error.total_m());
+        // Height error alone can make half a metre of line stand on end, but not this much.
+        let span_m = 1.2 + pose.error.total_m();
+        let soon = self.ahead(0.4) - here;
+        let spans = [0.0, 0.5, 1.0]
+            .map(|share| self.ahead(0.4 * share + span_m * (1.0 - share)) - self.ahead((0.4 - span_m) * share));
         let is_steep = |step: Vec3| step.z.abs() > 2.0 * step.level().length();
-        if is_steep(soon) && (is_steep(next) || is_steep(last)) {
+        if is_steep(soon) && spans.into_iter().any(|span| is_steep(span) && span.z.abs() > 0.8 * span_m) {
             return if soon.z > 0.0 { Aim::Up } else { Aim::Down };
         }
         let direction =

@@ -17,6 +17,9 @@ const STALL_S: f64 = 2.8;
 const PAUSE_FACTOR: f64 = 6.0;
 /// A halt within this long of somebody being in the way is put down to them.
 const CROWD_MEMORY_S: f64 = 2.0;
+/// Someone this far to one side of the route has parted from it, and after this many metres of that is led back.
+const PARTED_M: f64 = 0.4;
+const WALLED_OFF_M: f64 = 4.0;
 /// How far a first sweep goes to each side, before allowing for error. Later ones go farther.
 const REACH_M: f64 = 1.2;
 /// How far someone is first led back to try again. Later tries go farther.
@@ -56,6 +59,8 @@ pub struct Pilot {
     rested_at: Option<Vec3>,
     /// How far the route has lately lain to their right, though they were steered towards it: a wall is between.
     pull_m: f64,
+    /// What was left of the route when that pull began.
+    parted_left_m: Option<f64>,
     /// Where the last opening really was, relative to the route. Sensor error changes slowly, so the next will be too.
     shift: Vec3,
     /// When somebody was last in their way, if that was lately.
@@ -67,7 +72,7 @@ pub struct Pilot {
 impl Pilot {
     /// The route has been replaced, so progress along the old one means nothing.
     pub fn reroute(&mut self) {
-        (self.best_left_m, self.stalled_s) = (None, 0.0);
+        (self.best_left_m, self.stalled_s, self.parted_left_m) = (None, 0.0, None);
         if !matches!(self.phase, Phase::BackingOut(_)) {
             self.phase = Phase::Following;
         }
@@ -168,8 +173,16 @@ impl Pilot {
         let left_m = corridor.left_m();
         self.snag =
             self.snag.filter(|snag| left_m > snag.left_m - CLEAR_M || place.distance(snag.spot) < CLEAR_M / 2.0);
-        self.pull_m += (corridor.offset_m(place) - self.pull_m) * (elapsed_s / 4.0);
-        if (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
+        let offset_m = corridor.offset_m(place);
+        self.pull_m += (offset_m - self.pull_m) * (elapsed_s / 4.0);
+        let is_parted = offset_m * self.pull_m.signum() > PARTED_M || self.pull_m.abs() > PARTED_M;
+        self.parted_left_m = self.parted_left_m.or(Some(left_m)).filter(|_| is_parted);
+        // With a good sensor, only a wall keeps someone who is steered towards the line off it for so long.
+        let is_walled_off = self.parted_m(left_m) > WALLED_OFF_M
+            && self.pull_m.abs() > 0.6
+            && corridor.error_m(pose) < 0.35
+            && self.crowded_s.is_none();
+        if is_walled_off || (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
             // No wall has been shown, and they may have gone that way by choice, so the scene is not told.
             self.back_out(corridor, pose, crumbs);
             return true;
@@ -193,6 +206,11 @@ impl Pilot {
         true
     }
 
+    /// How far they have gone beside the route and not on it.
+    fn parted_m(&self, left_m: f64) -> f64 {
+        self.parted_left_m.map_or(0.0, |from_m| from_m - left_m)
+    }
+
     fn has_stalled(&mut self, left_m: f64, aim: Aim, pose: &Pose, elapsed_s: f64) -> bool {
         let Aim::Along(direction, _) = aim else { return false };
         let best_m = self.best_left_m.get_or_insert(left_m);
@@ -208,12 +226,14 @@ impl Pilot {
     fn back_out(&mut self, corridor: &Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> Setback {
         // Keep towards the side that the route was pulling to, or else to the side not tried last time.
         let (count, side) = match self.snag {
-            Some(snag) if self.pull_m.abs() < 0.4 => (snag.count + 1, -snag.side),
+            Some(snag) if self.pull_m.abs() < PARTED_M => (snag.count + 1, -snag.side),
             snag => (snag.map_or(1, |snag| snag.count + 1), self.pull_m.signum()),
         };
         let left_m = self.snag.map_or(f64::INFINITY, |snag| snag.left_m).min(corridor.left_m());
         self.snag = Some(Snag { left_m, spot: pose.position, count, side });
-        let back_m = BACK_M + 0.7 * BACK_M * f64::from((count - 1) % 4);
+        let back_m = (BACK_M + 0.7 * BACK_M * f64::from((count - 1) % 4))
+            .max((self.parted_m(corridor.left_m()) + 1.0).min(15.0));
+        (self.parted_left_m, self.pull_m) = (None, 0.0);
         self.shift = Vec3::ZERO;
         self.resume();
 

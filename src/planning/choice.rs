@@ -21,6 +21,9 @@ const WARINESS_M: f64 = 5.0;
 /// Someone in a blocked hazard is led no farther through it than this beyond the shortest way clear.
 const LEAVING_SLACK_M: f64 = 1.5;
 
+/// And, if they can be, this far beyond its edge: the suit stops a little short of the end of a route.
+const CLEAR_M: f64 = 1.0;
+
 /// A way that somebody could be sent.
 #[derive(Clone, Debug)]
 pub struct Choice {
@@ -209,18 +212,32 @@ impl Chooser<'_> {
     /// clear. Otherwise a hazard across the only door would be crossed by whoever stood at its edge.
     pub fn or_clear(&self, search: &mut BestFirst, choice: Result<Choice, NoRoute>) -> Result<Choice, NoRoute> {
         let graph = &self.ground.graph;
-        let is_clear = |node| !graph.hazards().traps(graph.position(node));
-        if is_clear(self.start) {
+        let depth_m = |node| graph.hazards().depth_m(graph.position(node));
+        if depth_m(self.start) <= 0.0 {
             return choice;
         }
-        let quest = Quest { chooser: self, estimate: |_| 0.0, is_goal: is_clear, pays_delays: false };
-        let Ok(path) = search.search(&quest, self.start, Priority::AStar, BUDGET).path else { return choice };
-        let trip = self.measure(path.nodes);
-        let inside_m = |nodes: &[NodeId]| {
-            let inside = nodes.windows(2).filter(|pair| !is_clear(pair[0]));
-            inside.map(|pair| graph.position(pair[0]).distance(graph.position(pair[1]))).sum::<f64>()
+        let way_clear = |clearance_m: f64| {
+            let is_goal = |node| depth_m(node) <= -clearance_m;
+            let quest = Quest { chooser: self, estimate: |_| 0.0, is_goal, pays_delays: false };
+            search.search(&quest, self.start, Priority::AStar, BUDGET).path.ok()
         };
-        let prompt = choice.ok().filter(|choice| inside_m(&choice.trip.nodes) <= trip.length_m + LEAVING_SLACK_M);
-        Ok(prompt.unwrap_or(Choice { trip, end: End::Clear, instead_of: None }))
+        let Some(path) = [CLEAR_M, 0.0].into_iter().find_map(way_clear) else { return choice };
+        // The metres inside, and the greatest depth.
+        let exposure = |nodes: &[NodeId]| {
+            let inside = nodes.windows(2).filter(|pair| depth_m(pair[0]) > 0.0);
+            inside.fold((0.0, 0.0), |(length_m, deepest_m), pair| {
+                (length_m + graph.position(pair[0]).distance(graph.position(pair[1])), depth_m(pair[0]).max(deepest_m))
+            })
+        };
+        let least = exposure(&path.nodes);
+        let is_prompt = |choice: &Choice| {
+            let (length_m, deepest_m) = exposure(&choice.trip.nodes);
+            length_m <= least.0 + LEAVING_SLACK_M && deepest_m <= least.1 + 0.1
+        };
+        Ok(choice.ok().filter(is_prompt).unwrap_or_else(|| Choice {
+            trip: self.measure(path.nodes),
+            end: End::Clear,
+            instead_of: None,
+        }))
     }
 }

@@ -1,5 +1,6 @@
 //! Who is in whose way right now.
 
+use super::End;
 use crate::geometry::Vec3;
 use crate::octree::Octree;
 
@@ -16,6 +17,8 @@ pub struct Body {
     pub heading: Vec3,
     /// The middle of the passage that is next on it.
     pub next_passage: Option<Vec3>,
+    /// Two who are bound for one place may face each other, on a stair, but never have to pass.
+    pub end: Option<End>,
     pub error_m: f64,
     /// They have reached their exit, and moved clear.
     pub is_gone: bool,
@@ -58,7 +61,7 @@ pub fn encounters(bodies: &[Body]) -> Vec<Encounter> {
             let theirs_m = passage.distance(them.position);
             let goes_first =
                 if mine_m.min(theirs_m) < 1.0 { (theirs_m, other) < (mine_m, index) } else { other < index };
-            other != index && is_opposite && them.heading.dot(me.heading) < -0.3 && goes_first
+            them.end != me.end && is_opposite && them.heading.dot(me.heading) < -0.3 && goes_first
         };
         encounter.yields_to = octree.nearest(me.position, MEETING_M, has_right_of_way);
         encounter

@@ -1,14 +1,12 @@
 //! Every node's cost to each way out: the heuristic that makes each person's A* walk almost straight to its goal.
 
 use super::costs::Ground;
-use crate::scene::{ExitId, NodeId};
+use crate::scene::{ExitId, NodeId, SAME_DOOR_M};
 use crate::search::Field;
 
 /// Each costs a search of the whole graph when something is lost. Past this many, ways out share a field, and a
 /// person is offered only the nearest of those that share.
 const MOST_FIELDS: usize = 6;
-/// Entry points this close are the same door.
-const SAME_DOOR_M: f64 = 4.0;
 
 #[derive(Debug, Default)]
 pub struct Door {

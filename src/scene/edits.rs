@@ -1,6 +1,6 @@
 //! What the commander changes in the scene.
 
-use super::{Change, Exit, Hazards, Scene, Serves};
+use super::{Change, Exit, Hazards, SAME_DOOR_M, Scene, Serves};
 use crate::geometry::Vec3;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,8 @@ impl Scene {
         let Some(named) = graph.exits().values().find(|exit| exit.name == name) else { return };
         let is_same = |exit: &Exit| {
             let both_entries = exit.entry_of.is_some() && named.entry_of.is_some() && exit.serves != Serves::Nobody;
-            exit.name == name || (both_entries && graph.position(exit.node).distance(graph.position(named.node)) < 3.0)
+            exit.name == name
+                || (both_entries && graph.position(exit.node).distance(graph.position(named.node)) < SAME_DOOR_M)
         };
         let same = graph.exits().iter().filter(|(_, exit)| is_same(exit));
         let changes: Vec<_> =

@@ -8,6 +8,8 @@ use crate::tracking::Join;
 /// A trail serves an exit if it passes this close, give or take its own error. Any wider could reach a trail
 /// behind the wall beside the door.
 const DOORSTEP_M: f64 = 1.0;
+/// Entry points this close are one door.
+pub const SAME_DOOR_M: f64 = 3.0;
 /// Entries this close in height are on one level: less than any storey, more than sloping ground and noise.
 const SAME_LEVEL_M: f64 = 2.2;
 
@@ -105,8 +107,9 @@ impl Scene {
             };
             let is_upstairs = self.entries.values().any(climbed_here);
             let name = format!("Entry {}", self.entries.len() + 1);
-            let exit =
-                self.add_exit(Exit { name, node, serves: Serves::Nobody, entry_of: Some(responder), is_open: true });
+            let is_beside = |exit: &&Exit| self.graph.position(exit.node).distance(position) < SAME_DOOR_M;
+            let is_open = self.graph.exits().values().filter(is_beside).all(|exit| exit.is_open);
+            let exit = self.add_exit(Exit { name, node, serves: Serves::Nobody, entry_of: Some(responder), is_open });
             self.entries.insert(responder, Entry { exit, position, climbed_to_m: height_m, is_upstairs });
             self.review_entries();
         }

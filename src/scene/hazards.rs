@@ -13,6 +13,8 @@ const MARGIN_M: f64 = 0.35;
 /// A metre inside a hazard costs this many more, for one that is merely costly and for leaving one that is blocked.
 const COSTLY_FACTOR: f64 = 5.0;
 const LEAVING_FACTOR: f64 = 30.0;
+/// And each metre deeper into a blocked one, since its middle is where the rubble or the fire is.
+const DEEPER_FACTOR: f64 = 2_000.0;
 /// Positions are of feet, and a hazard anywhere up to the head is in the way. A box that starts at the floor must
 /// also catch a position that errs a little below it.
 const BODY_M: (f64, f64) = (0.5, 1.5);
@@ -37,7 +39,10 @@ impl Hazard {
     fn for_feet(self) -> Self {
         let Shape::Box { min, max } = self.shape else { return self };
         let below_m = (BODY_M.1 - (max.z - min.z) / 2.0).clamp(BODY_M.0, BODY_M.1 - BODY_M.0);
-        Self { shape: Shape::Box { min: min - Vec3::new(0.0, 0.0, below_m), max }, ..self }
+        // One that is drawn up to the next floor's level must not catch the feet that stand on that floor.
+        let above_m = (max.z - min.z - BODY_M.1).clamp(0.0, BODY_M.0 + MARGIN_M);
+        let (min, max) = (min - Vec3::new(0.0, 0.0, below_m), max - Vec3::new(0.0, 0.0, above_m));
+        Self { shape: Shape::Box { min, max }, ..self }
     }
 
     /// How much of a step lies inside, near enough.
@@ -95,9 +100,11 @@ impl Hazards {
         self.near(from, to).any(|hazard| hazard.shape.deepest_m(from, to) > 0.0)
     }
 
-    /// Whether a point is inside a blocked hazard.
-    pub fn traps(&self, point: Vec3) -> bool {
-        self.near(point, point).any(|hazard| hazard.effect == Effect::Blocked && hazard.shape.depth_m(point) > 0.0)
+    /// How deep a point is in a blocked hazard. Outside, it is negative, and only exact within a metre or so.
+    pub fn depth_m(&self, point: Vec3) -> f64 {
+        let reach = Vec3::new(1.0, 1.0, 1.0);
+        let blocked = self.near(point - reach, point + reach).filter(|hazard| hazard.effect == Effect::Blocked);
+        blocked.map(|hazard| hazard.shape.depth_m(point)).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Whether a step goes from outside a blocked hazard into it.
@@ -106,17 +113,17 @@ impl Hazards {
         self.near(from, to).any(|hazard| hazard.effect == Effect::Blocked && enters(hazard.shape))
     }
 
-    /// What hazards add to a step: infinity if it goes into a blocked one or its margin. Someone already there may
-    /// move away, or along it.
+    /// What hazards add to a step: infinity if it goes into a blocked one or its margin. Someone already in the
+    /// margin may move about in it.
     pub fn toll_m(&self, from: Vec3, to: Vec3) -> f64 {
         let toll_m = |hazard: Hazard| {
             let (start_m, deepest_m) = (hazard.shape.depth_m(from), hazard.shape.deepest_m(from, to));
             match hazard.effect {
                 Effect::Costly if deepest_m > 0.0 => COSTLY_FACTOR * hazard.inside_m(from, to),
-                Effect::Blocked if start_m > 0.0 => LEAVING_FACTOR * hazard.inside_m(from, to),
-                Effect::Blocked if deepest_m > (start_m + 0.02).clamp(-MARGIN_M, -0.001) && deepest_m > start_m => {
-                    f64::INFINITY
+                Effect::Blocked if start_m > 0.0 => {
+                    LEAVING_FACTOR * hazard.inside_m(from, to) + DEEPER_FACTOR * (deepest_m - start_m - 0.02).max(0.0)
                 }
+                Effect::Blocked if deepest_m > if start_m > -MARGIN_M { 0.0 } else { -MARGIN_M } => f64::INFINITY,
                 _ => 0.0,
             }
         };

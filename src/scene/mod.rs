@@ -19,7 +19,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use edits::Edit;
-pub use exits::{Exit, ExitId, Serves};
+pub use exits::{Exit, ExitId, SAME_DOOR_M, Serves};
 pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
 pub use hazards::{Effect, Hazard, Hazards};

@@ -175,6 +175,10 @@ impl Planner {
             still: (situation.position, f64::INFINITY),
         });
         let was = std::mem::replace(&mut person.situation, situation);
+        if (situation.guided_s, situation.mayday) != (was.guided_s, was.mayday) {
+            // Standing still meant nothing until now.
+            person.still.1 = f64::INFINITY;
+        }
         if situation.goal != was.goal || situation.guided_s != was.guided_s {
             person.void = Some(Void::Ordered);
         } else if situation.setbacks > was.setbacks.max(WALKED_DOUBTED_AFTER) {
@@ -214,7 +218,17 @@ impl Planner {
         };
         let mut ranks: Vec<_> = self.people.iter().map(rank).collect();
         ranks.sort_unstable();
-        ranks.into_iter().map(|(.., responder)| responder).collect()
+        // A crew goes at the place of its most urgent member, so that it is booked whole before the next is planned.
+        let mut places = BTreeMap::new();
+        let place = |(index, (.., responder)): (usize, (_, _, _, _, ResponderId))| {
+            (
+                self.people[&responder].situation.crew.map_or(index, |crew| *places.entry(crew).or_insert(index)),
+                responder,
+            )
+        };
+        let mut placed: Vec<_> = ranks.into_iter().enumerate().map(place).collect();
+        placed.sort_by_key(|&(place, _)| place);
+        placed.into_iter().map(|(_, responder)| responder).collect()
     }
 
     /// The node that a rescuer makes for.

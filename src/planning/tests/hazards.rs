@@ -47,7 +47,7 @@ fn a_blockage_or_a_closed_exit_reroutes_at_once_and_is_never_dropped_for_a_route
 #[test]
 fn a_hazard_on_the_floor_above_or_below_is_no_obstacle() {
     let (mut site, who) = corridor(10.0);
-    let on = |z: f64| (Shape::Box { min: at(3, -2, z), max: at(7, 2, z + 2.2) }, Effect::Blocked);
+    let on = |z: f64| (Shape::Box { min: at(3, -2, z), max: at(7, 2, z + 2.6) }, Effect::Blocked);
     site.set_hazards(&[on(2.6), on(-2.6)]);
     site.plan();
     assert_eq!(site.to(who), "Bravo");
@@ -71,7 +71,7 @@ fn someone_inside_is_led_out_by_the_near_edge_even_if_that_leaves_no_route() {
     assert_eq!(site.to(who), "Delta");
     close(&mut site, "Delta", true);
     let route = site.route(who).unwrap();
-    assert!(route.end == End::Clear && (13.0..14.1).contains(&route.line.at(f64::INFINITY).x), "{route:?}");
+    assert!(route.end == End::Clear && (14.0..14.6).contains(&route.line.at(f64::INFINITY).x), "{route:?}");
     (0..10).for_each(|_| site.advance());
     assert_eq!(site.route(who), Err(NoRoute::Blocked));
 }
