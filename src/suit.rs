@@ -30,7 +30,7 @@ pub fn describe(playing: &Playing) -> String {
     let mut words = playing.cue.to_string().replace('_', " ").to_uppercase();
     words.extend(playing.bearing_deg.map(|deg| format!(" {deg:+.0}°")));
     words.extend(playing.turn.map(|side| if side == Side::Left { ", then left" } else { ", then right" }));
-    words.extend(playing.left_m.map(|metres| format!("   {metres:.0} m to the exit")));
+    words.extend(playing.left_m.map(|metres| format!("   {metres:.0} m to go")));
     words.extend(playing.left_s.map(|seconds| format!(", {seconds:.0} s")));
     words.extend(playing.offline.then_some("   (out of contact)"));
     words.extend(playing.retracing.then_some(" (retracing your steps)"));

@@ -1,23 +1,28 @@
 //! Owns the roster and the orders, and starts each person's actors, which then outlive their connections.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use actix::{Actor, Addr, AsyncContext, Context, Handler, MessageResult};
+use actix::{
+    Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, ResponseActFuture, WrapFuture,
+};
 
-use super::planner::{Introduce, PlannerActor};
+use super::planner::{Introduce, Measure, PlannerActor};
 use super::responder::ResponderActor;
 use super::scene::{Edited, SceneActor};
 use super::suit::{Directed, SuitActor, Warned};
 use super::{Directory, message};
 use crate::clock::Clock;
 use crate::guidance::Report;
-use crate::incident::{Incident, Order, OrderKind, Refusal, Request, Stage, Status};
+use crate::incident::{Incident, Nearest, Order, OrderKind, Refusal, Request, Stage, Status, Target};
 use crate::planning::Overview;
 use crate::scene::ResponderId;
 use crate::tracking::Counts;
 
 /// How often hazards are checked for having expired.
 const TICK_S: f64 = 0.25;
+/// A search takes milliseconds. After this long, the commander does better to choose a crew by eye.
+const PLANNER_PATIENCE: Duration = Duration::from_secs(2);
 
 /// One person's actors.
 #[derive(Clone)]
@@ -110,6 +115,47 @@ impl Handler<Command> for IncidentActor {
     }
 }
 
+/// Asks who is nearest to a target by route.
+pub struct FindNearest(pub Target);
+message!(FindNearest => Result<Vec<Nearest>, Unranked>);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unranked {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("the planner did not answer in time; try again, or choose a crew yourself")]
+    PlannerSilent,
+}
+
+impl Handler<FindNearest> for IncidentActor {
+    type Result = ResponseActFuture<Self, Result<Vec<Nearest>, Unranked>>;
+
+    /// Other messages are handled while the planner works, so a slow search holds up no order or mayday.
+    fn handle(&mut self, FindNearest(target): FindNearest, _: &mut Context<Self>) -> Self::Result {
+        let goal = match self.incident.goal(&target) {
+            Ok(goal) => goal,
+            Err(refusal) => return Box::pin(actix::fut::ready(Err(refusal.into()))),
+        };
+        let lengths_m = self.planner.send(Measure(goal)).timeout(PLANNER_PATIENCE);
+        Box::pin(lengths_m.into_actor(self).map(move |lengths_m, actor, _| {
+            lengths_m.map(|lengths_m| actor.incident.rank(goal, &lengths_m)).map_err(|_| Unranked::PlannerSilent)
+        }))
+    }
+}
+
+/// How many litres of air someone has left.
+pub struct Gauged(pub ResponderId, pub f64);
+message!(Gauged => ());
+
+impl Handler<Gauged> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Gauged(id, litres): Gauged, _: &mut Context<Self>) {
+        self.incident.gauge(id, litres, self.clock.now_s());
+        self.pass_on();
+    }
+}
+
 pub struct Requested(pub ResponderId, pub Request);
 message!(Requested => Result<(), Refusal>);
 
@@ -118,6 +164,7 @@ impl Handler<Requested> for IncidentActor {
 
     fn handle(&mut self, Requested(id, request): Requested, _: &mut Context<Self>) -> Self::Result {
         self.incident.request(id, request, self.clock.now_s())?;
+        tracing::info!(responder = id.0, ?request, "request taken");
         self.pass_on();
         Ok(())
     }

@@ -28,6 +28,8 @@ pub struct Actors {
     pub incident: Addr<incident::IncidentActor>,
     pub directory: Arc<Directory>,
     pub clock: Clock,
+    /// Random, so that devices can tell a restart from a reconnect.
+    pub incident_id: u64,
 }
 
 impl Actors {
@@ -42,7 +44,7 @@ impl Actors {
         });
         let scene = scene::SceneActor::new(clock, planner.clone()).start();
         let incident = context.run(incident::IncidentActor::new(state, clock, directory.clone(), scene, planner));
-        Self { incident, directory, clock }
+        Self { incident, directory, clock, incident_id: fastrand::u64(..1 << 53) }
     }
 }
 

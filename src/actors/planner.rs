@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use actix::{Actor, Addr, Context, Handler};
+use actix::{Actor, Addr, Context, Handler, MessageResult};
 
 use super::incident::{IncidentActor, Surveyed};
 use super::message;
 use super::suit::{Planned, SuitActor};
 use crate::clock::Clock;
-use crate::planning::{Mode, Planner, Situation};
+use crate::planning::{Goal, Mode, Planner, Situation};
 use crate::scene::{Change, ResponderId};
 
 /// How often the commander's overview is renewed. It reads the whole graph, so it is done on this thread.
@@ -41,6 +41,18 @@ impl Handler<Introduce> for PlannerActor {
 
     fn handle(&mut self, Introduce(responder, suit): Introduce, _: &mut Context<Self>) {
         self.suits.insert(responder, suit);
+    }
+}
+
+/// Asks how far everyone is from a goal by route.
+pub struct Measure(pub Goal);
+message!(Measure => BTreeMap<ResponderId, f64>);
+
+impl Handler<Measure> for PlannerActor {
+    type Result = MessageResult<Measure>;
+
+    fn handle(&mut self, Measure(goal): Measure, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(self.planner.lengths_to(goal))
     }
 }
 

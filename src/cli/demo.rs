@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 
 use super::arguments::within;
 use super::output::{clock_time, print, print_json, redraw};
-use super::{simulate, status};
+use super::{board, simulate};
 use crate::sim::{LiveDrill, Scenario};
 
 /// A headless demo ends by now, whoever is still inside.
@@ -44,7 +44,7 @@ pub async fn run(args: Args) -> Result<()> {
             let headline = format!("{time}  {phase}. {} of {} out.", outcome.out, outcome.responders);
             if draws && (drill.now_s() - shown_s >= 0.15 * speed || drill.is_over()) {
                 shown_s = drill.now_s();
-                redraw(&format!("{title}\n\n{headline}\n\n{}\n", status::board(&drill.status().await?)))?;
+                redraw(&format!("{title}\n\n{headline}\n\n{}\n", board::draw(&drill.status().await?)))?;
             } else if !draws && (std::mem::replace(&mut were_out, outcome.out) != outcome.out || was_ordered) {
                 eprintln!("{headline}");
             }

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout, and everything else to stderr.
 
 mod arguments;
+mod board;
 mod compare;
 mod demo;
 mod enroll;

@@ -10,7 +10,9 @@ use crate::client::{Client, Forward, JoinCode, Options, Profile, Request, Role, 
 use crate::suit::{describe, draw};
 
 const FRAME: Duration = Duration::from_millis(50);
-const KEYS: &str = "Type a word and Enter: out (ask for the way out), stop, ack (answer an order).";
+const KEYS: &str = "Type a word and Enter: out (ask for the way out), stop, ack (answer an order), mayday, blocked (the way ahead is).";
+const CALLING: &str = "MAYDAY: calling, not yet heard.";
+const HEARD: &str = "MAYDAY: the server has it.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,6 +62,12 @@ async fn wear(client: &Client, json: bool) -> Result<()> {
     });
     let draws = !json && std::io::stdout().is_terminal();
     let (mut playing, mut since, mut trouble) = (client.playing(), Instant::now(), None);
+    let (mut refusal, mut mayday) = (None, None);
+    // Forgetting the last refusal lets the same one be shown again for a second try.
+    let ask = |request, shown: &mut Option<String>| {
+        *shown = None;
+        client.request(request);
+    };
     loop {
         tokio::select! {
             next = client.next() => {
@@ -75,20 +83,39 @@ async fn wear(client: &Client, json: bool) -> Result<()> {
                 playing = next;
             }
             Some(line) = typed.recv() => match line.trim().to_lowercase().as_str() {
-                "out" => client.request(Request::WayOut),
-                "stop" => client.request(Request::Stop),
+                "out" => ask(Request::WayOut, &mut refusal),
+                "stop" => ask(Request::Stop, &mut refusal),
+                "blocked" => ask(Request::Blocked, &mut refusal),
+                "mayday" => {
+                    ask(Request::Mayday, &mut refusal);
+                    mayday = Some(CALLING);
+                    if !draws {
+                        eprintln!("{CALLING}");
+                    }
+                }
                 "ack" => client.acknowledge(),
                 _ => eprintln!("{KEYS}"),
             },
             () = tokio::time::sleep(FRAME) => {}
         }
-        let before = std::mem::replace(&mut trouble, client.trouble());
+        let now_mayday = client.is_mayday_heard().then_some(HEARD).or(mayday.filter(|&state| state == CALLING));
+        let news = [
+            renew(&mut mayday, now_mayday).map(|state| state.unwrap_or("The mayday no longer stands.").to_owned()),
+            renew(&mut refusal, client.refusal().map(|reason| format!("Refused: {reason}"))).flatten(),
+            renew(&mut trouble, client.trouble()).flatten().map(|trouble| format!("{trouble}; still trying")),
+        ];
         if draws {
-            let order = client.awaits_acknowledgement().then(|| "An order is waiting for your answer.".to_owned());
-            let notice = trouble.clone().or(order).unwrap_or_default();
-            redraw(&format!("\n{}\n  {notice}\n\n{KEYS}", draw(&playing, since.elapsed().as_millis() as u64)))?;
-        } else if let Some(trouble) = trouble.as_ref().filter(|_| trouble != before) {
-            eprintln!("{trouble}; still trying");
+            let order = client.awaits_acknowledgement().then_some("An order is waiting for your answer.");
+            let notices = [mayday, refusal.as_deref(), trouble.as_deref().or(order)];
+            let notices: String = notices.into_iter().flatten().map(|notice| format!("  {notice}\n")).collect();
+            redraw(&format!("\n{}\n{notices}\n{KEYS}", draw(&playing, since.elapsed().as_millis() as u64)))?;
+        } else {
+            news.into_iter().flatten().for_each(|line| eprintln!("{line}"));
         }
     }
+}
+
+/// Keeps the new value, and returns it if it differs from the old.
+fn renew<T: Clone + PartialEq>(kept: &mut T, new: T) -> Option<T> {
+    (std::mem::replace(kept, new) != *kept).then(|| kept.clone())
 }

@@ -98,9 +98,21 @@ impl Client {
         self.shared.update(|state, now_s| state.device.upload(readings, now_s));
     }
 
-    /// Passes on the wearer's request, and keeps trying until the server has it.
+    /// Reports the litres of free air left in the wearer's cylinder. Out of contact the reading is dropped, so
+    /// report every few seconds.
+    pub fn report_air(&self, litres: f64) {
+        self.shared.update(|state, _| state.device.report_air(litres));
+    }
+
+    /// Passes on the wearer's request, and keeps trying until the server has it. The exception is
+    /// [`Request::Blocked`], which is about one spot: out of contact it ends in a [`Client::refusal`].
     pub fn request(&self, request: Request) {
-        self.shared.update(|state, _| state.device.request(request));
+        self.shared.update(|state, now_s| state.device.request(request, now_s));
+    }
+
+    /// Whether the server has a mayday standing for the wearer. Only a suit is told when it is cleared.
+    pub fn is_mayday_heard(&self) -> bool {
+        self.shared.lock().device.is_mayday_heard()
     }
 
     /// Whether there is an order that the wearer has not answered.
@@ -137,7 +149,7 @@ impl Client {
         self.shared.lock().trouble.clone()
     }
 
-    /// Why the server would not take the last request, as happens if it is too old to know that kind.
+    /// Why a request was not taken, until the wearer makes another. Let them know.
     pub fn refusal(&self) -> Option<String> {
         self.shared.lock().device.refusal().map(str::to_owned)
     }

@@ -46,14 +46,16 @@ pub struct Device {
     /// The last cue, when the server decided it, and when it expires here.
     cue: Option<(Playing, u64, f64)>,
     asked: bool,
-    /// Why the server would not take the last request.
+    /// As far as we have heard, the server holds a mayday for the wearer.
+    is_mayday_heard: bool,
+    /// Why a request was not taken, since the wearer last made one.
     refusal: Option<String>,
     /// The standing order, and whether the wearer has answered it.
     order: Option<(u64, bool)>,
     /// The server last had the wearer under guidance, so silence must be announced.
     was_guided: bool,
-    /// The server's clock at its last cue.
-    server_ms: u64,
+    /// From the last welcome.
+    incident: Option<u64>,
     reported_s: f64,
     fallback: Fallback,
 }
@@ -71,10 +73,11 @@ impl Device {
             clock_offset: None,
             cue: None,
             asked: false,
+            is_mayday_heard: false,
             refusal: None,
             order: None,
             was_guided: false,
-            server_ms: 0,
+            incident: None,
             reported_s: 0.0,
             fallback: Fallback::default(),
         }
@@ -88,6 +91,9 @@ impl Device {
     pub fn disconnect(&mut self) {
         self.clock_offset = None;
         self.outbox.clear();
+        if self.withdraw(&[Request::Blocked]) {
+            self.refusal = Some("contact was lost, so the blockage may not have been marked".to_owned());
+        }
     }
 
     /// What there is to send: fixes as datagrams, and the rest on the stream.
@@ -134,11 +140,48 @@ impl Device {
         }
     }
 
-    pub fn request(&mut self, what: Request) {
+    pub fn request(&mut self, what: Request, now_s: f64) {
         self.refusal = None;
-        self.asked = what == Request::WayOut;
-        self.unacknowledged.retain(|_, message| !matches!(message, Uplink::Request { .. }));
+        match what {
+            Request::WayOut | Request::Stop => {
+                self.asked = what == Request::WayOut;
+                self.withdraw(&[Request::WayOut, Request::Stop]);
+            }
+            Request::Mayday if self.awaits(what) => return,
+            // The server places it by where the wearer is when it arrives, which by then would be somewhere else.
+            Request::Blocked if !self.is_in_contact(now_s) => {
+                self.refusal = Some("out of contact, so the blockage was not marked".to_owned());
+                return;
+            }
+            Request::Mayday | Request::Blocked => {}
+        }
         self.send_until_acknowledged(|id| Uplink::Request { id, what });
+    }
+
+    /// Cues run out seconds before a dead connection is given up.
+    fn is_in_contact(&self, now_s: f64) -> bool {
+        self.clock_offset.is_some() && self.expires_s().is_none_or(|expires_s| now_s < expires_s)
+    }
+
+    fn awaits(&self, request: Request) -> bool {
+        self.unacknowledged.values().any(|message| matches!(message, Uplink::Request { what, .. } if *what == request))
+    }
+
+    /// Stops sending requests of these kinds, and says whether there were any.
+    fn withdraw(&mut self, kinds: &[Request]) -> bool {
+        let before = self.unacknowledged.len();
+        self.unacknowledged
+            .retain(|_, message| !matches!(message, Uplink::Request { what, .. } if kinds.contains(what)));
+        self.unacknowledged.len() < before
+    }
+
+    pub fn is_mayday_heard(&self) -> bool {
+        self.is_mayday_heard
+    }
+
+    /// Out of contact it is dropped, because an old reading would promise air that has since been breathed.
+    pub fn report_air(&mut self, litres: f64) {
+        self.send(Uplink::Air { litres });
     }
 
     pub fn refusal(&self) -> Option<&str> {
@@ -158,19 +201,17 @@ impl Device {
 
     pub fn receive(&mut self, message: Downlink, now_s: f64) {
         match message {
-            Downlink::Welcome { clock_ms, .. } => {
+            Downlink::Welcome { clock_ms, incident, .. } => {
                 self.clock_offset = Some((now_s - clock_ms as f64 / 1e3, now_s));
                 self.cue = None;
-                // A restarted server counts its orders anew, so an old answer must not stand for one of them.
-                self.order = self.order.map(|(id, answered)| (id, answered && clock_ms >= self.server_ms));
                 self.outbox = self.unacknowledged.values().cloned().collect();
-                if self.asked && !self.outbox.iter().any(|message| matches!(message, Uplink::Request { .. })) {
-                    // The server may have restarted and forgotten.
-                    self.request(Request::WayOut);
+                if std::mem::replace(&mut self.incident, incident) != incident || incident.is_none() {
+                    self.start_afresh();
                 }
             }
             Downlink::Cue(cue) => self.receive_cue(cue, now_s),
-            Downlink::Order { id, what } => {
+            Downlink::Order { id, what, mayday } => {
+                self.is_mayday_heard = mayday;
                 // A receipt for an order that we cannot show would tell the commander that it had got through.
                 let id = id.filter(|_| what != Some(OrderWord::Unknown));
                 self.order = id.map(|id| (id, self.order == Some((id, true))));
@@ -178,7 +219,10 @@ impl Device {
                     self.send(Uplink::Receipt { order, acknowledged });
                 }
             }
-            Downlink::Ack { id } => drop(self.unacknowledged.remove(&id)),
+            Downlink::Ack { id } => {
+                let answered = self.unacknowledged.remove(&id);
+                self.is_mayday_heard |= matches!(answered, Some(Uplink::Request { what: Request::Mayday, .. }));
+            }
             Downlink::Refused { id, reason } => {
                 if self.unacknowledged.remove(&id).is_some() {
                     self.refusal = Some(reason);
@@ -199,6 +243,19 @@ impl Device {
         }
     }
 
+    /// Makes again the requests that a restarted server has forgotten. After a mere reconnect that would do harm:
+    /// it would raise a mayday that the commander had cleared, or end a rescue.
+    fn start_afresh(&mut self) {
+        // Orders are counted anew, so an old answer must not stand for one of them.
+        self.order = self.order.map(|(id, _)| (id, false));
+        let mayday = std::mem::take(&mut self.is_mayday_heard);
+        for (stands, what) in [(mayday, Request::Mayday), (self.asked, Request::WayOut)] {
+            if stands && !self.awaits(what) {
+                self.send_until_acknowledged(|id| Uplink::Request { id, what });
+            }
+        }
+    }
+
     /// A cue's life is counted from when the server decided it, so one that was held up on the way is already over.
     fn receive_cue(&mut self, message: CueMessage, now_s: f64) {
         let Some((offset_s, checked_s)) = self.clock_offset else { return };
@@ -207,7 +264,6 @@ impl Device {
         self.clock_offset = Some((offset_s, now_s));
         if self.cue.as_ref().is_none_or(|&(_, clock_ms, _)| message.clock_ms >= clock_ms) {
             let (clock_ms, expires_s) = (message.clock_ms, decided_s + offset_s + f64::from(message.ttl_ms) / 1e3);
-            self.server_ms = clock_ms;
             self.was_guided = message.cue != Cue::Quiet;
             self.cue = Some((Playing::sent(message, &self.options.profile), clock_ms, expires_s));
         }
@@ -218,10 +274,14 @@ impl Device {
         self.cue.as_ref().map(|&(.., expires_s)| expires_s)
     }
 
+    fn is_guided(&self) -> bool {
+        self.was_guided || self.asked || self.order.is_some() || self.is_mayday_heard || self.awaits(Request::Mayday)
+    }
+
     pub fn playing(&mut self, now_s: f64) -> Playing {
         match &self.cue {
             Some((playing, _, expires_s)) if now_s < *expires_s => playing.clone(),
-            _ if self.was_guided || self.asked || self.order.is_some() => {
+            _ if self.is_guided() => {
                 self.fallback.playing(&self.history, self.reported_s, &self.options.profile, now_s)
             }
             _ => Playing::offline(Cue::Quiet.into(), &self.options.profile),

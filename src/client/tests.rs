@@ -24,9 +24,21 @@ impl Bench {
         self.0.receive(decode(&encode(&message)).unwrap(), AHEAD_S + at_s);
     }
 
-    fn reconnect(&mut self, at_s: f64) {
+    fn join(&mut self, incident: Option<u64>, at_s: f64) {
         self.0.disconnect();
-        self.hear(at_s, json!({ "type": "welcome", "version": 1, "name": "ana", "clock_ms": (at_s * 1e3) as u64 }));
+        let clock_ms = (at_s * 1e3) as u64;
+        self.hear(
+            at_s,
+            json!({ "type": "welcome", "version": 1, "name": "ana", "clock_ms": clock_ms, "incident": incident }),
+        );
+    }
+
+    fn reconnect(&mut self, at_s: f64) {
+        self.join(Some(7), at_s);
+    }
+
+    fn ask(&mut self, what: Request) {
+        self.0.request(what, AHEAD_S);
     }
 
     fn playing(&mut self, at_s: f64) -> Playing {
@@ -89,7 +101,7 @@ fn silence_is_announced_only_to_someone_who_expects_guidance() {
     assert_eq!(bench.playing(9.0).cue, Cue::NoGuidance);
 
     let mut bench = Bench::offline();
-    bench.0.request(Request::WayOut);
+    bench.ask(Request::WayOut);
     assert_eq!(bench.playing(0.0).cue, Cue::NoGuidance);
 }
 
@@ -187,8 +199,8 @@ fn the_kept_trail_is_bounded_and_loses_its_oldest_end() {
 #[test]
 fn a_request_is_sent_on_each_connection_until_it_is_acknowledged() {
     let mut bench = Bench::offline();
-    bench.0.request(Request::WayOut);
-    bench.0.request(Request::Stop);
+    bench.ask(Request::WayOut);
+    bench.ask(Request::Stop);
     for at_s in [1.0, 2.0] {
         bench.reconnect(at_s);
         assert_eq!(bench.sent(), json!([{ "type": "request", "id": 2, "what": "stop" }]));
@@ -201,23 +213,111 @@ fn a_request_is_sent_on_each_connection_until_it_is_acknowledged() {
 }
 
 #[test]
-fn a_standing_wish_for_the_way_out_is_repeated_after_a_reconnect() {
+fn a_standing_wish_for_the_way_out_is_repeated_only_to_a_server_that_may_have_forgotten_it() {
     let mut bench = Bench::connected();
-    bench.0.request(Request::WayOut);
+    bench.ask(Request::WayOut);
     bench.hear(0.0, json!({ "type": "ack", "id": 1 }));
     bench.reconnect(1.0);
-    assert_eq!(bench.sent(), json!([{ "type": "request", "id": 2, "what": "way_out" }]));
+    assert_eq!(bench.sent(), json!([]));
+    for (id, incident) in [(2, Some(8)), (3, None), (4, None)] {
+        bench.join(incident, 2.0);
+        assert_eq!(bench.sent(), json!([request(id, "way_out")]));
+        bench.hear(2.0, json!({ "type": "ack", "id": id }));
+    }
+}
+
+fn request(id: u64, what: &str) -> Value {
+    json!({ "type": "request", "id": id, "what": what })
+}
+
+#[test]
+fn no_later_request_replaces_a_mayday_and_it_replaces_none() {
+    let mut bench = Bench::offline();
+    for what in [Request::Mayday, Request::WayOut, Request::Blocked, Request::Stop, Request::Mayday] {
+        bench.ask(what);
+    }
+    assert_eq!(bench.playing(0.0).cue, Cue::NoGuidance);
+    for at_s in [1.0, 2.0] {
+        bench.reconnect(at_s);
+        assert_eq!(bench.sent(), json!([request(1, "mayday"), request(3, "stop")]));
+        bench.hear(at_s, json!({ "type": "order" }));
+        assert!(!bench.0.is_mayday_heard());
+    }
+    bench.hear(2.0, json!({ "type": "ack", "id": 1 }));
+    assert!(bench.0.is_mayday_heard());
+    assert_eq!(bench.playing(9.0).cue, Cue::NoGuidance);
+}
+
+#[test]
+fn a_mayday_is_raised_again_after_a_restart_until_the_commander_clears_it() {
+    let mut bench = Bench::connected();
+    bench.ask(Request::Mayday);
+    bench.hear(0.0, json!({ "type": "ack", "id": 1 }));
+    bench.reconnect(1.0);
+    assert_eq!(bench.sent(), json!([]));
+    // The new server's clock is already ahead of the old one's.
+    bench.join(Some(8), 60.0);
+    assert_eq!(bench.sent(), json!([request(2, "mayday")]));
+    bench.hear(60.0, json!({ "type": "ack", "id": 2 }));
+    bench.hear(61.0, json!({ "type": "order" }));
+    for incident in [8, 9] {
+        bench.join(Some(incident), 62.0);
+        assert_eq!((bench.sent(), bench.playing(62.0).cue), (json!([]), Cue::Quiet));
+    }
+}
+
+#[test]
+fn a_mayday_that_the_commander_raised_also_outlives_a_restart() {
+    let mut bench = Bench::connected();
+    bench.hear(0.0, json!({ "type": "order", "mayday": true }));
+    bench.join(Some(8), 1.0);
+    assert_eq!(bench.sent(), json!([request(1, "mayday")]));
+}
+
+#[test]
+fn a_blockage_is_reported_at_once_or_never() {
+    let (mut offline, mut silent, mut cut_off) = (Bench::offline(), Bench::connected(), Bench::connected());
+    offline.ask(Request::Blocked);
+    silent.hear(0.0, cue("left", 0.0));
+    silent.0.request(Request::Blocked, AHEAD_S + 2.0);
+    assert_eq!(silent.sent(), json!([]));
+    cut_off.ask(Request::Blocked);
+    assert_eq!((cut_off.sent(), cut_off.0.refusal()), (json!([request(1, "blocked")]), None));
+    for mut bench in [offline, silent, cut_off] {
+        bench.reconnect(5.0);
+        assert_eq!(bench.sent(), json!([]));
+        assert!(bench.0.refusal().unwrap().contains("contact"));
+    }
+}
+
+#[test]
+fn reporting_a_blockage_keeps_the_wish_for_the_way_out() {
+    let mut bench = Bench::connected();
+    bench.ask(Request::WayOut);
+    bench.hear(0.0, json!({ "type": "ack", "id": 1 }));
+    bench.ask(Request::Blocked);
+    bench.join(Some(8), 1.0);
+    assert_eq!(bench.sent(), json!([request(3, "way_out")]));
+}
+
+#[test]
+fn an_air_reading_is_never_kept_for_later() {
+    let mut bench = Bench::offline();
+    bench.0.report_air(1000.0);
+    bench.reconnect(1.0);
+    bench.0.report_air(900.0);
+    assert_eq!(bench.sent(), json!([{ "type": "air", "litres": 900.0 }]));
 }
 
 #[test]
 fn a_refused_request_is_reported_and_not_sent_again() {
     let mut bench = Bench::connected();
-    bench.0.request(Request::Stop);
+    bench.ask(Request::Stop);
     bench.hear(0.0, json!({ "type": "refused", "id": 1, "reason": "too new" }));
     bench.reconnect(1.0);
     assert_eq!(bench.sent(), json!([]));
     assert_eq!(bench.0.refusal(), Some("too new"));
-    bench.0.request(Request::WayOut);
+    bench.ask(Request::WayOut);
     assert_eq!(bench.0.refusal(), None);
 }
 
@@ -235,6 +335,10 @@ fn an_answer_given_offline_arrives_later_and_counts_for_that_order_only() {
     assert_eq!(bench.sent(), receipt(1, true));
     bench.hear(2.0, order(2));
     assert_eq!(bench.sent(), receipt(2, false));
+    bench.0.acknowledge();
+    bench.join(Some(8), 60.0);
+    bench.hear(60.0, order(2));
+    assert_eq!(bench.sent(), receipt(2, false), "a restarted server's second order is another order");
 }
 
 #[test]
@@ -280,7 +384,7 @@ fn with_no_route_ever_sent_it_retraces_the_trail_and_claims_no_arrival() {
     let mut bench = Bench::offline();
     let now_s = bench.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 10.0, 0.0], [7.0, 10.0, 0.0]]);
     assert_eq!(bench.playing(now_s).cue, Cue::Quiet);
-    bench.0.request(Request::WayOut);
+    bench.ask(Request::WayOut);
     let playing = bench.playing(now_s);
     assert_eq!((playing.cue, playing.retracing), (Cue::Left, true));
     let now_s = bench.go(now_s, &[[7.0, 10.0, 0.0], [1.0, 10.0, 0.0], [1.0, 5.0, 0.0]]);
@@ -298,7 +402,7 @@ fn it_retraces_neither_a_broken_trail_nor_against_the_servers_no_route() {
     refused.go(0.0, &[[1.0, 0.0, 0.0], [1.0, 20.0, 0.0]]);
     refused.hear(now_s, json!({ "type": "route", "waypoints": [], "accuracy": 0 }));
     for mut bench in [jumped, refused] {
-        bench.0.request(Request::WayOut);
+        bench.ask(Request::WayOut);
         assert_eq!(bench.playing(now_s).cue, Cue::NoGuidance);
     }
 }

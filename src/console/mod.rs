@@ -11,8 +11,8 @@ use actix_web::middleware::{Next, from_fn};
 use actix_web::web::{self, Data, Json};
 use actix_web::{App, Error, HttpResponse, HttpServer};
 
-use crate::actors::incident::{Command, GetStatus, IncidentActor};
-use crate::incident::{Order, OrderKind, Status};
+use crate::actors::incident::{Command, FindNearest, GetStatus, IncidentActor, Unranked};
+use crate::incident::{Nearest, Order, OrderKind, Status, Target};
 use crate::wire::Secret;
 
 /// An order is a few hundred bytes.
@@ -33,7 +33,8 @@ pub fn serve(listener: TcpListener, incident: Addr<IncidentActor>, token: Secret
         let routes = web::scope("/api/v1")
             .wrap(from_fn(authorize))
             .route("/status", web::get().to(status))
-            .route("/orders", web::post().to(order));
+            .route("/orders", web::post().to(order))
+            .route("/nearest", web::post().to(nearest));
         App::new().app_data(api.clone()).app_data(json).service(routes)
     };
     Ok(HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1).listen(listener)?.run())
@@ -70,4 +71,12 @@ async fn status(api: Data<Api>) -> Result<Json<Status>, Error> {
 async fn order(api: Data<Api>, Json(kind): Json<OrderKind>) -> Result<Json<Order>, Error> {
     let answer = api.incident.send(Command(kind)).await.map_err(stopping)?;
     answer.map(Json).map_err(|refusal| refuse(StatusCode::UNPROCESSABLE_ENTITY, refusal))
+}
+
+async fn nearest(api: Data<Api>, Json(target): Json<Target>) -> Result<Json<Vec<Nearest>>, Error> {
+    let answer = api.incident.send(FindNearest(target)).await.map_err(stopping)?;
+    answer.map(Json).map_err(|cause| match cause {
+        Unranked::Refused(_) => refuse(StatusCode::UNPROCESSABLE_ENTITY, cause),
+        Unranked::PlannerSilent => refuse(StatusCode::SERVICE_UNAVAILABLE, cause),
+    })
 }

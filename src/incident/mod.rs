@@ -1,6 +1,7 @@
 //! Who is at the incident, what they have been ordered to do, and what they have asked for.
 
 mod air;
+mod exits;
 mod hazards;
 mod orders;
 mod rescue;
@@ -10,12 +11,13 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use hazards::Standing;
 pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target};
 pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
 pub use status::{Links, ResponderStatus, Status};
 
-use crate::guidance::{Cue, Directive, Report};
+use crate::guidance::{Directive, Report};
 use crate::planning::Overview;
 use crate::scene::{Edit, Hazards, ResponderId};
 use crate::tracking::Counts;
@@ -64,7 +66,7 @@ pub struct Incident {
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
     hazards: Vec<hazards::Standing>,
-    declared_exits: Vec<String>,
+    exits: exits::Ordered,
     pub overview: Overview,
     news: News,
 }
@@ -125,7 +127,7 @@ impl Incident {
     pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts, now_s: f64) {
         let directive = self.person(id).directive;
         match (directive.rescue, directive.evacuation) {
-            (Some((order, _)), _) => self.follow_rescue(id, order, report.signal.cue == Cue::Arrived, now_s),
+            (Some((order, goal)), _) => self.follow_rescue(id, order, rescue::has_reached(&report, goal), now_s),
             (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out),
             _ => {}
         }

@@ -172,12 +172,8 @@ impl Incident {
             }
             OrderKind::Lift { hazard } => self.lift(hazard)?,
             OrderKind::Exit { name, at } => self.declare_exit(&name, at)?,
-            OrderKind::CloseExit { name } => {
-                self.news.edits.push(Edit::SetExitOpen { name: self.find_exit(&name)?, is_open: false })
-            }
-            OrderKind::OpenExit { name } => {
-                self.news.edits.push(Edit::SetExitOpen { name: self.find_exit(&name)?, is_open: true })
-            }
+            OrderKind::CloseExit { name } => self.set_exit_open(&name, false)?,
+            OrderKind::OpenExit { name } => self.set_exit_open(&name, true)?,
             OrderKind::Capacity { at, per_s } if at.is_plausible() && (0.01..=20.0).contains(&per_s) => {
                 self.news.edits.push(Edit::Capacity { at, per_s });
             }
@@ -186,28 +182,6 @@ impl Incident {
             }
         }
         Ok(())
-    }
-
-    pub fn declare_exit(&mut self, name: &str, at: Vec3) -> Result<(), Refusal> {
-        let name = checked_name(name)?.to_owned();
-        if self.find_exit(&name).is_ok() {
-            return Err(Refusal::Invalid("there is already an exit of that name"));
-        }
-        if !at.is_plausible() {
-            return Err(Refusal::Invalid("that point is out of the world"));
-        }
-        self.declared_exits.push(name.clone());
-        self.news.edits.push(Edit::DeclareExit { name, at });
-        Ok(())
-    }
-
-    /// An exit's name as the scene spells it.
-    fn find_exit(&self, name: &str) -> Result<String, Refusal> {
-        let mut names = self.declared_exits.iter().chain(self.overview.exits.iter().map(|exit| &exit.name));
-        names
-            .find(|known| known.to_lowercase() == name.trim().to_lowercase())
-            .cloned()
-            .ok_or_else(|| Refusal::NoSuchExit(name.to_owned()))
     }
 
     pub(super) fn audience(&self, who: &Audience) -> Result<Vec<ResponderId>, Refusal> {

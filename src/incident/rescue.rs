@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, Incident, Refusal, Stage, Target};
-use crate::planning::Goal;
+use crate::guidance::{Cue, Report};
+use crate::planning::{End, Goal};
 use crate::scene::ResponderId;
 
 /// How long rescuers feel "arrived" before their suits turn to the way out.
@@ -19,12 +20,21 @@ pub struct Nearest {
     pub length_m: f64,
 }
 
+/// A report from just before the order may say "arrived" of an exit, or of an earlier target.
+pub(super) fn has_reached(report: &Report, goal: Goal) -> bool {
+    report.signal.cue == Cue::Arrived
+        && report.plan.as_ref().is_ok_and(|route| (route.goal, route.end) == (goal, End::Target))
+}
+
 impl Incident {
     /// Sets a crew's members, who leave any other crew. With no members it is disbanded.
     pub(super) fn form_crew(&mut self, name: &str, members: &[String]) -> Result<(), Refusal> {
         let name = super::orders::checked_name(name)?;
         let members: Vec<_> = members.iter().map(|member| self.find(member)).collect::<Result<_, _>>()?;
-        let crew = self.find_crew(name).unwrap_or_else(|_| {
+        if members.is_empty() {
+            self.find_crew(name)?;
+        }
+        let crew = self.crew_number(name).unwrap_or_else(|| {
             self.crews.push(name.to_owned());
             self.crews.len() as u32 - 1
         });
@@ -33,9 +43,14 @@ impl Incident {
         Ok(())
     }
 
+    fn crew_number(&self, name: &str) -> Option<u32> {
+        self.crews.iter().position(|crew| crew.to_lowercase() == name.trim().to_lowercase()).map(|index| index as u32)
+    }
+
+    /// A crew with nobody left in it is not found, or an order to it would seem to have been given.
     pub(super) fn find_crew(&self, name: &str) -> Result<u32, Refusal> {
-        let index = self.crews.iter().position(|crew| crew.to_lowercase() == name.trim().to_lowercase());
-        index.map(|index| index as u32).ok_or_else(|| Refusal::NoSuchCrew(name.to_owned()))
+        let crew = self.crew_number(name).filter(|&crew| !self.members(crew).is_empty());
+        crew.ok_or_else(|| Refusal::NoSuchCrew(name.to_owned()))
     }
 
     pub(super) fn members(&self, crew: u32) -> Vec<ResponderId> {

@@ -87,7 +87,7 @@ impl Incident {
             responders,
             orders: self.orders.clone(),
             hazards: self.hazards.clone(),
-            overview: self.overview.clone(),
+            overview: Overview { exits: self.exits(), ..self.overview.clone() },
         }
     }
 }

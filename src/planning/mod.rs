@@ -19,7 +19,7 @@ mod trip;
 use std::sync::Arc;
 
 pub use costs::LADDER_SLOWNESS;
-pub use overview::Overview;
+pub use overview::{ExitView, Overview};
 pub use paper::PaperGraph;
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};

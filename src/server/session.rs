@@ -10,7 +10,7 @@ use std::time::Duration;
 use quinn::{Connection, Incoming, RecvStream};
 
 use crate::actors::Actors;
-use crate::actors::incident::{Admit, Member, Receipt, Requested};
+use crate::actors::incident::{Admit, Gauged, Member, Receipt, Requested};
 use crate::actors::responder::{Connected, Fixes};
 use crate::actors::suit::Worn;
 use crate::incident::Stage;
@@ -74,7 +74,7 @@ impl Session {
         let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?;
 
         let link = Link::new(connection.clone(), send);
-        link.send_reliably(&Downlink::welcome(&name, actors.clock.now_s()));
+        link.send_reliably(&Downlink::welcome_to(actors.incident_id, &name, actors.clock.now_s()));
         let epoch = actors.directory.list(member.id, &hello.roles, &link, code);
         let is_tracker = hello.roles.contains(&Role::Tracker);
         if is_tracker {
@@ -119,6 +119,7 @@ impl Session {
                 Uplink::Receipt { order, acknowledged } => {
                     incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;
                 }
+                Uplink::Air { litres } => incident.send(Gauged(who, litres)).await.map_err(unavailable)?,
                 Uplink::Unknown => {
                     if let Some(refusal) = refusal(&bytes) {
                         self.link.send_reliably(&refusal);

@@ -45,6 +45,7 @@ impl Station {
             Uplink::Receipt { order, acknowledged } => {
                 self.incident.advance(id, order, Stage::of_receipt(acknowledged))
             }
+            Uplink::Air { litres } => self.incident.gauge(id, litres, now_s),
             Uplink::Hello(_) | Uplink::Unknown => {}
         }
     }

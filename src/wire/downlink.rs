@@ -14,6 +14,9 @@ pub enum Downlink {
         version: u32,
         name: String,
         clock_ms: u64,
+        /// Changes whenever the server has forgotten what devices told it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        incident: Option<u64>,
     },
     Cue(CueMessage),
     /// With no waypoints, it withdraws the last route.
@@ -29,6 +32,9 @@ pub enum Downlink {
     Order {
         id: Option<u64>,
         what: Option<OrderWord>,
+        /// The wearer's mayday stands. This is how their device learns that the commander has cleared it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        mayday: bool,
     },
     Ack {
         id: u64,
@@ -79,8 +85,14 @@ pub struct CueMessage {
 }
 
 impl Downlink {
+    pub fn welcome_to(incident: u64, name: &str, now_s: f64) -> Self {
+        let clock_ms = (now_s * 1e3) as u64;
+        Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms, incident: Some(incident) }
+    }
+
+    /// From a simulated server, which never restarts.
     pub fn welcome(name: &str, now_s: f64) -> Self {
-        Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms: (now_s * 1e3) as u64 }
+        Self::welcome_to(0, name, now_s)
     }
 
     /// The answer to a request.
@@ -95,7 +107,7 @@ impl Downlink {
     pub fn order(directive: Directive) -> Self {
         let rescue = directive.rescue.map(|(id, _)| (id, OrderWord::Rescue));
         let (id, what) = rescue.or(directive.evacuation.map(|id| (id, OrderWord::Evacuate))).unzip();
-        Self::Order { id, what }
+        Self::Order { id, what, mayday: directive.mayday }
     }
 
     /// Whatever a guide has for its suit now.

@@ -28,6 +28,10 @@ pub enum Uplink {
         order: u64,
         acknowledged: bool,
     },
+    /// What is left in the wearer's cylinder, as free air.
+    Air {
+        litres: f64,
+    },
     #[serde(other)]
     Unknown,
 }

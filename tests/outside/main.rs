@@ -5,6 +5,7 @@ mod drills;
 mod errors;
 mod import_order;
 mod live;
+mod orders;
 mod program;
 mod public_data;
 mod route;

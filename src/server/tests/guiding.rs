@@ -1,7 +1,5 @@
 //! Positions in, cues out.
 
-use std::sync::mpsc;
-
 use super::devices::{DOOR, Wearer, client, has_route_of, inside};
 use super::rig::{soon, until, with_server};
 use crate::client::{Cue, Request, Role};
@@ -85,12 +83,7 @@ fn cues_follow_the_wearers_turning_while_the_planner_is_frozen() {
         ana.client.request(Request::WayOut);
         ana.feels(Cue::TurnAround).await;
 
-        let ((frozen, is_frozen), (thaw, thawed)) = (tokio::sync::oneshot::channel(), mpsc::channel::<()>());
-        rig.server().planner_thread.spawn_fn(move || {
-            frozen.send(()).unwrap();
-            let _ = thawed.recv();
-        });
-        soon(is_frozen).await.unwrap();
+        let thaw = rig.freeze_planner().await;
         let mut ben = Wearer::gone_in(&rig.enroll("ben")).await;
         for (heading_deg, cue) in [(90.0, Cue::Right), (180.0, Cue::Forward), (270.0, Cue::Left)] {
             ana.heading_deg = heading_deg;

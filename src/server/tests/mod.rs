@@ -4,5 +4,7 @@ mod access;
 mod bad_input;
 mod devices;
 mod guiding;
+mod hazards;
 mod reconnecting;
+mod rescue;
 mod rig;

@@ -1,6 +1,7 @@
 //! A server for one test, and ways to wait for it.
 
 use std::fmt::Debug;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -63,6 +64,17 @@ impl Rig {
         until(async || Server::start(config.clone()).map(|server| self.server = Some(server)), Result::is_ok)
             .await
             .unwrap();
+    }
+
+    /// Holds up the planner's thread until the result is dropped.
+    pub async fn freeze_planner(&self) -> mpsc::Sender<()> {
+        let ((frozen, is_frozen), (thaw, thawed)) = (tokio::sync::oneshot::channel(), mpsc::channel());
+        self.server().planner_thread.spawn_fn(move || {
+            frozen.send(()).unwrap();
+            let _ = thawed.recv();
+        });
+        soon(is_frozen).await.unwrap();
+        thaw
     }
 
     pub fn store(&self) -> Store {

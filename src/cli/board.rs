@@ -1,0 +1,165 @@
+//! The incident as text: what needs the commander first, then everyone, then the building.
+
+use std::collections::BTreeMap;
+
+use super::output::{clock_time, table};
+use crate::geometry::{Shape, Vec3};
+use crate::incident::{ResponderStatus, Standing, Status};
+use crate::planning::NoRoute;
+use crate::scene::Effect;
+
+const COLUMNS: usize = 120;
+const HEADER: [&str; 9] = ["RESPONDER", "CREW", "LINK", "DIV", "POSITION", "AGE", "CUE", "SPARE AIR", "ROUTE"];
+
+pub fn draw(status: &Status) -> String {
+    let people = match status.responders.is_empty() {
+        true => "Nobody has joined yet.".to_owned(),
+        false => table(HEADER, status.responders.iter().map(row)),
+    };
+    let people: Vec<_> = people.lines().map(|line| cut(line, COLUMNS - 1, 0)).collect();
+    let [alarms, notes] =
+        [alarms(status), notes(status)].map(|lines| lines.iter().flat_map(|line| wrap(line)).collect());
+    let parts = [alarms, people, notes].into_iter().filter(|lines| !lines.is_empty());
+    parts.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A point as it would be typed.
+pub fn place(at: Vec3) -> String {
+    <[f64; 3]>::from(at).map(|metres| ((metres * 100.0).round() / 100.0 + 0.0).to_string()).join(",")
+}
+
+pub fn hazard(shape: Shape, effect: Effect) -> String {
+    let effect = if effect == Effect::Blocked { "BLOCKED" } else { "costly" };
+    match shape {
+        Shape::Box { min, max } => format!("{effect} from {} to {}", place(min), place(max)),
+        Shape::Sphere { centre, radius_m } => format!("{effect} within {radius_m} m of {}", place(centre)),
+    }
+}
+
+fn alarms(status: &Status) -> Vec<String> {
+    let mayday = |one: &ResponderStatus| {
+        let seen =
+            one.position.zip(one.position_age_s).map(|(at, age_s)| format!("at {}, {age_s:.0} s ago", place(at)));
+        format!("*** MAYDAY *** {}: {}", one.name, seen.as_deref().unwrap_or("position unknown"))
+    };
+    // Everyone is without a position for a moment when they join, and an alarm for that would soon be ignored.
+    let unplaced = NoRoute::NoPosition.to_string();
+    let stranded = by_remark(status, |one| one.no_route.as_deref().filter(|&reason| reason != unplaced));
+    let vague = by_remark(status, |one| one.guidance_unreliable.then_some("the position is too vague to steer by"));
+    (status.responders.iter().filter(|one| one.mayday).map(mayday))
+        .chain(stranded.map(|(reason, names)| format!("NO ROUTE for {names}: {reason}")))
+        .chain(vague.map(|(reason, names)| format!("UNRELIABLE cues for {names}: {reason}")))
+        .collect()
+}
+
+fn notes(status: &Status) -> Vec<String> {
+    let standing = |standing: &Standing| {
+        let mut line = format!("Hazard {}: {}", standing.id, hazard(standing.hazard.shape, standing.hazard.effect));
+        line.extend(standing.until_s.map(|until_s| format!(", {} left", clock_time(until_s - status.elapsed_s))));
+        let by = status.orders.iter().find(|order| order.id == standing.id).and_then(|order| order.by.as_ref());
+        line.extend(by.map(|name| format!(", reported by {name}")));
+        line
+    };
+    let exits = |(label, open): (&str, bool)| {
+        let exits = status.overview.exits.iter().filter(|exit| exit.open == open);
+        let names: Vec<_> = exits.map(|exit| exit.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{label} exits: {}", names.join(", ")))
+    };
+    let reasons = by_remark(status, |one| {
+        one.route.as_ref().map(|route| route.reason.as_str()).filter(|reason| !reason.ends_with(": the nearest"))
+    });
+    (status.hazards.iter().map(standing))
+        .chain([("CLOSED", false), ("Open", true)].into_iter().filter_map(exits))
+        .chain(reasons.map(|(reason, names)| format!("{reason} ({names})")))
+        .collect()
+}
+
+/// Each remark once, with the names of everyone that it is made of.
+fn by_remark<'a>(
+    status: &'a Status,
+    remark: impl Fn(&'a ResponderStatus) -> Option<&'a str>,
+) -> impl Iterator<Item = (&'a str, String)> {
+    let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for one in &status.responders {
+        remark(one).into_iter().for_each(|remark| groups.entry(remark).or_default().push(&one.name));
+    }
+    groups.into_iter().map(|(remark, names)| (remark, names.join(", ")))
+}
+
+fn row(one: &ResponderStatus) -> [String; 9] {
+    let link = match (one.online.tracker, one.online.suit) {
+        (true, true) => "ok",
+        (true, false) => "no suit",
+        (false, true) => "no tracker",
+        (false, false) => "LOST",
+    };
+    let route = match (&one.route, &one.no_route) {
+        (Some(route), _) => {
+            let to = route.exit.as_deref().or(route.reason.split(':').next()).unwrap_or_default();
+            format!("{:3.0} m {:>5} {to}", route.length_m, route.time_to_exit_s.map_or("-".to_owned(), clock_time))
+        }
+        (None, Some(_)) => "NONE".to_owned(),
+        (None, None) => "being planned".to_owned(),
+    };
+    let air = one.air.as_ref().map(|air| {
+        let low = if air.spare_s < 0.0 { "LOW -" } else { "" };
+        format!("{low}{} {}", clock_time(air.spare_s.abs()), if air.measured { "gauge" } else { "est" })
+    });
+    [
+        Some(cut(&one.name, 7, 6) + if one.mayday { " MAYDAY" } else { "" }),
+        one.crew.as_ref().map(|crew| cut(crew, 5, 4)),
+        Some(link.to_owned()),
+        one.floor.map(|floor| format!("{}{}", floor.division, if floor.is_certain { "" } else { "?" })),
+        one.position.map(|p| format!("{:5.1} {:5.1} {:4.1}", p.x, p.y, p.z)),
+        one.position_age_s.map(|age_s| if age_s < 10.0 { format!("{age_s:.1} s") } else { clock_time(age_s) }),
+        // As wide as the longest word, so that a live board does not shift with every turn.
+        Some(format!("{:13}", one.cue.to_string().replace('_', " "))),
+        air,
+        Some(route),
+    ]
+    .map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
+}
+
+/// Keeps this many characters of each end. Names in one company tend to differ only at the end.
+fn cut(text: &str, head: usize, tail: usize) -> String {
+    let letters: Vec<_> = text.chars().collect();
+    if letters.len() <= head + 1 + tail {
+        return text.to_owned();
+    }
+    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+}
+
+fn wrap(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            None => lines.push(word.to_owned()),
+            Some(line) if line.chars().count() + word.chars().count() < COLUMNS => line.extend([" ", word]),
+            Some(_) => lines.push(format!("  {word}")),
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::incident::{Incident, Links, OrderKind, Request};
+
+    #[test]
+    fn long_names_stay_distinct_and_within_the_width() {
+        let mut incident = Incident::default();
+        let names: Vec<_> = (10..30).map(|number| format!("{}-{number}", "Engine".repeat(10))).collect();
+        for name in &names {
+            let id = incident.admit(name);
+            incident.gauge(id, 100.0, 0.0);
+            incident.request(id, Request::Mayday, 0.0).unwrap();
+            incident.declare_exit(name, Vec3::ZERO).unwrap();
+        }
+        incident.order(OrderKind::Crew { name: names[0].clone(), members: names.clone() }, 0.0).unwrap();
+        let board = draw(&incident.status(0.0, |_| Links::default()));
+        assert!(board.lines().all(|line| line.chars().count() <= COLUMNS), "{board}");
+        assert!(board.starts_with(&format!("*** MAYDAY *** {}: position unknown\n", names[0])), "{board}");
+        assert!(board.contains("EngineE…ine-29 MAYDAY") && board.contains("LOW -4:29 gauge"), "{board}");
+    }
+}

@@ -1,0 +1,197 @@
+//! How each order is typed.
+
+use anyhow::{Context, Error, bail};
+
+use crate::cli::arguments::{point, within};
+use crate::geometry::{Shape, Vec3};
+use crate::incident::{Audience, OrderKind, Target};
+use crate::scene::Effect;
+
+#[derive(clap::Subcommand)]
+pub enum Kind {
+    /// Guide people out
+    Evacuate(Who),
+    /// End an evacuation or a rescue. Anyone in a mayday, or who asked for the way out, is still guided
+    Cancel(Who),
+    /// Raise a mayday for someone who called it by radio, or clear one
+    Mayday {
+        /// Who is in trouble
+        name: String,
+        /// End their mayday. Nothing else does
+        #[arg(long)]
+        clear: bool,
+    },
+    /// Guide rescuers to a colleague or a point, and then out
+    Rescue {
+        #[command(flatten)]
+        who: Rescuers,
+        #[command(flatten)]
+        to: Destination,
+    },
+    /// Name the crews nearest to a colleague or a point by route, and send nobody
+    Nearest(Destination),
+    /// Mark a place that routes must keep out of, and print its number
+    Hazard(Hazard),
+    /// Take a hazard away
+    Lift {
+        /// The hazard's number, as `status` shows it
+        number: u64,
+    },
+    /// Add, close or reopen an exit
+    #[command(subcommand)]
+    Exit(Exit),
+    /// Say who is in a crew, so that they are led the same way
+    Crew {
+        /// The crew's name
+        name: String,
+        /// All of its members. They leave any other crew
+        #[arg(value_name = "MEMBER", required_unless_present = "disband")]
+        members: Vec<String>,
+        /// End the crew
+        #[arg(long, conflicts_with = "members")]
+        disband: bool,
+    },
+    /// Say how fast people can pass a door, stair or ladder
+    Capacity {
+        /// Where it is
+        #[arg(value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+        at: Vec3,
+        /// People a second: 0.5 is one every two seconds
+        #[arg(long, value_name = "PEOPLE", value_parser = within(0.01, 20.0), allow_negative_numbers = true)]
+        per_second: f64,
+    },
+}
+
+#[derive(clap::Subcommand)]
+pub enum Exit {
+    /// Declare an exit. Once there is one, the places where people came in no longer count
+    Add {
+        /// What to call it
+        name: String,
+        /// About 2 m outside the door, on ground that someone has walked
+        #[arg(value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+        at: Vec3,
+    },
+    /// Lead nobody to an exit
+    Close {
+        /// Its name, as `status` shows it
+        name: String,
+    },
+    /// Use a closed exit again
+    Open {
+        /// Its name, as `status` shows it
+        name: String,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Who {
+    /// Everyone, including whoever joins later
+    #[arg(long)]
+    all: bool,
+    /// One crew
+    #[arg(long, value_name = "NAME")]
+    crew: Option<String>,
+    /// One person
+    #[arg(long, value_name = "NAME")]
+    responder: Option<String>,
+}
+
+impl From<Who> for Audience {
+    fn from(who: Who) -> Self {
+        who.crew.map(Self::Crew).or(who.responder.map(Self::Responder)).unwrap_or(Self::All)
+    }
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Rescuers {
+    /// Send this crew
+    #[arg(long, value_name = "NAME")]
+    crew: Option<String>,
+    /// Send this person
+    #[arg(long, value_name = "NAME")]
+    responder: Option<String>,
+    /// Send whoever `order nearest` names first
+    #[arg(long)]
+    nearest: bool,
+}
+
+impl Rescuers {
+    /// `None` for the nearest.
+    pub fn named(self) -> Option<Audience> {
+        self.crew.map(Audience::Crew).or(self.responder.map(Audience::Responder))
+    }
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Destination {
+    /// A colleague: where they are, or were last known to be
+    #[arg(long, value_name = "NAME")]
+    to: Option<String>,
+    /// A place within 3 m of someone's trail
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    to_point: Option<Vec3>,
+}
+
+impl TryFrom<Destination> for Target {
+    type Error = Error;
+
+    fn try_from(Destination { to, to_point }: Destination) -> Result<Self, Error> {
+        to.map(Self::Responder).or(to_point.map(Self::Point)).context("give --to or --to-point")
+    }
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("shape").required(true).args(["corners", "sphere"]))]
+pub struct Hazard {
+    /// Two opposite corners, in either order: one on the floor and one above it
+    #[arg(
+        long = "box",
+        num_args = 2,
+        action = clap::ArgAction::Set,
+        value_names = ["X,Y,Z", "X,Y,Z"],
+        value_parser = point,
+        allow_hyphen_values = true
+    )]
+    corners: Vec<Vec3>,
+    /// The centre of a sphere, at floor level
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "radius")]
+    sphere: Option<Vec3>,
+    /// The sphere's radius
+    #[arg(
+        long,
+        value_name = "METRES",
+        value_parser = within(0.1, 10_000.0),
+        allow_negative_numbers = true,
+        conflicts_with = "corners"
+    )]
+    radius: Option<f64>,
+    /// Go round it if that is not much longer, instead of never entering it
+    #[arg(long)]
+    costly: bool,
+    /// Lift it after this long
+    #[arg(long = "for", value_name = "SECONDS", value_parser = within(1.0, 86_400.0), allow_negative_numbers = true)]
+    for_s: Option<f64>,
+}
+
+impl TryFrom<Hazard> for OrderKind {
+    type Error = Error;
+
+    fn try_from(Hazard { corners, sphere, radius, costly, for_s }: Hazard) -> Result<Self, Error> {
+        let shape = match (&corners[..], sphere.zip(radius)) {
+            (&[a, b], _) if a.z == b.z => {
+                bail!("the box has no height: put one corner on the floor and one 2 m above it")
+            }
+            (&[a, b], _) => {
+                let corner = |pick: fn(f64, f64) -> f64| Vec3::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z));
+                Shape::Box { min: corner(f64::min), max: corner(f64::max) }
+            }
+            (_, Some((centre, radius_m))) => Shape::Sphere { centre, radius_m },
+            _ => bail!("give --box, or --sphere and --radius"),
+        };
+        Ok(Self::Hazard { shape, effect: if costly { Effect::Costly } else { Effect::Blocked }, for_s })
+    }
+}
