@@ -4,7 +4,7 @@ use crate::geometry::{Polyline, Vec3};
 use crate::planning::{BLIND_PACE_MPS, LADDER_SLOWNESS};
 
 /// The usual pace counts as this many seconds of the wearer's own.
-const PRIOR_S: f64 = 10.0;
+const PRIOR_S: f64 = 20.0;
 /// Older seconds count for less, as people tire or pick up a casualty.
 const MEMORY_S: f64 = 45.0;
 
@@ -19,6 +19,10 @@ fn is_sloped(step: Vec3) -> bool {
 impl Pace {
     /// Takes in a spell in which nobody was in their way.
     pub fn observe(&mut self, step: Vec3, gained_m: f64, elapsed_s: f64) {
+        // Turning round to set off is no part of their pace.
+        if self.0[0].1 + self.0[1].1 == 0.0 && gained_m < BLIND_PACE_MPS / 2.0 * elapsed_s {
+            return;
+        }
         let (metres, seconds) = &mut self.0[usize::from(is_sloped(step))];
         let kept = 1.0 - elapsed_s / MEMORY_S;
         (*metres, *seconds) = (*metres * kept + gained_m, *seconds * kept + elapsed_s);

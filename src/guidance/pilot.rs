@@ -65,6 +65,8 @@ pub struct Pilot {
     shift: Vec3,
     /// When somebody was last in their way, if that was lately.
     crowded_s: Option<f64>,
+    /// Where a failed sweep was last put down to them.
+    excused_at: Option<Vec3>,
     snag: Option<Snag>,
     setback: Option<Setback>,
 }
@@ -138,8 +140,11 @@ impl Pilot {
                     self.rested_at = Some(place);
                     self.resume();
                 }
-                // People are not walls, and nothing is retired because of them.
-                Some(Verdict::Shut) if self.crowded_s.is_some() => self.resume(),
+                // People are not walls. But a whole group can be stuck at one, so this is an excuse only once.
+                Some(Verdict::Shut) if self.crowded_s.is_some() && self.excused_at.is_none_or(|spot| spot.distance(place) > CLEAR_M) => {
+                    self.excused_at = Some(place);
+                    self.resume();
+                }
                 Some(Verdict::Shut) => self.setback = Some(self.back_out(corridor, pose, crumbs)),
             },
             Phase::BackingOut(back) => {

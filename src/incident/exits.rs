@@ -6,10 +6,8 @@ use super::orders::checked_name;
 use super::{Incident, Refusal};
 use crate::geometry::Vec3;
 use crate::planning::ExitView;
-use crate::scene::Edit;
+use crate::scene::{Edit, SAME_DOOR_M};
 
-/// The scene opens and closes entry points this close together as one door.
-const SAME_DOOR_M: f64 = 3.0;
 
 #[derive(Debug, Default)]
 pub struct Ordered {

@@ -213,7 +213,8 @@ impl Chooser<'_> {
     pub fn or_clear(&self, search: &mut BestFirst, choice: Result<Choice, NoRoute>) -> Result<Choice, NoRoute> {
         let graph = &self.ground.graph;
         let depth_m = |node| graph.hazards().depth_m(graph.position(node));
-        if depth_m(self.start) <= 0.0 {
+        // A trail ends a little behind its owner, who may be clear already.
+        if depth_m(self.start) <= 0.0 || graph.hazards().depth_m(self.situation.position) <= -0.1 {
             return choice;
         }
         let way_clear = |clearance_m: f64| {

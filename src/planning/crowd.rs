@@ -19,6 +19,7 @@ pub struct Body {
     pub next_passage: Option<Vec3>,
     /// Two who are bound for one place may face each other, on a stair, but never have to pass.
     pub end: Option<End>,
+    pub left_m: f64,
     pub error_m: f64,
     /// They have reached their exit, and moved clear.
     pub is_gone: bool,
@@ -47,7 +48,9 @@ pub fn encounters(bodies: &[Body]) -> Vec<Encounter> {
         let crowded_m = CROWDED_M + me.error_m.min(0.5);
         let is_in_way = |other: usize| {
             let offset = bodies[other].position - me.position;
-            other != index && offset.z.abs() < 1.0 && offset.level().unit().dot(me.heading) > 0.1
+            // Of a group that is stuck at a wall, the foremost must not be waiting for the others.
+            let is_behind = bodies[other].end == me.end && bodies[other].heading != Vec3::ZERO && bodies[other].left_m > me.left_m - 0.2;
+            other != index && !is_behind && offset.z.abs() < 1.0 && offset.level().unit().dot(me.heading) > 0.1
         };
         encounter.is_crowded = octree.nearest(me.position, crowded_m, is_in_way).is_some();
         let Some(passage) = me.next_passage.filter(|passage| passage.distance(me.position) < MEETING_M) else {

@@ -15,9 +15,11 @@ const COSTLY_FACTOR: f64 = 5.0;
 const LEAVING_FACTOR: f64 = 30.0;
 /// And each metre deeper into a blocked one, since its middle is where the rubble or the fire is.
 const DEEPER_FACTOR: f64 = 2_000.0;
-/// Positions are of feet, and a hazard anywhere up to the head is in the way. A box that starts at the floor must
-/// also catch a position that errs a little below it.
-const BODY_M: (f64, f64) = (0.5, 1.5);
+/// Positions are of feet, and they err in height. So a box also catches feet this far below it, and a tall one
+/// spares those this near its top, who are on the floor above.
+const HEADROOM_M: f64 = 0.9;
+/// A box is never cut lower than this.
+const LOWEST_BOX_M: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,10 +40,8 @@ impl Hazard {
     /// The places where feet would put a body in it. A box is not stretched so far as to reach another floor.
     fn for_feet(self) -> Self {
         let Shape::Box { min, max } = self.shape else { return self };
-        let below_m = (BODY_M.1 - (max.z - min.z) / 2.0).clamp(BODY_M.0, BODY_M.1 - BODY_M.0);
-        // One that is drawn up to the next floor's level must not catch the feet that stand on that floor.
-        let above_m = (max.z - min.z - BODY_M.1).clamp(0.0, BODY_M.0 + MARGIN_M);
-        let (min, max) = (min - Vec3::new(0.0, 0.0, below_m), max - Vec3::new(0.0, 0.0, above_m));
+        let spared_m = (max.z - min.z - LOWEST_BOX_M).clamp(0.0, HEADROOM_M);
+        let (min, max) = (min - Vec3::new(0.0, 0.0, HEADROOM_M), max - Vec3::new(0.0, 0.0, spared_m));
         Self { shape: Shape::Box { min, max }, ..self }
     }
 

@@ -10,6 +10,8 @@ use crate::tracking::{Join, Step, StretchId, TrailEvent};
 
 /// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
 const SHAPE_M: f64 = 2.5;
+/// Half of what a wall and two bodies take up.
+const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
 
@@ -111,9 +113,6 @@ impl Scene {
     fn infer_links(&mut self, tail: &Tail, index: usize) {
         let Footprint { node, position, .. } = tail.prints[index];
         let mark = *self.mark(node);
-        if self.is_barred(node) {
-            return;
-        }
         let mut candidates = Vec::new();
         self.octree.within(position, evidence::link_radius_m(1.5 * mark.error.total_m()), |other| {
             let (theirs, offset) = (self.mark(other), self.graph.position(other) - position);
@@ -123,7 +122,14 @@ impl Scene {
                 candidates.push((mark.wall_odds(theirs, offset), offset.length(), other));
             }
         });
-        candidates.retain(|&(odds, _, other)| odds < 2.0 && !self.is_barred(other));
+        // Where a wall has been found, only a person's own retrodden steps are still linked. Without those, their
+        // way back would repeat every turn that they made in looking for the door.
+        let is_retrodden = |other, metres| {
+            let theirs = self.mark(other);
+            metres <= RETRODDEN_M && theirs.stretch == mark.stretch && mark.relative_error_m(theirs) <= RETRODDEN_M
+        };
+        let is_barred = self.is_barred(node);
+        candidates.retain(|&(odds, metres, other)| odds < 2.0 && (is_retrodden(other, metres) || !(is_barred || self.is_barred(other))));
         candidates.sort_unstable_by(|a, b| (a.0.max(1e-3) * (0.2 + a.1)).total_cmp(&(b.0.max(1e-3) * (0.2 + b.1))));
 
         let mut tried: Vec<NodeId> = Vec::new();

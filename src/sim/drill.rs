@@ -103,7 +103,7 @@ pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
         for call in cast.unfold(now_s) {
             match call {
                 Call::Order(order) => base.order(order, now_s)?,
-                Call::Mayday(who) => devices[who].request(Request::Mayday),
+                Call::Mayday(who) => devices[who].request(Request::Mayday, now_s),
             }
         }
         now_s += cast.step_s();

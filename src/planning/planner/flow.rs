@@ -107,6 +107,7 @@ impl Planner {
                 .first()
                 .map(|crossing| self.traffic.passages.get(crossing.passage).centre),
             end: person.route().map(|route| route.end),
+            left_m: person.left_m().unwrap_or(f64::INFINITY),
             error_m: person.route().map_or(0.0, |route| route.error_m),
             is_gone: followed.is_some_and(|(route, left_m)| left_m < 1.0 && matches!(route.end, End::Exit(_))),
         }

@@ -64,6 +64,11 @@ impl Planner {
         for &responder in order {
             let leader = self.leader_for(&people, responder, &leaders);
             let Some(person) = people.get_mut(&responder) else { continue };
+            // A trail settles late, so which edge of a hazard is nearest to someone in it can change with each step.
+            let graph = &self.ground.graph;
+            if graph.anchor(responder).is_some_and(|node| Some(node) != person.anchor && graph.hazards().depth_m(graph.position(node)) > 0.0) {
+                person.void = Some(Void::Blocked);
+            }
             if self.is_due(responder, person, leader, now_s) {
                 self.review(&mut search, responder, person, leader, now_s);
             }

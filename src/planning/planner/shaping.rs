@@ -9,8 +9,9 @@ use crate::planning::trip::{Crossing, Delay};
 use crate::planning::{End, Goal, Route, Update};
 use crate::scene::{NodeId, ResponderId};
 
-/// A route may pass this far from the trail that it follows, which is about the walker's own half-width.
-const TAUT_M: f64 = 0.3;
+/// A route may pass this far from the trail that it follows, which is about the walker's own half-width. A trail
+/// with error has used up some of that room already.
+const TAUT_M: (f64, f64) = (0.3, 0.2);
 /// A smaller difference in delay is not worth a word.
 const WORTH_SAYING_S: f64 = 3.0;
 
@@ -71,7 +72,8 @@ impl Planner {
     fn line_through(&self, nodes: &[NodeId]) -> Option<Polyline> {
         let graph = &self.ground.graph;
         let points: Vec<Vec3> = nodes.iter().map(|&node| graph.position(node)).collect();
-        let taut = simplify(&points, TAUT_M);
+        let is_precise = nodes.iter().all(|&node| graph.error_m(node) < 0.08);
+        let taut = simplify(&points, if is_precise { TAUT_M.0 } else { TAUT_M.1 });
         let cuts_in =
             !graph.hazards().is_empty() && taut.windows(2).any(|pair| graph.hazards().is_entered(pair[0], pair[1]));
         Polyline::new(if cuts_in { points } else { taut })
