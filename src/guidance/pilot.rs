@@ -17,9 +17,8 @@ const STALL_S: f64 = 2.8;
 const PAUSE_FACTOR: f64 = 6.0;
 /// A halt within this long of somebody being in the way is put down to them.
 const CROWD_MEMORY_S: f64 = 2.0;
-/// Someone this far to one side of the route has parted from it, and after this many metres of that is led back.
+/// Someone this far to one side of the route has parted from it.
 const PARTED_M: f64 = 0.4;
-const WALLED_OFF_M: f64 = 4.0;
 /// How far a first sweep goes to each side, before allowing for error. Later ones go farther.
 const REACH_M: f64 = 1.2;
 /// How far someone is first led back to try again. Later tries go farther.
@@ -104,7 +103,9 @@ impl Pilot {
                         * (0.3 + 0.65 * corridor.error_m(pose))
                         * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
                 });
-                corridor.aim(pose, self.shift + corridor.direction().to_the_right() * keep_m)
+                // A coarse cue and a skewed compass can hold someone off the line for good, so aim past it by as much.
+                let lean_m = if self.crowded_s.is_none() { self.pull_m.clamp(-0.6, 0.6) } else { 0.0 };
+                corridor.aim(pose, self.shift + corridor.direction().to_the_right() * (keep_m + lean_m))
             }
         }
     }
@@ -141,7 +142,10 @@ impl Pilot {
                     self.resume();
                 }
                 // People are not walls. But a whole group can be stuck at one, so this is an excuse only once.
-                Some(Verdict::Shut) if self.crowded_s.is_some() && self.excused_at.is_none_or(|spot| spot.distance(place) > CLEAR_M) => {
+                Some(Verdict::Shut)
+                    if self.crowded_s.is_some()
+                        && self.excused_at.is_none_or(|spot| spot.distance(place) > CLEAR_M) =>
+                {
                     self.excused_at = Some(place);
                     self.resume();
                 }
@@ -182,12 +186,7 @@ impl Pilot {
         self.pull_m += (offset_m - self.pull_m) * (elapsed_s / 4.0);
         let is_parted = offset_m * self.pull_m.signum() > PARTED_M || self.pull_m.abs() > PARTED_M;
         self.parted_left_m = self.parted_left_m.or(Some(left_m)).filter(|_| is_parted);
-        // With a good sensor, only a wall keeps someone who is steered towards the line off it for so long.
-        let is_walled_off = self.parted_m(left_m) > WALLED_OFF_M
-            && self.pull_m.abs() > 0.6
-            && corridor.error_m(pose) < 0.35
-            && self.crowded_s.is_none();
-        if is_walled_off || (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
+        if (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
             // No wall has been shown, and they may have gone that way by choice, so the scene is not told.
             self.back_out(corridor, pose, crumbs);
             return true;

@@ -8,7 +8,6 @@ use crate::geometry::Vec3;
 use crate::planning::ExitView;
 use crate::scene::{Edit, SAME_DOOR_M};
 
-
 #[derive(Debug, Default)]
 pub struct Ordered {
     declared: Vec<ExitView>,

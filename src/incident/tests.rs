@@ -127,7 +127,7 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
     let lasting = incident.give(sphere(0.0, 1.0, None));
     incident.give(sphere(10.0, 1.0, Some(30.0)));
     let traps = |incident: &mut Incident| {
-        incident.take_news().hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.traps(Vec3::new(x, 0.0, 0.0))))
+        incident.take_news().hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.depth_m(Vec3::new(x, 0.0, 0.0)) > 0.0))
     };
     assert_eq!(traps(&mut incident), Some([true, true]));
     incident.tick(29.9);
@@ -269,4 +269,24 @@ fn air_is_estimated_from_going_in_until_a_gauge_reports() {
         incident.gauge(ANA, litres, 200.0);
     }
     assert_eq!(air(&incident, 200.0), json!({ "spare_s": 40.0, "measured": true }));
+}
+
+#[test]
+fn a_sensor_that_is_too_vague_to_guide_by_is_flagged() {
+    let mut incident = incident();
+    for (id, slow_m) in [(ANA, 0.5), (BEN, 1.5)] {
+        let error = crate::tracking::Error { fast_m: 0.05, slow_m };
+        let pose = Pose {
+            seq: 0,
+            at_s: 0.0,
+            interval_s: 0.2,
+            position: Vec3::ZERO,
+            error,
+            heading: None,
+            speed_mps: 0.0,
+            stretch: 0,
+        };
+        incident.hear(id, Report { pose: Some(pose), ..report(Goal::Out, 9.0) }, 0.0);
+    }
+    assert_eq!([0, 1].map(|who| incident.shown(0.0)["responders"][who]["guidance_unreliable"] == true), [false, true]);
 }

@@ -49,7 +49,9 @@ pub fn encounters(bodies: &[Body]) -> Vec<Encounter> {
         let is_in_way = |other: usize| {
             let offset = bodies[other].position - me.position;
             // Of a group that is stuck at a wall, the foremost must not be waiting for the others.
-            let is_behind = bodies[other].end == me.end && bodies[other].heading != Vec3::ZERO && bodies[other].left_m > me.left_m - 0.2;
+            let is_behind = bodies[other].end == me.end
+                && bodies[other].heading != Vec3::ZERO
+                && bodies[other].left_m > me.left_m - 0.2;
             other != index && !is_behind && offset.z.abs() < 1.0 && offset.level().unit().dot(me.heading) > 0.1
         };
         encounter.is_crowded = octree.nearest(me.position, crowded_m, is_in_way).is_some();

@@ -129,7 +129,9 @@ impl Scene {
             metres <= RETRODDEN_M && theirs.stretch == mark.stretch && mark.relative_error_m(theirs) <= RETRODDEN_M
         };
         let is_barred = self.is_barred(node);
-        candidates.retain(|&(odds, metres, other)| odds < 2.0 && (is_retrodden(other, metres) || !(is_barred || self.is_barred(other))));
+        candidates.retain(|&(odds, metres, other)| {
+            odds < 2.0 && (is_retrodden(other, metres) || !(is_barred || self.is_barred(other)))
+        });
         candidates.sort_unstable_by(|a, b| (a.0.max(1e-3) * (0.2 + a.1)).total_cmp(&(b.0.max(1e-3) * (0.2 + b.1))));
 
         let mut tried: Vec<NodeId> = Vec::new();

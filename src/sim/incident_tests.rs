@@ -1,4 +1,4 @@
-//! Crowds, habits and events. They run on the independent planner, so that they test the simulator and not a plan.
+//! Crowds, habits and events. Most run on the independent planner, so that they test the simulator and not a plan.
 
 use super::bound::least_deadline_s;
 use super::outcome::Record;
@@ -63,8 +63,7 @@ fn the_baseline_queues_at_one_of_two_exits() {
 
 #[test]
 fn everyone_leaves_the_other_built_ins_and_no_sooner_than_the_bound() {
-    // In seed 1 of `collapse`, one person is never sent to the other exit and stays inside.
-    for (name, seed, people) in [("counterflow", 1, 28), ("collapse", 2, 20), ("mayday", 1, 14), ("high-rise", 1, 36)] {
+    for (name, seed, people) in [("counterflow", 1, 28), ("collapse", 1, 20), ("mayday", 1, 14), ("high-rise", 1, 36)] {
         let outcome = baseline(name, seed);
         assert!(outcome.out == people && outcome.last_out_s >= outcome.lower_bound_s, "{name}: {outcome:?}");
     }
@@ -162,4 +161,21 @@ fn errors_in_layouts_groups_and_events_name_the_key_and_the_line() {
         let error = error(&format!("{WING}[[events]]\nat_s = 1\n{event}"));
         assert!(error.starts_with(message), "{error}");
     }
+}
+
+#[test]
+fn the_shared_planner_empties_two_exits_sooner_and_hardly_anyone_switches() {
+    let runs = |planner| simulate_seeds(&Scenario { planner, ..Scenario::load("two-exits").unwrap() }, 1..=3).unwrap();
+    let (shared, independent) = (runs(Mode::Shared), runs(Mode::Independent));
+    let total_s = |runs: &[(u64, Outcome)]| runs.iter().map(|(_, outcome)| outcome.last_out_s.unwrap()).sum::<f64>();
+    assert!(total_s(&shared) <= 0.75 * total_s(&independent), "{} s to {} s", total_s(&shared), total_s(&independent));
+    let people: Vec<_> = shared.iter().flat_map(|(_, outcome)| &outcome.people).collect();
+    assert!(20 * people.iter().filter(|person| person.exit_switches > 0).count() < people.len());
+}
+
+#[test]
+fn a_group_that_is_stuck_at_one_wall_does_not_wait_on_itself() {
+    // Two crews are led to the same false link here, and each person has another in front of them.
+    let outcome = simulate(&Scenario::load("varied").unwrap(), 6).unwrap();
+    assert_eq!(outcome.out, outcome.responders);
 }

@@ -66,7 +66,10 @@ impl Planner {
             let Some(person) = people.get_mut(&responder) else { continue };
             // A trail settles late, so which edge of a hazard is nearest to someone in it can change with each step.
             let graph = &self.ground.graph;
-            if graph.anchor(responder).is_some_and(|node| Some(node) != person.anchor && graph.hazards().depth_m(graph.position(node)) > 0.0) {
+            if graph
+                .anchor(responder)
+                .is_some_and(|node| Some(node) != person.anchor && graph.hazards().depth_m(graph.position(node)) > 0.0)
+            {
                 person.void = Some(Void::Blocked);
             }
             if self.is_due(responder, person, leader, now_s) {
