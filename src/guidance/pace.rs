@@ -3,8 +3,10 @@
 use crate::geometry::{Polyline, Vec3};
 use crate::planning::{BLIND_PACE_MPS, LADDER_SLOWNESS};
 
-/// The usual pace counts as this many seconds of the wearer's own.
+/// At first the usual pace counts as this many seconds of the wearer's own, and then ever fewer.
 const PRIOR_S: f64 = 20.0;
+/// Nobody who is moving at all is slower.
+const SLOWEST_MPS: f64 = BLIND_PACE_MPS / 4.0;
 /// Older seconds count for less, as people tire or pick up a casualty.
 const MEMORY_S: f64 = 45.0;
 
@@ -20,7 +22,7 @@ impl Pace {
     /// Takes in a spell in which nobody was in their way.
     pub fn observe(&mut self, step: Vec3, gained_m: f64, elapsed_s: f64) {
         // Turning round to set off is no part of their pace.
-        if self.0[0].1 + self.0[1].1 == 0.0 && gained_m < BLIND_PACE_MPS / 2.0 * elapsed_s {
+        if self.0[0].1 + self.0[1].1 == 0.0 && gained_m < 1.5 * SLOWEST_MPS * elapsed_s {
             return;
         }
         let (metres, seconds) = &mut self.0[usize::from(is_sloped(step))];
@@ -29,8 +31,9 @@ impl Pace {
     }
 
     fn blend((metres, seconds): (f64, f64), usual_mps: f64) -> f64 {
+        let prior_s = PRIOR_S * (1.0 - 1.25 * seconds / MEMORY_S).max(0.1);
         // The floor keeps the time to exit finite for someone who has stopped.
-        ((metres + usual_mps * PRIOR_S) / (seconds + PRIOR_S)).max(BLIND_PACE_MPS / 4.0)
+        ((metres + usual_mps * prior_s) / (seconds + prior_s)).max(SLOWEST_MPS)
     }
 
     /// Over all ground.

@@ -27,6 +27,9 @@ const BACK_M: f64 = 2.4;
 const WRONG_FLIGHT_M: f64 = 1.4;
 /// Setbacks count as being at one place until the wearer is this much nearer the exit.
 const CLEAR_M: f64 = 4.0;
+/// Sliding along a wall can pass for getting through it. So many finds, each this near the last, were not real.
+const MOST_FINDS: u32 = 2;
+const FALSE_FIND_M: f64 = 3.0;
 
 #[derive(Clone, Debug, Default)]
 enum Phase {
@@ -66,6 +69,8 @@ pub struct Pilot {
     crowded_s: Option<f64>,
     /// Where a failed sweep was last put down to them.
     excused_at: Option<Vec3>,
+    /// Where a sweep last seemed to find the way, and how many in a row have seemed to thereabouts.
+    found: Option<(Vec3, u32)>,
     snag: Option<Snag>,
     setback: Option<Setback>,
 }
@@ -125,17 +130,13 @@ impl Pilot {
             Phase::Following => return self.follow(corridor, pose, crumbs, place, elapsed_s),
             // The route turns before the wall, and the sweep has led round that turn.
             Phase::Sweeping(_) if corridor.has_turned(place - self.shift) => {
-                let shift = (place - corridor.here()).level();
-                self.shift = shift.unit() * shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
-                self.resume();
+                self.get_through((place - corridor.here()).level(), place, corridor.error_m(pose));
             }
             Phase::Sweeping(sweep) => match sweep.update(place, pose) {
                 None => {}
+                // They slip in at the opening's near edge, and its middle lies farther on.
                 Some(Verdict::Through(aside)) => {
-                    // They slip in at the opening's near edge, and its middle lies farther on.
-                    self.shift = self.shift + aside * 1.5;
-                    self.shift = self.shift.unit() * self.shift.length().min(0.5 + 2.0 * corridor.error_m(pose));
-                    self.resume();
+                    self.get_through(self.shift + aside * 1.5, place, corridor.error_m(pose))
                 }
                 Some(Verdict::Resting) => {
                     self.rested_at = Some(place);
@@ -161,6 +162,17 @@ impl Pilot {
             }
         }
         true
+    }
+
+    /// A sweep seems to have found the way, this far from where the route put it.
+    fn get_through(&mut self, shift: Vec3, place: Vec3, error_m: f64) {
+        self.shift = shift.unit() * shift.length().min(0.5 + 2.0 * error_m);
+        self.found = Some((place, self.finds_near(place) + 1));
+        self.resume();
+    }
+
+    fn finds_near(&self, place: Vec3) -> u32 {
+        self.found.filter(|(spot, _)| spot.distance(place) < FALSE_FIND_M).map_or(0, |(_, count)| count)
     }
 
     /// Goes back to following the corridor.
@@ -201,6 +213,10 @@ impl Pilot {
         };
         let aim = self.aim(corridor, pose);
         if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, haste * elapsed_s), aim) {
+            if self.finds_near(place) >= MOST_FINDS {
+                self.setback = Some(self.back_out(corridor, pose, crumbs));
+                return true;
+            }
             // Try first the side to which the route goes on.
             let onward = corridor.onward();
             let side = if onward.dot(direction.to_the_right()) > 0.0 { 1.0 } else { -1.0 };
@@ -238,7 +254,7 @@ impl Pilot {
         let back_m = (BACK_M + 0.7 * BACK_M * f64::from((count - 1) % 4))
             .max((self.parted_m(corridor.left_m()) + 1.0).min(15.0));
         (self.parted_left_m, self.pull_m) = (None, 0.0);
-        self.shift = Vec3::ZERO;
+        (self.shift, self.found) = (Vec3::ZERO, None);
         self.resume();
 
         let mut points = vec![pose.position];

@@ -38,7 +38,9 @@ fn a_crowd_splits_between_exits_and_says_why() {
     // At one every 2 s from 35 s and from 70 s, both doors finish together when about 11 take the far one.
     assert!((8..=14).contains(&count_to(&shared, "Delta")), "{}", count_to(&shared, "Delta"));
     assert_eq!(shared.to(1), "Bravo");
-    let reason = &shared.route(40).unwrap().reason;
+    let diverted = (1..=40).find(|&who| shared.to(who) == "Delta").unwrap();
+    assert!(diverted > 20, "those who lose least by it go round, but {diverted} did");
+    let reason = &shared.route(diverted).unwrap().reason;
     assert!(
         reason.starts_with("Delta: ") && reason.contains(" m longer, ") && reason.ends_with(" s less queue"),
         "{reason}"
