@@ -208,12 +208,18 @@ impl Pilot {
         let is_off_line = corridor.error_m(pose) > 0.1 || corridor.offset_m(place).abs() > 0.25;
         let haste = if self.crowded_s.is_none() && (self.snag.is_some() || (has_set_off && is_off_line)) {
             1.0
+        } else if self.pull_m.abs() > 1.25 * PARTED_M {
+            // A queue keeps people on the line, and a wall keeps them off it.
+            0.5
         } else {
             1.0 / PAUSE_FACTOR
         };
         let aim = self.aim(corridor, pose);
         if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, haste * elapsed_s), aim) {
-            if self.finds_near(place) >= MOST_FINDS {
+            // A good sensor that has long put them beside the route has them behind a wall, and the door is back there.
+            let has_missed_door =
+                corridor.error_m(pose) < 0.3 && offset_m.abs() > 2.0 * PARTED_M && self.parted_m(left_m) > 1.0;
+            if has_missed_door || self.finds_near(place) >= MOST_FINDS {
                 self.setback = Some(self.back_out(corridor, pose, crumbs));
                 return true;
             }

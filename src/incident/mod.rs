@@ -17,6 +17,7 @@ pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
 pub use status::{Links, ResponderStatus, Status};
 
+use crate::geometry::Vec3;
 use crate::guidance::{Directive, Report};
 use crate::planning::Overview;
 use crate::scene::{Edit, Hazards, ResponderId};
@@ -45,6 +46,14 @@ struct Person {
     air: air::Air,
     /// When they reached the person or place that they were sent to.
     reached_s: Option<f64>,
+    /// Where the colleague that they were sent to was when they came alongside.
+    met_at: Option<Vec3>,
+}
+
+impl Person {
+    fn position(&self) -> Option<Vec3> {
+        Some(self.report.as_ref()?.0.pose?.position)
+    }
 }
 
 /// What the rest of the server must be told.
@@ -80,7 +89,7 @@ impl Incident {
         let id = ResponderId(self.people.len() as u32);
         self.by_name.insert(name.to_lowercase(), id);
         let (directive, air) = Default::default();
-        self.people.push(Person { name: name.to_owned(), directive, report: None, air, reached_s: None });
+        self.people.push(Person { name: name.to_owned(), directive, report: None, air, reached_s: None, met_at: None });
         if let Some(order) = self.general_evacuation {
             self.evacuate(id, order);
         }
@@ -127,7 +136,7 @@ impl Incident {
     pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts, now_s: f64) {
         let directive = self.person(id).directive;
         match (directive.rescue, directive.evacuation) {
-            (Some((order, goal)), _) => self.follow_rescue(id, order, rescue::has_reached(&report, goal), now_s),
+            (Some((order, goal)), _) => self.follow_rescue(id, order, goal, &report, now_s),
             (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out),
             _ => {}
         }

@@ -11,6 +11,11 @@ use crate::scene::ResponderId;
 
 /// How long rescuers feel "arrived" before their suits turn to the way out.
 const DWELL_S: f64 = 10.0;
+/// A colleague who has moved the second distance, always within the first of a rescuer, is being carried.
+const BESIDE_M: f64 = 1.5;
+const CARRIED_M: f64 = 2.0;
+/// Crewmates this near to a rescuer who turns for the way out turn with them.
+const AT_HAND_M: f64 = 4.0;
 
 /// A crew, or someone who is in none, and how far they are from a target by route.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +26,7 @@ pub struct Nearest {
 }
 
 /// A report from just before the order may say "arrived" of an exit, or of an earlier target.
-pub(super) fn has_reached(report: &Report, goal: Goal) -> bool {
+fn has_reached(report: &Report, goal: Goal) -> bool {
     report.signal.cue == Cue::Arrived
         && report.plan.as_ref().is_ok_and(|route| (route.goal, route.end) == (goal, End::Target))
 }
@@ -76,14 +81,36 @@ impl Incident {
         if rescuers.is_empty() { Err(Refusal::Invalid("that leaves nobody to send")) } else { Ok(rescuers) }
     }
 
-    pub(super) fn follow_rescue(&mut self, id: ResponderId, order: u64, has_arrived: bool, now_s: f64) {
-        if has_arrived {
+    pub(super) fn follow_rescue(&mut self, id: ResponderId, order: u64, goal: Goal, report: &Report, now_s: f64) {
+        let is_carrying = self.is_moving_with(id, goal, report);
+        if is_carrying || has_reached(report, goal) {
             self.person(id).reached_s.get_or_insert(now_s);
             self.advance(id, order, Stage::Reached);
         }
-        if self.person(id).reached_s.is_some_and(|reached_s| now_s - reached_s >= DWELL_S) {
-            self.redirect(id, |directive| (directive.rescue, directive.evacuation) = (None, Some(order)));
+        if is_carrying || self.person(id).reached_s.is_some_and(|reached_s| now_s - reached_s >= DWELL_S) {
+            // Crewmates who are at hand turn too, or they would chase the casualty all the way out.
+            let crew = self.person(id).directive.crew.map_or(vec![id], |crew| self.members(crew));
+            for mate in crew {
+                let apart_m =
+                    self.person(mate).position().zip(report.pose).map(|(at, pose)| at.distance(pose.position));
+                let is_at_hand = mate == id || apart_m.is_some_and(|metres| metres <= AT_HAND_M);
+                if is_at_hand && self.person(mate).directive.rescue == Some((order, goal)) {
+                    self.advance(mate, order, Stage::Reached);
+                    self.redirect(mate, |directive| (directive.rescue, directive.evacuation) = (None, Some(order)));
+                }
+            }
         }
+    }
+
+    /// A rescuer may come upon their colleague before the route ends. Being close does not show that, because a wall
+    /// may be between, but staying close while a colleague in a mayday is moved does.
+    fn is_moving_with(&mut self, id: ResponderId, goal: Goal, report: &Report) -> bool {
+        let Goal::Responder(target) = goal else { return false };
+        let there = self.person(target).position().filter(|_| self.person(target).directive.mayday);
+        let there = there.filter(|there| report.pose.is_some_and(|pose| pose.position.distance(*there) <= BESIDE_M));
+        let met_at = &mut self.person(id).met_at;
+        *met_at = there.map(|there| met_at.unwrap_or(there));
+        met_at.zip(there).is_some_and(|(met_at, there)| met_at.distance(there) >= CARRIED_M)
     }
 
     /// Ranks those who could be sent, nearest first, given each person's distance by route.

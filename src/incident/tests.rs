@@ -290,3 +290,23 @@ fn a_sensor_that_is_too_vague_to_guide_by_is_flagged() {
     }
     assert_eq!([0, 1].map(|who| incident.shown(0.0)["responders"][who]["guidance_unreliable"] == true), [false, true]);
 }
+
+#[test]
+fn a_crew_that_is_carrying_its_casualty_is_led_out_and_one_behind_a_wall_is_not() {
+    let (mut incident, goal) = (incident(), Goal::Responder(CY));
+    let at = |x: f64, y: f64, goal| {
+        let (position, error) = (Vec3::new(x, y, 0.0), Default::default());
+        let pose =
+            Pose { seq: 0, at_s: 0.0, interval_s: 0.2, position, error, heading: None, speed_mps: 0.0, stretch: 0 };
+        Report { pose: Some(pose), ..report(goal, 9.0) }
+    };
+    incident.request(CY, Request::Mayday, 0.0).unwrap();
+    incident.give(json!({ "kind": "rescue", "who": { "crew": "E1" }, "to": { "responder": "cy" } }));
+    incident.hear(CY, at(20.0, 0.0, Goal::Out), 0.0);
+    incident.hear(BEN, at(22.0, 2.0, goal), 0.0);
+    (0..60).for_each(|second| incident.hear(ANA, at(20.0, 1.0, goal), second.into()));
+    assert_eq!(incident.each(Directive::goal)[..2], [goal; 2]);
+    incident.hear(CY, at(22.5, 0.0, Goal::Out), 61.0);
+    incident.hear(ANA, at(22.5, 1.0, goal), 61.0);
+    assert_eq!(incident.each(Directive::goal)[..2], [Goal::Out; 2]);
+}
