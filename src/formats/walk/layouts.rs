@@ -140,6 +140,7 @@ fn whole_number(row: &Row, column: usize) -> Result<i64, TableError> {
 #[derive(Default)]
 struct Tracks {
     tracks: Vec<Track>,
+    /// In lower case, because names match in any case, as they do on the server.
     by_name: HashMap<String, usize>,
     latest: usize,
 }
@@ -148,7 +149,7 @@ impl Tracks {
     fn add(&mut self, name: &str, point: Point, row: &Row) -> Result<(), TableError> {
         // Rows tend to come in runs of one name, which need no hashing.
         if self.tracks.get(self.latest).is_none_or(|track| track.name != name) {
-            self.latest = self.by_name.get(name).copied().map_or_else(|| self.open(name, row), Ok)?;
+            self.latest = self.by_name.get(&name.to_lowercase()).copied().map_or_else(|| self.open(name, row), Ok)?;
         }
         self.tracks[self.latest].points.push(point);
         Ok(())
@@ -165,7 +166,7 @@ impl Tracks {
         if SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(name.trim_end_matches(':'))) {
             return Err(row.reject(0, "looks like a spreadsheet's summary; delete the row, or rename the responder"));
         }
-        self.by_name.insert(name.to_owned(), index);
+        self.by_name.insert(name.to_lowercase(), index);
         self.tracks.push(Track { name: name.to_owned(), points: Vec::new() });
         Ok(index)
     }

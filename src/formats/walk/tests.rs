@@ -164,3 +164,8 @@ fn mutated_files_never_panic() {
         }
     }
 }
+
+#[test]
+fn a_name_in_another_case_is_the_same_person() {
+    assert_eq!(names("responder,t,x,y,z\nÉmile,0,0,0,0\nbo,0,1,1,0\néMILE,1,0,1,0\n"), ["Émile", "bo"]);
+}
