@@ -1,0 +1,108 @@
+// What the server sends and takes. Metres, x east, y north, z up; times ending in _s are seconds.
+
+/**
+ * @typedef {[number, number, number]} Point
+ * @typedef {{name: string, role: "commander" | "observer"}} Session
+ * @typedef {{division: number, height_m: number, is_certain: boolean}} Floor
+ * @typedef {{name: string, position: Point, open: boolean, declared: boolean}} Exit
+ * @typedef {{position: Point, per_s: number, source: string, booked: number}} Passage
+ * @typedef {{min: Point, max: Point}} Box
+ * @typedef {{box: Box} | {sphere: {centre: Point, radius_m: number}}} Shape
+ * @typedef {"blocked" | "costly"} Effect
+ * @typedef {{id: number, shape: Shape, effect: Effect, until_s: number | null}} Hazard
+ * @typedef {"all" | {crew: string} | {responder: string}} Who
+ * @typedef {{responder: string} | {point: Point}} Target
+ * @typedef {{who: {crew: string} | {responder: string}, length_m: number}} Candidate
+ * @typedef {"sent" | "received" | "acknowledged" | "reached" | "out"} Stage
+ * @typedef {{zones: {zone: string, intensity: number}[], pulse_ms: number[]}} Pattern
+ * @typedef {Responder & {waypoints: Point[], pattern: Pattern}} ResponderDetail
+ * @typedef {[number, number, number, number, number, number]} Segment
+ */
+
+/**
+ * @typedef {object} Responder
+ * @property {string} name
+ * @property {string | null} crew
+ * @property {"outside" | "working" | "leaving" | "rescuing"} state
+ * @property {boolean} mayday
+ * @property {{tracker: boolean, suit: boolean}} online
+ * @property {Point | null} position
+ * @property {number | null} position_age_s
+ * @property {number | null} accuracy_m
+ * @property {boolean} guidance_unreliable
+ * @property {Floor | null} floor null on stairs or on a floor not yet known
+ * @property {{deg: number, of: string} | null} heading clockwise from north
+ * @property {number | null} inside_s
+ * @property {number} still_s
+ * @property {string} cue
+ * @property {number | null} bearing
+ * @property {number} setbacks
+ * @property {{exit: string | null, reason: string, length_m: number, time_to_exit_s: number | null} | null} route
+ * @property {string | null} no_route
+ * @property {{spare_s: number, measured: boolean} | null} air
+ * @property {{accepted: number, rejected: number, jumps: number, gaps: number}} fixes
+ */
+
+/**
+ * @typedef {"mayday" | "turn_back" | "motionless" | "lost_contact" | "no_route" | "no_answer" | "stuck"
+ *   | "position_lost" | "no_suit" | "parted"} AlarmKind
+ * @typedef {{id: number, responder: string, kind: AlarmKind, since_s: number, silenced: boolean}} Alarm
+ */
+
+/**
+ * @typedef {{kind: "evacuate" | "cancel", who: Who}
+ *   | {kind: "rescue", who: Who, to: Target}
+ *   | {kind: "roll_call", who: Who, within_s: number}
+ *   | {kind: "answer" | "mayday" | "clear_mayday" | "mark_outside" | "fresh_air", responder: string}
+ *   | {kind: "silence", alarm: number}
+ *   | {kind: "crew", name: string, members: string[]}
+ *   | {kind: "hazard", shape: Shape, effect: Effect, for_s: number | null}
+ *   | {kind: "lift", hazard: number}
+ *   | {kind: "exit", name: string, at: Point}
+ *   | {kind: "rename_exit", name: string, to: string}
+ *   | {kind: "close_exit" | "open_exit", name: string}
+ *   | {kind: "capacity", at: Point, per_s: number}
+ *   | {kind: "street", alpha_deg: number}} OrderKind
+ */
+
+/**
+ * @typedef {object} Order
+ * @property {number} id
+ * @property {OrderKind} order
+ * @property {number} at_s
+ * @property {string} by
+ * @property {boolean} stands someone is still under it
+ * @property {Record<string, Stage>} stages by responder
+ */
+
+/**
+ * @typedef {object} IncidentInfo
+ * @property {number} number
+ * @property {string} started
+ * @property {number} speed how many times faster than life its clock runs
+ * @property {number | null} replay_s the length of the recording; null when live
+ * @property {string[]} troubles
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {IncidentInfo} incident
+ * @property {number} elapsed_s
+ * @property {Responder[]} responders
+ * @property {Alarm[]} alarms worst first
+ * @property {Order[]} orders
+ * @property {Hazard[]} hazards
+ * @property {Floor[]} floors lowest first
+ * @property {Exit[]} exits
+ * @property {Passage[]} passages
+ * @property {number | null} alpha_deg
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {Status} status
+ * @property {Record<string, Point[]>} routes the rest of the route of everyone being guided
+ * @property {{from: number, segments: Segment[]}} trails keep the first `from` segments, then append these
+ */
+
+export {};
