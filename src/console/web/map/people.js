@@ -1,0 +1,142 @@
+// Responders. A mayday is always in view: from another floor it names its own, and from off the map it is at the edge.
+
+import { divisionShort } from "../names.js";
+import { RANK, shortened } from "./labels.js";
+import { touches } from "./levels.js";
+import { colourOf, drawMarker } from "./markers.js";
+import { arrowhead, disc, fill, inView, outline } from "./shapes.js";
+
+/** @import { AlarmKind } from "../types.js" */
+/** @import { Paint } from "./render.js" */
+/** @import { Person } from "./scene.js" */
+/** @typedef {NonNullable<ReturnType<typeof place>>} Placed */
+
+/** @type {Record<AlarmKind, string>} */
+const ALARMS = {
+  mayday: "MAYDAY",
+  turn_back: "turn back",
+  motionless: "motionless",
+  lost_contact: "lost contact",
+  no_route: "no route",
+  no_answer: "no answer",
+  stuck: "stuck",
+  position_lost: "position lost",
+  no_suit: "no suit",
+  parted: "parted",
+};
+/** With more than this in view, markers shrink and only wide accuracy circles are drawn. */
+const CROWD = 30;
+const WIDE_M = 2;
+
+/** @param {Paint} paint */
+export function drawPeople(paint) {
+  const placed = paint.scene.people.flatMap((person) => place(paint, person) ?? []);
+  placed.sort((one, other) => one.rank - other.rank);
+  const crowded = placed.length > CROWD;
+  const plain = !crowded ? 8 : paint.camera.stacked && placed.length > CROWD * 3 ? 4 : 6;
+  const radiusOf = (/** @type {Placed} */ { look, rank }) =>
+    look === "mayday" ? 15 : rank === RANK.name ? plain : Math.max(9, plain + 2);
+
+  for (const one of placed) {
+    drawAccuracy(paint, one, crowded);
+    label(paint, one, radiusOf(one));
+  }
+  for (const one of placed.toReversed()) drawPerson(paint, one, radiusOf(one));
+}
+
+/**
+ * @param {Paint} paint
+ * @param {Person} person
+ */
+function place(paint, person) {
+  const { responder, alarm, level } = person;
+  const mayday = alarm === "mayday";
+  const selected = responder.name === paint.selected;
+  const elsewhere = paint.floor !== null && !touches(paint.floor, level);
+  if (elsewhere && !mayday && !selected) return null;
+  const truly = paint.project(person.at[0], person.at[1], level);
+  const at = inView(paint, truly, mayday ? 0 : -20);
+  const outOfView = at.x !== truly.x || at.y !== truly.y;
+  if (outOfView && !mayday) return null;
+  /** @type {import("./markers.js").Look} */
+  const look = mayday ? "mayday" : alarm ? "alarm" : responder.state;
+  const rank = mayday ? RANK.mayday : selected ? RANK.selected : alarm ? RANK.alarm : RANK.name;
+  return { person, at: outOfView ? inView(paint, truly, 44) : at, truly, look, rank, selected, elsewhere, outOfView };
+}
+
+/**
+ * @param {Paint} paint
+ * @param {Placed} placed
+ * @param {boolean} crowded
+ */
+function drawAccuracy(paint, { person, at, look, rank, elsewhere, outOfView }, crowded) {
+  const { accuracy_m, guidance_unreliable } = person.responder;
+  if (accuracy_m === null || elsewhere || outOfView || look === "outside") return;
+  if (accuracy_m * paint.camera.scale < 8 || (crowded && rank === RANK.name && accuracy_m < WIDE_M)) return;
+  const colour = colourOf(paint.theme, look);
+  disc(paint, at, accuracy_m);
+  if (!crowded || rank < RANK.name) fill(paint.ctx, `${colour}18`);
+  outline(paint.ctx, `${colour}66`, 1 / paint.ratio, guidance_unreliable ? [4, 4] : undefined);
+}
+
+/**
+ * @param {Paint} paint
+ * @param {Placed} placed
+ * @param {number} radius
+ */
+function drawPerson(paint, { person, at, truly, look, selected, elsewhere, outOfView }, radius) {
+  const { ctx, theme } = paint;
+  const hollow = person.old || paint.stale || elsewhere;
+  const ring = (/** @type {number} */ px) => {
+    ctx.beginPath();
+    ctx.arc(at.x, at.y, px, 0, 2 * Math.PI);
+  };
+  if (look === "mayday") {
+    ring(29);
+    fill(ctx, `${theme.alarm}66`);
+    outline(ctx, selected ? theme.text : theme.danger, 2.5, elsewhere ? [6, 5] : undefined);
+  } else if (selected) {
+    ring(radius + 10);
+    fill(ctx, `${theme.bg}aa`);
+    outline(ctx, theme.accent, 3);
+  }
+  const { heading } = person.responder;
+  if (outOfView) {
+    arrowhead(ctx, at, Math.atan2(truly.y - at.y, truly.x - at.x), 29, 42);
+    fill(ctx, theme.danger);
+  } else if (heading && !hollow && look !== "outside") {
+    arrowhead(ctx, at, paint.camera.angleOf(heading.deg), radius * 1.2, radius * 2.1);
+    fill(ctx, colourOf(theme, look));
+  }
+  drawMarker(paint, at, look, radius, hollow);
+}
+
+/**
+ * @param {Paint} paint
+ * @param {Placed} placed
+ * @param {number} radius
+ */
+function label({ theme, labels, hits, scene }, { person, at, look, rank, selected, elsewhere }, radius) {
+  const { responder, alarm } = person;
+  const subject = { responder: responder.name };
+  const parts = [shortened(responder.name)];
+  if (alarm === "mayday") parts[0] = `${ALARMS.mayday} ${parts[0]}`;
+  else if (alarm) parts.push(ALARMS[alarm]);
+  const between = !responder.floor && look !== "outside" && scene.levels.floors.length > 0;
+  if (between || elsewhere || (alarm === "mayday" && responder.floor)) parts.push(divisionShort(responder.floor));
+  if (person.old) parts.push(ago(responder.position_age_s ?? 0));
+
+  const text = parts.join(" · ");
+  const gap = look === "mayday" ? 30 : selected ? radius + 12 : radius + 4;
+  labels.avoid(at, gap - 4, rank < RANK.name);
+  hits.marks.push({ at, subject });
+  if (look === "mayday") labels.add({ text, at, gap, rank, subject, colour: theme.text, fill: theme.alarm });
+  else if (alarm) labels.add({ text, at, gap, rank, subject, colour: theme.bg, fill: theme.warn });
+  else if (selected) labels.add({ text, at, gap, rank, subject, colour: theme.bg, fill: theme.accent });
+  else labels.add({ text, at, gap, rank, subject, colour: person.old || look === "outside" ? theme.dim : theme.text });
+}
+
+/** @param {number} age_s */
+function ago(age_s) {
+  return age_s < 100 ? `${Math.floor(age_s)} s ago` : `${Math.floor(age_s / 60)} min ago`;
+}

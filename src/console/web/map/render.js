@@ -1,0 +1,126 @@
+// Paints the layers in order, and remembers what can be tapped where.
+
+import { drawScale, labelSides } from "./bearings.js";
+import { drawExits } from "./exits.js";
+import { drawGround } from "./ground.js";
+import { drawHazards } from "./hazards.js";
+import { Labels } from "./labels.js";
+import { drawPeople } from "./people.js";
+import { drawRoutes } from "./routes.js";
+import { contextOf, themeOf } from "./theme.js";
+import { TrailLayer } from "./trail-layer.js";
+
+/** @import { Camera, Pixel } from "./camera.js" */
+/** @import { Rect } from "./labels.js" */
+/** @import { Scene } from "./scene.js" */
+/** @import { Theme } from "./theme.js" */
+
+/** @typedef {{responder: string} | {exit: string} | {hazard: number} | {level: number}} Subject */
+
+/**
+ * @typedef {object} Hits
+ * @property {{at: Pixel, subject: Subject}[]} marks
+ * @property {{rect: Rect, subject: Subject}[]} labels
+ * @property {{level: number, has: (x: number, y: number) => boolean, subject: Subject}[]} areas
+ */
+
+/**
+ * @typedef {object} Shown
+ * @property {Scene} scene
+ * @property {number | null} floor the level on the plan; null in the stack
+ * @property {string | null} selected
+ * @property {boolean} stale
+ */
+
+/**
+ * @typedef {object} Tools
+ * @property {CanvasRenderingContext2D} ctx in CSS pixels
+ * @property {number} ratio device pixels to the CSS pixel
+ * @property {Camera} camera
+ * @property {ReturnType<Camera["projector"]>} project
+ * @property {Theme} theme
+ * @property {Labels} labels
+ * @property {Hits} hits
+ */
+
+/** @typedef {Shown & Tools} Paint what every layer is given */
+
+/** A tap this near a marker is on it. */
+const REACH = 22;
+
+export class Renderer {
+  #ctx;
+  #camera;
+  #trails = new TrailLayer();
+  /** @type {Theme | null} */
+  #theme = null;
+  /** @type {Hits} */
+  #hits = { marks: [], labels: [], areas: [] };
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Camera} camera
+   */
+  constructor(canvas, camera) {
+    this.#ctx = contextOf(canvas, { alpha: false });
+    this.#camera = camera;
+  }
+
+  /** Reads the page's colours again before the next picture. */
+  restyle() {
+    this.#theme = null;
+  }
+
+  /**
+   * @param {Shown} shown
+   * @param {(paint: Paint) => void} overlay drawn last
+   * @returns {boolean} false if another picture is needed to finish the trails
+   */
+  draw(shown, overlay) {
+    const [ctx, camera, ratio] = [this.#ctx, this.#camera, devicePixelRatio];
+    const [width, height] = [Math.round(camera.width * ratio), Math.round(camera.height * ratio)];
+    if (camera.width < 2 || camera.height < 2) return true;
+    if (ctx.canvas.width !== width || ctx.canvas.height !== height) Object.assign(ctx.canvas, { width, height });
+    this.#theme ??= themeOf(ctx.canvas);
+    this.#hits = { marks: [], labels: [], areas: [] };
+    const [theme, hits, labels] = [this.#theme, this.#hits, new Labels(camera.width, camera.height)];
+    const paint = { ...shown, ctx, ratio, camera, project: camera.projector(), theme, labels, hits };
+
+    ctx.setTransform(ratio, 0, 0, ratio, 0, 0);
+    ctx.lineJoin = "round";
+    ctx.textBaseline = "middle";
+    ctx.fillStyle = theme.bg;
+    ctx.fillRect(0, 0, camera.width + 1, camera.height + 1);
+    drawGround(paint);
+    const complete = this.#trails.draw(paint, shown.scene.trails);
+    drawHazards(paint);
+    drawRoutes(paint);
+    drawExits(paint);
+    drawScale(paint);
+    drawPeople(paint);
+    labelSides(paint);
+    labels.draw(paint);
+    overlay(paint);
+    return complete;
+  }
+
+  /**
+   * What the last picture has at a pixel. Of markers as near as each other, the more urgent wins.
+   * @param {Pixel} pixel
+   * @returns {Subject | null}
+   */
+  subjectAt({ x, y }) {
+    const { marks, labels, areas } = this.#hits;
+    const within = (/** @type {number} */ reach) =>
+      marks
+        .map(({ at, subject }) => ({ subject, distance: Math.round(Math.hypot(at.x - x, at.y - y)) }))
+        .filter(({ distance }) => distance <= reach)
+        .sort((one, other) => one.distance - other.distance)[0];
+    const label = labels.find(({ rect: r }) => x >= r.x && x <= r.x + r.width && y >= r.y && y <= r.y + r.height);
+    const camera = this.#camera;
+    const area = areas.findLast(({ level, has }) =>
+      has(...camera.placeAt({ x, y: y + camera.matrix.rise * (level - camera.level) })),
+    );
+    return (within(3) ?? label ?? within(REACH) ?? area)?.subject ?? null;
+  }
+}
