@@ -1,0 +1,117 @@
+// One card for each person in trouble, worst first. The strip keeps its height, so an alarm moves nothing else.
+
+/** @import { Desk } from "../desk.js" */
+/** @import { Person } from "../triage.js" */
+/** @import { Alarm, AlarmKind } from "../types.js" */
+import { button, el, setAttribute, setShown, setText } from "../dom.js";
+import { Hand, SteadyList } from "../list.js";
+import { divisionName } from "../names.js";
+import { confirmAnswer, confirmEvacuation } from "../sheets/orders.js";
+import { rescueSheet } from "../sheets/rescue.js";
+import { toneOf } from "../triage.js";
+import { ALARMS, clock, whoName } from "../words.js";
+
+/** @typedef {{label: string, open(desk: Desk, name: string): unknown}} Remedy */
+
+/** @type {Remedy} */
+const RESCUE = { label: "Send rescuers", open: (desk, responder) => rescueSheet(desk, { responder }) };
+/** @type {Remedy} */
+const EVACUATE = { label: "Order out", open: confirmEvacuation };
+/** @type {Partial<Record<AlarmKind, Remedy>>} */
+const REMEDIES = {
+  mayday: RESCUE,
+  turn_back: EVACUATE,
+  motionless: RESCUE,
+  lost_contact: RESCUE,
+  no_route: RESCUE,
+  no_answer: { label: "Heard by radio", open: confirmAnswer },
+  stuck: RESCUE,
+};
+
+/**
+ * @param {Desk} desk
+ * @param {Alarm[]} alarms
+ */
+async function silence(desk, alarms) {
+  for (const { id } of alarms) {
+    const isSounding = desk.picture.status.alarms.some((alarm) => alarm.id === id && !alarm.silenced);
+    if (isSounding && !(await desk.order({ kind: "silence", alarm: id }))) return;
+  }
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} name
+ */
+function rescuersOf(desk, name) {
+  return desk.picture.status.orders.flatMap(({ order, stands }) =>
+    stands && order.kind === "rescue" && "responder" in order.to && order.to.responder === name
+      ? `${whoName(order.who)} sent`
+      : [],
+  );
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Person} person
+ */
+function card(desk, { name, alarms }) {
+  const { kind } = alarms[0];
+  const remedy = REMEDIES[kind];
+  const facts = el("small");
+  const title = el("strong", {}, el("span", {}, `▲ ${ALARMS[kind]}`), " ", el("bdi", {}, name));
+  const quiet = button("Silence", () => silence(desk, desk.picture.people.get(name)?.alarms ?? []), "silence");
+  const element = el(
+    "li",
+    { class: "alarm", "data-tone": toneOf(kind) },
+    button([title, facts], () => desk.select(name), "plain"),
+    desk.canAct && remedy ? button(remedy.label, () => remedy.open(desk, name), "remedy") : null,
+    desk.canAct && quiet,
+  );
+
+  /** @param {Person} person */
+  function update({ alarms: [worst, ...others], floor }) {
+    const isSounding = [worst, ...others].some((alarm) => !alarm.silenced);
+    const lasted = clock(desk.picture.status.elapsed_s - worst.since_s);
+    const more = [...rescuersOf(desk, name), ...others.map((alarm) => ALARMS[alarm.kind].toLowerCase())];
+    setText(facts, [divisionName(floor), lasted, ...more].join(" · "));
+    setText(quiet, isSounding ? "Silence" : "Silenced");
+    quiet.disabled = !isSounding;
+    setAttribute(element, "data-sounding", String(isSounding));
+  }
+  return { element, update };
+}
+
+/** @param {Desk} desk */
+export function alarmStrip(desk) {
+  const cards = el("ul", { "aria-live": "off" });
+  const calm = el("p", "calm", "✓ No alarms");
+  const count = el("b");
+  const lesser = () => desk.picture.status.alarms.filter((alarm) => alarm.kind !== "mayday" && !alarm.silenced);
+  const quiet = button("Silence all but maydays", () => silence(desk, lesser()));
+  const summary = el("div", "summary", el("div", "figure", count, el("span", {}, "In trouble")), desk.canAct && quiet);
+  const spoken = el("p", { class: "unseen", role: "alert" });
+  const element = el("section", { class: "alarms", "aria-label": "Alarms" }, calm, cards, summary, spoken);
+  /** @type {SteadyList<Person>} */
+  const list = new SteadyList(
+    cards,
+    new Hand(element),
+    (person) => `${person.alarms[0].kind} ${person.name}`,
+    (person) => card(desk, person),
+  );
+
+  function update() {
+    const { people, status } = desk.picture;
+    const troubled = [...people.values()].filter((person) => person.alarms.length);
+    const first = cards.firstElementChild;
+    list.update(troubled);
+    if (cards.firstElementChild !== first) cards.scrollLeft = 0;
+    setShown(calm, !cards.firstElementChild);
+    setShown(summary, troubled.length > 1);
+    setText(count, String(troubled.length));
+    quiet.disabled = !lesser().length;
+    const loudest = status.alarms.find((alarm) => !alarm.silenced);
+    setText(spoken, loudest ? `${ALARMS[loudest.kind]}: ${loudest.responder}` : "");
+  }
+  return { element, update };
+}

@@ -1,0 +1,24 @@
+// Covers the header for as long as the server is silent.
+
+import { button, el, setShown, setText } from "../dom.js";
+import { clock } from "../words.js";
+
+export function lostBanner() {
+  const age = el("span");
+  const silence = button("Silence", () => setShown(silence, false));
+  const title = el("strong", { role: "alert" }, "✕ NO CONNECTION TO THE SERVER");
+  const element = el("div", { class: "lost", hidden: "" }, el("p", {}, title, age), silence);
+  return {
+    element,
+    isSilenced: () => Boolean(silence.hidden),
+    /** @param {boolean} isShown */
+    setShown(isShown) {
+      setShown(element, isShown);
+      setShown(silence, true);
+    },
+    /** @param {number} silentS */
+    update(silentS) {
+      setText(age, `Everything below is ${clock(silentS)} old. Use the radio. Reconnecting…`);
+    },
+  };
+}

@@ -1,0 +1,75 @@
+// The orders and hazards that stand, and a log of the rest.
+
+/** @import { Desk } from "../desk.js" */
+/** @import { Hazard, Order, Status } from "../types.js" */
+import { button, el, setShown, setText } from "../dom.js";
+import { Hand, SteadyList } from "../list.js";
+import { hazardSheet } from "../sheets/hazards.js";
+import { clock, hazardName, orderName } from "../words.js";
+import { progressCard } from "./progress.js";
+
+/** A finished roll call stays up for this long after its deadline, so that its result is seen. */
+const RESULT_S = 30;
+const LOG_LINES = 30;
+
+/**
+ * Newest first.
+ * @param {Status} status
+ */
+function inProgress({ orders, elapsed_s }) {
+  const lastCall = orders.findLast(({ order }) => order.kind === "roll_call");
+  /** @param {Order} given */
+  const isShown = ({ id, order, at_s, stands }) =>
+    (stands && order.kind !== "hazard") ||
+    (order.kind === "roll_call" && id === lastCall?.id && elapsed_s < at_s + order.within_s + RESULT_S);
+  return orders.filter(isShown).reverse();
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Hazard} hazard
+ */
+function hazardCard(desk, hazard) {
+  const note = el("small");
+  const title = el("div", {}, el("h3", {}, hazardName(hazard)), note);
+  const lift = desk.canAct && button("Lift", () => hazardSheet(desk, hazard.id));
+  return {
+    element: el("li", { class: "order", "data-kind": "hazard" }, el("div", "title", title, lift)),
+    update() {
+      const { orders, elapsed_s } = desk.picture.status;
+      const lasts = hazard.until_s === null ? "Until lifted" : `${clock(hazard.until_s - elapsed_s)} left`;
+      setText(note, [lasts, orders.find(({ id }) => id === hazard.id)?.by].filter(Boolean).join(" · "));
+    },
+  };
+}
+
+/** @param {Order} given */
+function logLine({ order, at_s, by }) {
+  const parts = [el("time", {}, clock(at_s)), el("span", {}, orderName(order)), el("small", {}, by)];
+  return { element: el("li", {}, ...parts), update() {} };
+}
+
+/** @param {Desk} desk */
+export function ordersPanel(desk) {
+  const [cards, hazards, log] = [el("ul"), el("ul"), el("ol", "log")];
+  const none = el("p", "hint", "No orders stand.");
+  const logTitle = el("h2", {}, "Log");
+  const parts = [el("h2", {}, "Orders"), none, cards, hazards, logTitle, log];
+  const element = el("section", { class: "orders", "aria-label": "Orders" }, ...parts);
+  const hand = new Hand(element);
+  const keyOf = (/** @type {{id: number}} */ { id }) => `${desk.picture.status.incident.number} ${id}`;
+  const cardList = new SteadyList(cards, hand, keyOf, (/** @type {Order} */ order) => progressCard(desk, hand, order));
+  const hazardList = new SteadyList(hazards, hand, keyOf, (/** @type {Hazard} */ hazard) => hazardCard(desk, hazard));
+  const logList = new SteadyList(log, hand, keyOf, logLine);
+
+  function update() {
+    const { status } = desk.picture;
+    const logged = status.orders.filter(({ order }) => order.kind !== "silence");
+    cardList.update(inProgress(status));
+    hazardList.update(status.hazards);
+    logList.update(logged.slice(-LOG_LINES).reverse());
+    setShown(none, !cards.firstElementChild && !hazards.firstElementChild);
+    setShown(logTitle, logged.length > 0);
+  }
+  return { element, update };
+}

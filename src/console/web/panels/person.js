@@ -1,0 +1,82 @@
+// The selected person: where they are, their way out and why, what their suit plays, and orders for them.
+
+/** @import { Desk } from "../desk.js" */
+/** @import { Person } from "../triage.js" */
+import { button, el, setShown, setText, setToned } from "../dom.js";
+import { divisionName } from "../names.js";
+import { confirmClearing, personSheet } from "../sheets/orders.js";
+import { rescueSheet } from "../sheets/rescue.js";
+import { clock, cueName } from "../words.js";
+import { air, condition } from "./readings.js";
+import { suitPicture } from "./suit.js";
+
+/** @param {Person} person */
+function whereabouts({ floor, state, accuracy_m, position_age_s }) {
+  if (accuracy_m === null || position_age_s === null) return "No position yet";
+  const age = position_age_s < 60 ? `${Math.floor(position_age_s)} s` : clock(position_age_s);
+  return `${state === "outside" ? "Outside" : divisionName(floor)} · ±${accuracy_m.toFixed(1)} m · ${age} old`;
+}
+
+/** @param {Person} person */
+function wayOut({ route, no_route, state }) {
+  if (state === "outside") return "–";
+  if (!route) return `None: ${no_route ?? "not yet planned"}`;
+  const time = route.time_to_exit_s === null ? "no way out known" : `out in ${clock(route.time_to_exit_s)}`;
+  return [route.exit, `${Math.round(route.length_m)} m`, time].filter(Boolean).join(" · ");
+}
+
+/**
+ * The buttons keep their places whatever happens to the person, and those that do not apply are disabled.
+ * @param {Desk} desk
+ */
+function actions(desk) {
+  const name = () => desk.selection.name ?? "";
+  const evacuate = button("Order out", () => desk.order({ kind: "evacuate", who: { responder: name() } }), "grave");
+  const rescue = button("Send rescuers", () => rescueSheet(desk, { responder: name() }));
+  const clear = button("Clear mayday", () => confirmClearing(desk, name()));
+  const more = button("More", () => personSheet(desk, name()));
+  return {
+    element: el("div", "actions", evacuate, rescue, clear, more),
+    /** @param {Person} person */
+    update(person) {
+      clear.disabled = !person.mayday;
+    },
+  };
+}
+
+/** @param {Desk} desk */
+export function personPanel(desk) {
+  const [name, state, cue] = [el("h2"), el("span", "state"), el("figcaption")];
+  const facts = ["Position", "Route", "Why", "Air spare"].map((label) => [el("dt", {}, label), el("dd")]);
+  const [position, route, reason, spare] = facts.map(([, value]) => value);
+  const suit = suitPicture();
+  const orders = actions(desk);
+  const close = button("Close", () => desk.select(null));
+  const element = el(
+    "section",
+    { class: "person", "aria-label": "Selected person", hidden: "" },
+    el("div", "title", el("div", {}, name, state), close),
+    el("dl", {}, ...facts.flat()),
+    el("figure", {}, suit.element, cue),
+    desk.canAct && orders.element,
+  );
+
+  function update() {
+    const { name: selected, detail } = desk.selection;
+    const person = selected === null ? undefined : desk.picture.people.get(selected);
+    setShown(element, Boolean(person));
+    if (!person) return suit.update(null);
+    setText(name, person.name);
+    setToned(state, ...condition(person));
+    setText(position, whereabouts(person));
+    setToned(route, wayOut(person), person.route || person.state === "outside" ? "" : "danger");
+    setText(reason, (person.state !== "outside" && person.route?.reason) || "–");
+    const [airText, airTone] = air(person);
+    setToned(spare, person.air ? `${airText} · ${person.air.measured ? "measured" : "estimated"}` : "–", airTone);
+    suit.update(person.online.suit && detail ? detail.pattern : null);
+    if (person.online.suit) setToned(cue, cueName((detail ?? person).cue));
+    else setToned(cue, "✕ Suit not connected", "danger");
+    orders.update(person);
+  }
+  return { element, update };
+}

@@ -1,0 +1,56 @@
+// A person's figures as text and a tone, the same on the board and in their panel.
+
+/** @import { Person } from "../triage.js" */
+import { toneOf } from "../triage.js";
+import { ALARMS, clock, STATES } from "../words.js";
+
+/** @typedef {[text: string, tone: string]} Reading */
+
+/** A position older than this is shown with its age. */
+const FRESH_S = 3;
+/** Air to spare is marked under the first, and as grave under the second, where the server says "turn back". */
+const LOW_AIR_S = [180, 60];
+
+/**
+ * @param {Person} person
+ * @returns {Reading}
+ */
+export function condition({ alarms, state, duty, rollCall, guidance_unreliable }) {
+  const isInside = state !== "outside";
+  const words = [
+    ...alarms.map((alarm) => ALARMS[alarm.kind]),
+    STATES[state],
+    isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
+    rollCall && "roll call due",
+    isInside && guidance_unreliable && "cues unreliable",
+  ];
+  const text = words.filter(Boolean).join(" · ");
+  return alarms.length ? [`▲ ${text}`, toneOf(alarms[0].kind)] : [text, state];
+}
+
+/**
+ * @param {Person} person
+ * @returns {Reading}
+ */
+export function air({ air, state }) {
+  const [low, grave] = LOW_AIR_S.map((limitS) => air !== null && state !== "outside" && air.spare_s <= limitS);
+  return [(low ? "▼" : "") + clock(air?.spare_s), grave ? "danger" : low ? "warn" : ""];
+}
+
+/**
+ * @param {Person} person
+ * @returns {Reading}
+ */
+export function trackerLink({ online, position_age_s: ageS, state }) {
+  const tone = state === "outside" ? "" : "danger";
+  if (ageS !== null && ageS > FRESH_S) return [`✕ ${clock(ageS)}`, tone];
+  return online.tracker && ageS !== null ? ["✓ Pos", ""] : ["✕ Pos", tone];
+}
+
+/**
+ * @param {Person} person
+ * @returns {Reading}
+ */
+export function suitLink({ online, state }) {
+  return online.suit ? ["✓ Suit", ""] : ["✕ Suit", state === "outside" ? "" : "danger"];
+}

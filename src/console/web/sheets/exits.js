@@ -1,0 +1,74 @@
+// Exits, and which side of the building faces the street.
+
+/** @import { Desk } from "../desk.js" */
+import { button, el, field, form, nameInput } from "../dom.js";
+import { closeSheet, openSheet, option } from "./sheet.js";
+
+const COMPASS = ["North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west"];
+
+/** @param {Desk} desk */
+export function exitsSheet(desk) {
+  const options = desk.picture.status.exits.map(({ name, open, declared }) => {
+    const note = (open ? "Open" : "✕ Closed") + (declared ? "" : " · where someone came in");
+    return option(name, note, () => exitSheet(desk, name));
+  });
+  openSheet(
+    "Exits",
+    option("Add an exit", "Tap its place on the map", () => addExit(desk), "primary"),
+    ...options,
+  );
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} name
+ */
+export function exitSheet(desk, name) {
+  const { exits } = desk.picture.status;
+  const exit = exits.find((exit) => exit.name === name);
+  if (!exit) return;
+  const isLast = exits.every((other) => other === exit || !other.open);
+  const effect = isLast ? "▲ It is the only open exit: nobody will have a route" : "Nobody is led to it any more";
+  const to = nameInput(name);
+  openSheet(
+    name,
+    exit.open
+      ? option("Close this exit", effect, () => desk.order({ kind: "close_exit", name }), "grave")
+      : option(
+          "Open this exit",
+          "People are led to it again",
+          () => desk.order({ kind: "open_exit", name }),
+          "primary",
+        ),
+    form("Rename", () => desk.order({ kind: "rename_exit", name, to: to.value }), field("Name", to)),
+  );
+}
+
+/** @param {Desk} desk */
+async function addExit(desk) {
+  closeSheet();
+  const at = await desk.map.pickPoint("Tap the new exit");
+  if (!at) return;
+  const name = nameInput();
+  const isFirst = !desk.picture.status.exits.some(({ declared }) => declared);
+  const warning = "▲ Once an exit is added, the places where people came in no longer count. Add those too.";
+  openSheet(
+    "Add an exit",
+    isFirst && el("p", { "data-tone": "warn" }, warning),
+    form("Add", () => desk.order({ kind: "exit", name: name.value, at }), field("Name", name)),
+  );
+  name.focus();
+}
+
+/** @param {Desk} desk */
+export function streetSheet(desk) {
+  const face = (/** @type {number} */ alpha_deg) => desk.order({ kind: "street", alpha_deg });
+  const value = String(Math.round(desk.picture.status.alpha_deg ?? desk.map.alphaDeg));
+  const degrees = el("input", { type: "number", min: "0", max: "360", required: "", value });
+  openSheet(
+    "Side Alpha",
+    el("p", "hint", "Which way does the street side face? Bravo, Charlie and Delta follow clockwise."),
+    el("div", "grid", ...COMPASS.map((point, index) => button(point, () => face(45 * index)))),
+    form("Set", () => face(degrees.valueAsNumber), field("Or degrees clockwise from north", degrees)),
+  );
+}

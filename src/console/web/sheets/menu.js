@@ -1,0 +1,55 @@
+// What is not needed in a hurry, and the end of the incident.
+
+/** @import { Desk } from "../desk.js" */
+import { call, logOut, statusOf } from "../api.js";
+import { el } from "../dom.js";
+import { crewsSheet } from "./crews.js";
+import { devicesSheet } from "./devices.js";
+import { exitsSheet, streetSheet } from "./exits.js";
+import { rescueToPoint } from "./rescue.js";
+import { closeSheet, openSheet, option, showProblem } from "./sheet.js";
+
+/** @param {Desk} desk */
+export function menuSheet(desk) {
+  const commands = [
+    option("Exits", "Add, name, close or open", () => exitsSheet(desk)),
+    option("Rescue at a point", "Send a crew to a place", () => rescueToPoint(desk)),
+    option("Crews", "Form or change", () => crewsSheet(desk)),
+    option("Devices", "Enrol or revoke", devicesSheet),
+    option("Side Alpha", "Say where the street is", () => streetSheet(desk)),
+    option("Close incident", "And start the next", () => closingSheet(desk.picture.status.incident.number)),
+  ];
+  const { name, role } = desk.session;
+  openSheet("Menu", desk.canAct && el("div", "grid pairs", ...commands), option("Log out", `${name}, ${role}`, logOut));
+}
+
+/** @param {number} number */
+function closingSheet(number) {
+  openSheet(
+    `Close incident ${number}?`,
+    el("p", "hint", "Its record is kept for replay. The next starts with an empty map, and devices stay enrolled."),
+    option("Close it and start the next", "", () => close(number, false), "primary"),
+  );
+}
+
+/**
+ * @param {number} number
+ * @param {boolean} force
+ */
+async function close(number, force) {
+  try {
+    await call("POST", "incidents", { force });
+    closeSheet();
+  } catch (error) {
+    if (statusOf(error) === 409 && !force) {
+      // The harmless choice takes the place of the button just tapped, in case of a double tap.
+      openSheet(
+        `Incident ${number} is not over`,
+        option("Keep it open", "", closeSheet, "primary"),
+        el("p", "hint", "Closing it forgets every trail, so anyone inside loses their way out."),
+        option("Close it anyway", "", () => close(number, true), "grave"),
+      );
+    }
+    showProblem(error);
+  }
+}

@@ -1,0 +1,110 @@
+// Evacuations, roll calls, and orders for one person.
+
+/** @import { Desk } from "../desk.js" */
+/** @import { OrderKind, Who } from "../types.js" */
+import { button, choice, el, field } from "../dom.js";
+import { crewNames } from "../triage.js";
+import { whoName } from "../words.js";
+import { confirmOrder, openSheet, option } from "./sheet.js";
+
+/** The time allowed for a roll call that is given without choosing one. */
+export const ROLL_CALL_S = 60;
+
+/** @param {Desk} desk */
+export function evacuateSheet(desk) {
+  const evacuate = (/** @type {Who} */ who) => () => desk.order({ kind: "evacuate", who });
+  const crews = crewNames(desk.picture).map((crew) => button(crew, evacuate({ crew })));
+  const isRescuing = desk.picture.status.responders.some(({ state }) => state === "rescuing");
+  const note = isRescuing ? "This also ends the rescue that is under way" : "Includes anyone who joins later";
+  openSheet(
+    "Evacuate",
+    option("Evacuate everyone", note, evacuate("all"), "grave large"),
+    crews.length > 0 && el("h3", {}, "Or one crew"),
+    el("div", "grid", ...crews),
+    el("p", "hint", "For one person, select them on the board."),
+  );
+}
+
+/** @param {Desk} desk */
+export function rollCallSheet(desk) {
+  /** @type {[string, Who][]} */
+  const crews = crewNames(desk.picture).map((crew) => [`Crew ${crew}`, { crew }]);
+  const who = choice([["Everyone", /** @type {Who} */ ("all")], ...crews]);
+  const times = Object.entries({ "30 seconds": 30, "1 minute": 60, "2 minutes": 120 }).map(([label, within_s]) =>
+    option(label, "", () => desk.order({ kind: "roll_call", who: who.value(), within_s }), "primary"),
+  );
+  openSheet(
+    "Roll call",
+    field("Who", who.element),
+    el("h3", {}, "Call now, to be answered within"),
+    el("div", "grid wide", ...times),
+    el("p", "hint", "Anyone inside who has not answered by then raises an alarm."),
+  );
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Who} who
+ */
+export function confirmCancel(desk, who) {
+  const effect = "This ends any evacuation and any rescue. Anyone in a mayday, or who asked to leave, is still guided.";
+  confirmOrder(desk, `Cancel orders for ${whoName(who)}?`, effect, "Cancel the orders", { kind: "cancel", who });
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} responder
+ */
+export function confirmEvacuation(desk, responder) {
+  const crew = desk.picture.people.get(responder)?.crew;
+  const evacuate = (/** @type {Who} */ who) =>
+    option(`Evacuate ${whoName(who)}`, "", () => desk.order({ kind: "evacuate", who }), "grave");
+  openSheet(`Order ${responder} out`, crew ? evacuate({ crew }) : null, evacuate({ responder }));
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} responder
+ */
+export function confirmAnswer(desk, responder) {
+  const effect = "Only their own voice counts. A moving dot is not an answer.";
+  confirmOrder(desk, `Has ${responder} answered?`, effect, "Answered by radio", { kind: "answer", responder });
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} responder
+ */
+export function confirmClearing(desk, responder) {
+  const [question, effect] = [`Clear the mayday of ${responder}?`, "Do this only when you know that they are safe."];
+  confirmOrder(desk, question, effect, "Clear the mayday", { kind: "clear_mayday", responder });
+}
+
+/**
+ * @param {Desk} desk
+ * @param {string} responder
+ */
+export function personSheet(desk, responder) {
+  const person = desk.picture.people.get(responder);
+  if (!person) return;
+  const who = { responder };
+  /** @type {[applies: boolean, label: string, note: string, order: OrderKind][]} */
+  const orders = [
+    [!person.mayday, "Raise a mayday", "They called it by radio", { kind: "mayday", responder }],
+    [person.duty !== null, "Cancel their order", "Ends their evacuation or rescue", { kind: "cancel", who }],
+    [person.rollCall !== null, "Answered by radio", "Counts for the roll call", { kind: "answer", responder }],
+    [true, "Roll call", "One minute to answer", { kind: "roll_call", who, within_s: ROLL_CALL_S }],
+    [true, "Full cylinder", "Starts the air estimate again", { kind: "fresh_air", responder }],
+    [
+      person.state !== "outside",
+      "Seen outside",
+      "Whatever their tracker says. Ends every alarm but a mayday",
+      { kind: "mark_outside", responder },
+    ],
+  ];
+  const options = orders.map(
+    ([applies, label, note, order]) =>
+      applies && option(label, note, () => desk.order(order), order.kind === "mayday" ? "grave" : ""),
+  );
+  openSheet(responder, ...options);
+}

@@ -1,0 +1,127 @@
+// How times, alarms, cues and orders are put into words.
+
+/** @import { AlarmKind, Hazard, OrderKind, Responder, Target, Who } from "./types.js" */
+
+/**
+ * "4:05", "1:02:03", "−0:30", or a dash for what is not known.
+ * @param {number | null | undefined} seconds
+ */
+export function clock(seconds) {
+  if (seconds === null || seconds === undefined) return "–";
+  const whole = Math.floor(Math.abs(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const two = (/** @type {number} */ value) => String(value).padStart(2, "0");
+  return `${seconds <= -1 ? "−" : ""}${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @type {Record<AlarmKind, string>} worst first */
+export const ALARMS = {
+  mayday: "MAYDAY",
+  turn_back: "Turn back now",
+  motionless: "Motionless",
+  lost_contact: "Lost contact",
+  no_route: "No route",
+  no_answer: "No answer",
+  stuck: "Stuck",
+  position_lost: "Position lost",
+  no_suit: "No suit",
+  parted: "Parted from crew",
+};
+
+/** @type {Record<Responder["state"], string>} */
+export const STATES = { rescuing: "Rescuing", leaving: "Leaving", working: "Working", outside: "Outside" };
+
+/** @type {Record<string, string>} */
+const CUES = {
+  quiet: "Quiet",
+  forward: "↑ Forward",
+  forward_right: "↗ Forward right",
+  right: "→ Right",
+  back_right: "↘ Back right",
+  turn_around: "↓ Turn around",
+  back_left: "↙ Back left",
+  left: "← Left",
+  forward_left: "↖ Forward left",
+  up: "Climb up",
+  down: "Go down",
+  hold: "Hold",
+  arrived: "Arrived",
+  evacuate: "Evacuate",
+  turn_back: "Turn back",
+  roll_call: "Roll call",
+  no_route: "No route",
+  no_heading: "No heading",
+};
+
+/** @param {string} cue */
+export function cueName(cue) {
+  return CUES[cue] ?? "No guidance";
+}
+
+/** @param {Who} who */
+export function whoName(who) {
+  if (who === "all") return "everyone";
+  return "crew" in who ? `crew ${who.crew}` : who.responder;
+}
+
+/** @param {Target} target */
+export function targetName(target) {
+  return "responder" in target ? target.responder : "a point on the map";
+}
+
+/** @param {Hazard} hazard */
+export function hazardName({ id, effect }) {
+  return `Hazard ${id}: ${effect === "blocked" ? "blocked" : "avoid"}`;
+}
+
+/** @param {OrderKind} order */
+export function orderName(order) {
+  switch (order.kind) {
+    case "evacuate":
+      return `Evacuate ${whoName(order.who)}`;
+    case "cancel":
+      return `Cancel orders for ${whoName(order.who)}`;
+    case "rescue":
+      return `Send ${whoName(order.who)} to ${targetName(order.to)}`;
+    case "roll_call":
+      return `Roll call of ${whoName(order.who)}`;
+    case "answer":
+      return `${order.responder} answered by radio`;
+    case "mayday":
+      return `Mayday for ${order.responder}`;
+    case "clear_mayday":
+      return `Clear the mayday of ${order.responder}`;
+    case "mark_outside":
+      return `${order.responder} seen outside`;
+    case "fresh_air":
+      return `Full cylinder for ${order.responder}`;
+    case "silence":
+      return `Silence alarm ${order.alarm}`;
+    case "crew":
+      return order.members.length ? `Crew ${order.name}: ${order.members.join(", ")}` : `Disband crew ${order.name}`;
+    case "hazard":
+      return order.effect === "blocked" ? "Block an area" : "Avoid an area";
+    case "lift":
+      return `Lift hazard ${order.hazard}`;
+    case "exit":
+      return `Add exit ${order.name}`;
+    case "rename_exit":
+      return `Rename exit ${order.name} to ${order.to}`;
+    case "close_exit":
+      return `Close exit ${order.name}`;
+    case "open_exit":
+      return `Open exit ${order.name}`;
+    case "capacity":
+      return `Set a passage to ${order.per_s} people a second`;
+    case "street":
+      return `Side Alpha faces ${Math.round(order.alpha_deg)}°`;
+  }
+}
