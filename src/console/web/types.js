@@ -17,6 +17,7 @@
  * @typedef {{zones: {zone: string, intensity: number}[], pulse_ms: number[]}} Pattern
  * @typedef {Responder & {waypoints: Point[], pattern: Pattern}} ResponderDetail
  * @typedef {[number, number, number, number, number, number]} Segment
+ * @typedef {{responder: string, at_s: number}} Mayday
  */
 
 /**

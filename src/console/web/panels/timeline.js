@@ -1,13 +1,13 @@
 // A replay's controls: play, speed, and a slider marked with orders and maydays.
 
 /** @import { Replay } from "../replay.js" */
-/** @import { Order } from "../types.js" */
+/** @import { Mayday, Order } from "../types.js" */
 import { call } from "../api.js";
 import { button, el, setAttribute, setText } from "../dom.js";
 import { clock, orderName } from "../words.js";
 
 const SPEEDS = [1, 2, 4, 8, 16, 32];
-const UNMARKED = new Set(["silence", "crew", "answer"]);
+const UNMARKED = new Set(["silence", "crew", "answer", "mayday"]);
 /** A mark leads to just after its moment, so that what it marks is in the picture. */
 const AFTER_S = 0.1;
 
@@ -31,11 +31,12 @@ function mark(replay, atS, label, isMayday) {
  * @param {HTMLElement} marks
  */
 async function addMarks(replay, marks) {
-  /** @type {Order[]} */
-  const orders = await call("GET", "orders");
+  /** @type {[Order[], Mayday[]]} */
+  const [orders, maydays] = await Promise.all([call("GET", "orders"), call("GET", "maydays")]);
   for (const { order, at_s } of orders) {
-    if (!UNMARKED.has(order.kind)) marks.append(mark(replay, at_s, orderName(order), order.kind === "mayday"));
+    if (!UNMARKED.has(order.kind)) marks.append(mark(replay, at_s, orderName(order), false));
   }
+  for (const { responder, at_s } of maydays) marks.append(mark(replay, at_s, `Mayday of ${responder}`, true));
 }
 
 /** @param {Replay} replay */
