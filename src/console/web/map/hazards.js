@@ -36,6 +36,7 @@ export function drawHazards(paint) {
       }
       fill(ctx, patternOf(ctx, effect, colour));
       outline(ctx, colour, 2, effect === "costly" ? [7, 5] : undefined);
+      if (paint.floor === null) continue;
       const text = effect === "blocked" ? "Blocked" : "Costly";
       paint.labels.add({ text, at, gap: 0, rank: RANK.hazard, colour, subject });
     }

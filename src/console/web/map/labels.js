@@ -32,6 +32,7 @@ const AROUND = [
   [-0.7, -0.7],
   [-0.7, 0.7],
 ];
+const FARTHER = AROUND.map(([dx, dy]) => [dx * 1.8, dy * 1.8]);
 
 /** @type {Map<string, number>} */
 const widths = new Map();
@@ -109,7 +110,8 @@ export class Labels {
    * @param {number} height
    */
   #place({ at, gap, rank }, width, height) {
-    const rects = (gap === 0 ? [[0, 0], ...AROUND] : AROUND).map(([dx, dy]) => {
+    const spots = gap === 0 ? [[0, 0], ...AROUND] : rank === RANK.name ? AROUND : [...AROUND, ...FARTHER];
+    const rects = spots.map(([dx, dy]) => {
       const x = at.x + dx * (gap + CELL) + ((Math.sign(dx) - 1) * width) / 2;
       const y = at.y + dy * (gap + CELL) + ((Math.sign(dy) - 1) * height) / 2;
       return {

@@ -24,7 +24,7 @@ const ALARMS = {
   no_suit: "no suit",
   parted: "parted",
 };
-/** With more than this in view, markers shrink and only wide accuracy circles are drawn. */
+/** With more than this in view, markers shrink, only wide accuracy circles are drawn and the stack drops plain names. */
 const CROWD = 30;
 const WIDE_M = 2;
 
@@ -39,7 +39,11 @@ export function drawPeople(paint) {
 
   for (const one of placed) {
     drawAccuracy(paint, one, crowded);
-    label(paint, one, radiusOf(one));
+    const radius = radiusOf(one);
+    const gap = one.look === "mayday" ? 30 : one.selected ? radius + 12 : radius + 4;
+    paint.labels.avoid(one.at, gap - 4, one.rank < RANK.name);
+    paint.hits.marks.push({ at: one.at, subject: { responder: one.person.responder.name } });
+    if (one.rank < RANK.name || one.person.old || !(crowded && paint.camera.stacked)) label(paint, one, gap);
   }
   for (const one of placed.toReversed()) drawPerson(paint, one, radiusOf(one));
 }
@@ -105,8 +109,8 @@ function drawPerson(paint, { person, at, truly, look, selected, elsewhere, outOf
     arrowhead(ctx, at, Math.atan2(truly.y - at.y, truly.x - at.x), 29, 42);
     fill(ctx, theme.danger);
   } else if (heading && !hollow && look !== "outside") {
-    arrowhead(ctx, at, paint.camera.angleOf(heading.deg), radius * 1.2, radius * 2.1);
-    fill(ctx, colourOf(theme, look));
+    arrowhead(ctx, at, paint.camera.angleOf(heading.deg), radius * 1.25, radius * 1.25 + Math.min(9, radius * 1.1));
+    fill(ctx, look === "mayday" ? theme.text : colourOf(theme, look));
   }
   drawMarker(paint, at, look, radius, hollow);
 }
@@ -114,22 +118,21 @@ function drawPerson(paint, { person, at, truly, look, selected, elsewhere, outOf
 /**
  * @param {Paint} paint
  * @param {Placed} placed
- * @param {number} radius
+ * @param {number} gap
  */
-function label({ theme, labels, hits, scene }, { person, at, look, rank, selected, elsewhere }, radius) {
+function label({ theme, labels, scene, floor }, { person, at, look, rank, selected, elsewhere }, gap) {
   const { responder, alarm } = person;
   const subject = { responder: responder.name };
   const parts = [shortened(responder.name)];
   if (alarm === "mayday") parts[0] = `${ALARMS.mayday} ${parts[0]}`;
   else if (alarm) parts.push(ALARMS[alarm]);
   const between = !responder.floor && look !== "outside" && scene.levels.floors.length > 0;
-  if (between || elsewhere || (alarm === "mayday" && responder.floor)) parts.push(divisionShort(responder.floor));
+  const division = divisionShort(responder.floor);
+  if (elsewhere) parts.push(`${person.level > (floor ?? 0) ? "above" : "below"}${between ? "" : ` on ${division}`}`);
+  else if (between || (alarm === "mayday" && responder.floor)) parts.push(division);
   if (person.old) parts.push(ago(responder.position_age_s ?? 0));
 
   const text = parts.join(" · ");
-  const gap = look === "mayday" ? 30 : selected ? radius + 12 : radius + 4;
-  labels.avoid(at, gap - 4, rank < RANK.name);
-  hits.marks.push({ at, subject });
   if (look === "mayday") labels.add({ text, at, gap, rank, subject, colour: theme.text, fill: theme.alarm });
   else if (alarm) labels.add({ text, at, gap, rank, subject, colour: theme.bg, fill: theme.warn });
   else if (selected) labels.add({ text, at, gap, rank, subject, colour: theme.bg, fill: theme.accent });

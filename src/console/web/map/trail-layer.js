@@ -51,7 +51,7 @@ export class TrailLayer {
       this.#ctx.putImageData(this.#raster.image, 0, 0);
     }
     // Well-trodden ground fades back, so that it never competes with the people on it.
-    ctx.globalAlpha = Math.max(0.45, 0.9 - trails.count / 60_000);
+    ctx.globalAlpha = Math.max(0.5, 1 - trails.count / 60_000);
     ctx.drawImage(this.#ctx.canvas, 0, 0, camera.width, camera.height);
     ctx.globalAlpha = 1;
     return this.#pass === OFFSETS.length;
@@ -68,7 +68,7 @@ export class TrailLayer {
     const raster = this.#raster;
     const { width, height } = raster;
     const { a, b, c, d, e, f, rise } = camera.matrix;
-    const half = Math.max(0.5, Math.min(1.25, camera.scale * (camera.stacked ? 0.035 : 0.05)) * ratio);
+    const half = Math.max(0.5, Math.min(1, camera.scale * (camera.stacked ? 0.06 : 0.1)) * ratio);
     const [level, stairs] = [packed(theme.trail), packed(theme.stairs)];
     for (let i = first; i < count; i += step) {
       const from = ends[i * 2];
