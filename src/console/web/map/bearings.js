@@ -16,7 +16,8 @@ const SIDES = ["ALPHA", "BRAVO", "CHARLIE", "DELTA"];
 export function labelSides(paint) {
   const { camera, scene, theme, floor } = paint;
   if (scene.statedAlphaDeg === null && scene.exits.length === 0) return;
-  const { centre, width, depth } = scene.bounds;
+  const { centre, width, depth } = floor === null ? scene.bounds : scene.bounds.within(camera.seen);
+  if (width <= 0 || depth <= 0) return;
   SIDES.forEach((side, turns) => {
     const deg = scene.alphaDeg + turns * 90;
     const [east, north] = [Math.sin((deg * Math.PI) / 180), Math.cos((deg * Math.PI) / 180)];
@@ -26,7 +27,8 @@ export function labelSides(paint) {
     const level = floor ?? (Math.sin(angle) < 0 ? scene.levels.top : 0);
     const edge = paint.project(centre[0] + east * reach, centre[1] + north * reach, level);
     const [dx, dy] = floor === null ? [40, Math.sign(Math.sin(angle)) * 26] : [36, Math.sin(angle) * 18];
-    const at = inView(paint, { x: edge.x + Math.cos(angle) * dx, y: edge.y + dy }, 14);
+    const beside = { x: edge.x + Math.cos(angle) * dx, y: edge.y + dy };
+    const at = floor === null ? beside : inView(paint, beside, 14);
     const text = turns === 0 && scene.statedAlphaDeg === null ? `${side}?` : side;
     paint.labels.add({ text, at, gap: 0, rank: RANK.side, colour: theme.dim, fill: theme.raised });
   });
@@ -45,7 +47,7 @@ export function drawScale({ ctx, camera, theme, labels }) {
 
   arrowhead(ctx, { x: 26, y }, camera.angleOf(0), 8, 16);
   fill(ctx, theme.text);
-  ctx.font = font(12);
+  ctx.font = font(theme, 12);
   ctx.textAlign = "center";
   ctx.fillText("N", 26, y + 1);
 

@@ -28,6 +28,19 @@ export class Bounds {
     return padded;
   }
 
+  /**
+   * The part that is also in `other`. If there is none, its width or depth is negative.
+   * @param {Bounds} other
+   */
+  within(other) {
+    return Object.assign(new Bounds(), {
+      west: Math.max(this.west, other.west),
+      east: Math.min(this.east, other.east),
+      south: Math.max(this.south, other.south),
+      north: Math.min(this.north, other.north),
+    });
+  }
+
   /** @returns {[number, number]} */
   get centre() {
     return [(this.west + this.east) / 2, (this.south + this.north) / 2];

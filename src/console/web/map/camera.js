@@ -1,6 +1,7 @@
 // A parallel projection from metres and levels to CSS pixels: a plan with north up, or a tilted stack of floors.
 
-/** @import { Bounds } from "./bounds.js" */
+import { Bounds } from "./bounds.js";
+
 /** @typedef {{x: number, y: number}} Pixel */
 
 const SCALE = { least: 0.05, most: 240, mostFitted: 48 };
@@ -48,6 +49,14 @@ export class Camera {
     const { a, b, c, d } = this.matrix;
     const [u, v, area] = [pixel.x - this.width / 2, pixel.y - this.height / 2, a * d - b * c];
     return [this.x + (d * u - c * v) / area, this.y + (a * v - b * u) / area];
+  }
+
+  /** The ground that the plan shows. */
+  get seen() {
+    const seen = new Bounds();
+    seen.add(...this.placeAt({ x: 0, y: 0 }));
+    seen.add(...this.placeAt({ x: this.width, y: this.height }));
+    return seen;
   }
 
   /** @returns {Pixel} */
@@ -106,7 +115,7 @@ export class Camera {
     const { a, b, c, d, rise } = this.matrix;
     const across = Math.abs(a) * bounds.width + Math.abs(c) * bounds.depth;
     const down = Math.abs(b) * bounds.width + Math.abs(d) * bounds.depth + rise * top;
-    const scale = Math.min((this.width - (this.stacked ? 130 : 72)) / across, (this.height - 96) / down);
+    const scale = Math.min((this.width - (this.stacked ? 130 : 72)) / across, (this.height - 72) / down);
     this.scale = Math.max(SCALE.least, Math.min(SCALE.mostFitted, scale));
   }
 }

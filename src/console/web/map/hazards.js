@@ -37,7 +37,7 @@ export function drawHazards(paint) {
       fill(ctx, patternOf(ctx, effect, colour));
       outline(ctx, colour, 2, effect === "costly" ? [7, 5] : undefined);
       if (paint.floor === null) continue;
-      const text = effect === "blocked" ? "Blocked" : "Costly";
+      const text = effect === "blocked" ? "Blocked" : "Avoid";
       paint.labels.add({ text, at, gap: 0, rank: RANK.hazard, colour, subject });
     }
   }

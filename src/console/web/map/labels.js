@@ -88,7 +88,7 @@ export class Labels {
     for (const label of this.#wanted.sort((one, other) => one.rank - other.rank)) {
       if (label.rank === RANK.name && names === MOST_NAMES) break;
       const wantedSize = label.rank <= RANK.floor ? 14 : 12;
-      if (size !== wantedSize) ctx.font = font(wantedSize);
+      if (size !== wantedSize) ctx.font = font(theme, wantedSize);
       size = wantedSize;
       const rect = this.#place(label, measure(ctx, label.text, size) + size - 2, size + 7);
       if (!rect) continue;
@@ -121,10 +121,11 @@ export class Labels {
         height,
       };
     });
-    const clearOf = (/** @type {number} */ mask) =>
-      rects.find((rect) => !this.#some(rect, (cell) => (this.taken[cell] & mask) !== 0));
-    if (rank === RANK.name) return clearOf(MARK | FIRM);
-    return clearOf(MARK | FIRM) ?? clearOf(FIRM) ?? (rank <= RANK.selected ? rects[0] : undefined);
+    const clearOf = (/** @type {number} */ mask, /** @type {Rect[]} */ among) =>
+      among.find((rect) => !this.#some(rect, (cell) => (this.taken[cell] & mask) !== 0));
+    const clear = clearOf(MARK | FIRM, rects.slice(0, AROUND.length));
+    if (clear || rank === RANK.name) return clear;
+    return clearOf(FIRM, rects) ?? (rank <= RANK.selected ? rects[0] : undefined);
   }
 
   /**

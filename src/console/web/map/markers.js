@@ -75,7 +75,7 @@ function drawSymbol(ctx, theme, look, r, hollow) {
     ctx.fillRect(-r * 0.6, -r * 0.18, r * 1.2, r * 0.36);
     ctx.fillRect(-r * 0.18, -r * 0.6, r * 0.36, r * 1.2);
   } else if (look === "mayday" || look === "alarm") {
-    ctx.font = font(Math.round(r * 1.2));
+    ctx.font = font(theme, Math.round(r * 1.2));
     ctx.fillText(look === "mayday" ? "M" : "!", 0, look === "mayday" ? 1 : 0);
   }
 }

@@ -45,7 +45,9 @@ export function drawPeople(paint) {
     paint.hits.marks.push({ at: one.at, subject: { responder: one.person.responder.name } });
     if (one.rank < RANK.name || one.person.old || !(crowded && paint.camera.stacked)) label(paint, one, gap);
   }
-  for (const one of placed.toReversed()) drawPerson(paint, one, radiusOf(one));
+  // The most urgent are on top, but nobody on another floor hides anyone on this one.
+  const lowestFirst = placed.toReversed().sort((one, other) => Number(other.elsewhere) - Number(one.elsewhere));
+  for (const one of lowestFirst) drawPerson(paint, one, radiusOf(one));
 }
 
 /**

@@ -91,7 +91,7 @@ export class Picker {
       fill(ctx, `${theme.accent}33`);
       outline(ctx, theme.accent, 2, [6, 4]);
       const [width, depth] = [aim[0] - this.#first[0], aim[1] - this.#first[1]].map((m) => Math.abs(m).toFixed(1));
-      ctx.font = font(14);
+      ctx.font = font(theme, 14);
       ctx.fillStyle = theme.text;
       ctx.fillText(`${width} × ${depth} m`, (from.x + x) / 2, Math.min(from.y, y) - 24);
     }

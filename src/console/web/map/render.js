@@ -1,4 +1,4 @@
-// Paints the layers in order, and remembers what can be tapped where.
+// Paints the layers from the ground up, and remembers what can be tapped where. A layer is a function of a Paint.
 
 import { drawScale, labelSides } from "./bearings.js";
 import { drawExits } from "./exits.js";
@@ -47,11 +47,17 @@ import { TrailLayer } from "./trail-layer.js";
 
 /** A tap this near a marker is on it. */
 const REACH = 22;
+/** With this many trail segments, a moving view is drawn at one pixel to the CSS pixel and sharpened at rest. */
+const HEAVY_SEGMENTS = 20_000;
+const REST_MS = 120;
 
 export class Renderer {
   #ctx;
   #camera;
   #trails = new TrailLayer();
+  #view = "";
+  #movedAt = -Infinity;
+  #roughUntil = -Infinity;
   /** @type {Theme | null} */
   #theme = null;
   /** @type {Hits} */
@@ -74,10 +80,12 @@ export class Renderer {
   /**
    * @param {Shown} shown
    * @param {(paint: Paint) => void} overlay drawn last
-   * @returns {boolean} false if another picture is needed to finish the trails
+   * @returns {boolean} false if another picture is needed to finish this one
    */
   draw(shown, overlay) {
-    const [ctx, camera, ratio] = [this.#ctx, this.#camera, devicePixelRatio];
+    const [ctx, camera] = [this.#ctx, this.#camera];
+    const rough = this.#isMoving() && shown.scene.trails.count > HEAVY_SEGMENTS && devicePixelRatio > 1;
+    const ratio = rough ? 1 : devicePixelRatio;
     const [width, height] = [Math.round(camera.width * ratio), Math.round(camera.height * ratio)];
     if (camera.width < 2 || camera.height < 2) return true;
     if (ctx.canvas.width !== width || ctx.canvas.height !== height) Object.assign(ctx.canvas, { width, height });
@@ -101,7 +109,17 @@ export class Renderer {
     labelSides(paint);
     labels.draw(paint);
     overlay(paint);
-    return complete;
+    return complete && !rough;
+  }
+
+  /** One jump, as when following someone, is not movement. */
+  #isMoving() {
+    const [view, now] = [Object.values(this.#camera.matrix).join(), performance.now()];
+    if (view !== this.#view) {
+      if (now - this.#movedAt < REST_MS) this.#roughUntil = now + REST_MS;
+      [this.#view, this.#movedAt] = [view, now];
+    }
+    return now < this.#roughUntil;
   }
 
   /**

@@ -3,9 +3,8 @@
 import { touches } from "./levels.js";
 import { arrowhead, fill, outline } from "./shapes.js";
 
-/** @import { Point } from "../types.js" */
-/** @import { Pixel } from "./camera.js" */
 /** @import { Paint } from "./render.js" */
+/** @import { Leg } from "./scene.js" */
 
 /** Past this many, routes are hairlines, which are clearer in a crowd and much cheaper to draw. */
 const MOST_BOLD = 16;
@@ -14,25 +13,28 @@ const ARROW_EVERY = 56;
 /** @param {Paint} paint */
 export function drawRoutes(paint) {
   const { ctx, scene, theme } = paint;
-  const guided = scene.people.filter(({ route }) => route.length > 1);
+  const guided = scene.people.filter(({ route }) => route.length > 0);
   const chosen = guided.find(({ responder }) => responder.name === paint.selected);
   const width = guided.length > MOST_BOLD ? 1 / paint.ratio : 2;
   for (const person of guided) {
-    if (person === chosen) continue;
-    trace(ctx, legsOf(paint, person.route, true));
-    outline(ctx, `${person.responder.state === "rescuing" ? theme.accent : theme.route}${chosen ? "77" : "bb"}`, width);
+    const legs = person.route.filter((leg) => !leg.repeated && isShown(paint, leg));
+    if (legs.length === 0) continue;
+    trace(paint, legs);
+    outline(ctx, `${person.responder.state === "rescuing" ? theme.accent : theme.route}${chosen ? "88" : "dd"}`, width);
   }
   if (!chosen) return;
 
   const colour = chosen.responder.state === "rescuing" ? theme.accent : theme.route;
-  trace(ctx, legsOf(paint, chosen.route, false));
+  const hidden = chosen.route.filter((leg) => !isShown(paint, leg));
+  trace(paint, hidden);
   outline(ctx, `${colour}cc`, 2, [3, 7]);
-  const legs = legsOf(paint, chosen.route, true);
-  trace(ctx, legs);
+  const legs = chosen.route.filter((leg) => isShown(paint, leg));
+  trace(paint, legs);
   outline(ctx, theme.bg, 9);
   outline(ctx, colour, 4.5);
   let next = ARROW_EVERY / 2;
-  for (const [from, to] of legs) {
+  for (const leg of legs) {
+    const [from, to] = [paint.project(...leg.from), paint.project(...leg.to)];
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     const length = Math.hypot(dx, dy);
     for (; next < length; next += ARROW_EVERY) {
@@ -47,28 +49,21 @@ export function drawRoutes(paint) {
 
 /**
  * @param {Paint} paint
- * @param {Point[]} route
- * @param {boolean} shown whether to give the legs on the floors shown, or the others
+ * @param {Leg} leg
  */
-function legsOf({ scene, floor, project }, route, shown) {
-  const levels = route.map((point) => scene.levels.of(point[2]));
-  const pixels = route.map(([x, y], i) => project(x, y, levels[i]));
-  /** @type {[Pixel, Pixel][]} */
-  const legs = [];
-  for (let i = 1; i < route.length; i++) {
-    if ((floor === null || touches(floor, levels[i - 1], levels[i])) === shown) legs.push([pixels[i - 1], pixels[i]]);
-  }
-  return legs;
+function isShown({ floor }, { from, to }) {
+  return floor === null || touches(floor, from[2], to[2]);
 }
 
 /**
- * @param {CanvasRenderingContext2D} ctx
- * @param {[Pixel, Pixel][]} legs
+ * @param {Paint} paint
+ * @param {Leg[]} legs
  */
-function trace(ctx, legs) {
+function trace({ ctx, project }, legs) {
   ctx.beginPath();
-  legs.forEach(([from, to], i) => {
-    if (from !== legs[i - 1]?.[1]) ctx.moveTo(from.x, from.y);
+  legs.forEach((leg, i) => {
+    const [from, to] = [project(...leg.from), project(...leg.to)];
+    if (leg.from !== legs[i - 1]?.to) ctx.moveTo(from.x, from.y);
     ctx.lineTo(to.x, to.y);
   });
 }

@@ -13,7 +13,14 @@ import { Trails } from "./trails.js";
  * @property {number} level
  * @property {AlarmKind | null} alarm their worst
  * @property {boolean} old their position is too old to pass for live
- * @property {Point[]} route from where they are; empty if they are not being guided
+ * @property {Leg[]} route from where they are; empty if they are not being guided
+ */
+
+/**
+ * @typedef {object} Leg
+ * @property {Point} from x, y and level
+ * @property {Point} to x, y and level
+ * @property {boolean} repeated someone earlier, in the same state, has this leg too
  */
 
 const OLD_S = 5;
@@ -42,6 +49,8 @@ export class Scene {
     const worst = new Map(status.alarms.map((alarm, rank) => /** @type {const} */ ([alarm.responder, rank])).reverse());
     const rankOf = (/** @type {Responder} */ { name, mayday, state }) =>
       mayday ? -1 : (worst.get(name) ?? status.alarms.length + (state === "outside" ? 1 : 0));
+    /** @type {Set<string>} */
+    const seen = new Set();
     this.people = status.responders
       .toSorted((one, other) => rankOf(one) - rankOf(other))
       .flatMap((responder) => {
@@ -49,7 +58,7 @@ export class Scene {
         if (!at) return [];
         const alarm = responder.mayday ? "mayday" : (status.alarms[worst.get(name) ?? -1]?.kind ?? null);
         const old = (responder.position_age_s ?? 0) >= OLD_S;
-        const route = Object.hasOwn(routes, name) ? [at, ...routes[name]] : [];
+        const route = Object.hasOwn(routes, name) ? this.#legsOf([at, ...routes[name]], responder.state, seen) : [];
         return [{ responder, at, level: this.levels.of(at[2]), alarm, old, route }];
       });
 
@@ -57,6 +66,22 @@ export class Scene {
     for (const { position } of this.exits) bounds.add(position[0], position[1]);
     for (const { at } of this.people) bounds.add(at[0], at[1]);
     this.bounds = bounds.padded();
+  }
+
+  /**
+   * @param {Point[]} points
+   * @param {string} state
+   * @param {Set<string>} seen
+   * @returns {Leg[]}
+   */
+  #legsOf(points, state, seen) {
+    const stops = points.map(([x, y, z]) => /** @type {Point} */ ([x, y, this.levels.of(z)]));
+    return stops.slice(1).map((to, i) => {
+      const key = `${state} ${stops[i]} ${to}`;
+      const repeated = seen.has(key);
+      seen.add(key);
+      return { from: stops[i], to, repeated };
+    });
   }
 
   /** @param {string | null} name */

@@ -1,4 +1,4 @@
-// The page's colours, in forms that a canvas takes.
+// The page's colours and font, in forms that a canvas takes.
 
 const NAMES = /** @type {const} */ ([
   "bg",
@@ -17,7 +17,7 @@ const NAMES = /** @type {const} */ ([
   "stairs",
 ]);
 
-/** @typedef {Record<(typeof NAMES)[number], string>} Theme each colour as #rrggbb */
+/** @typedef {Record<(typeof NAMES)[number] | "family", string>} Theme each colour as #rrggbb, and the font family */
 
 /** @param {HTMLElement} element */
 export function themeOf(element) {
@@ -28,7 +28,7 @@ export function themeOf(element) {
     ctx.fillStyle = style.getPropertyValue(`--${name}`);
     return [name, ctx.fillStyle];
   });
-  return /** @type {Theme} */ (Object.fromEntries(colours));
+  return /** @type {Theme} */ ({ ...Object.fromEntries(colours), family: style.fontFamily });
 }
 
 /**
@@ -39,9 +39,12 @@ export function packed(colour) {
   return Number.parseInt(colour.slice(5, 7) + colour.slice(3, 5) + colour.slice(1, 3), 16);
 }
 
-/** @param {number} px */
-export function font(px) {
-  return `700 ${px}px system-ui, sans-serif`;
+/**
+ * @param {Theme} theme
+ * @param {number} px
+ */
+export function font(theme, px) {
+  return `700 ${px}px ${theme.family}`;
 }
 
 /**

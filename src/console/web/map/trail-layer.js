@@ -9,7 +9,7 @@ import { contextOf, packed } from "./theme.js";
 
 /** A redraw takes every eighth segment at a time, so an unfinished one shows every trail, dotted. */
 const OFFSETS = [0, 4, 2, 6, 1, 5, 3, 7];
-const SLICE_MS = 10;
+const SLICE_MS = 6;
 const MOST_PIXELS = 2_500_000;
 
 export class TrailLayer {
