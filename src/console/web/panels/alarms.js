@@ -40,15 +40,18 @@ async function silence(desk, alarms) {
 }
 
 /**
+ * Those who were sent to someone, and have not yet come out or been released.
  * @param {Desk} desk
  * @param {string} name
  */
 function rescuersOf(desk, name) {
-  return desk.picture.status.orders.flatMap(({ order, stands }) =>
-    stands && order.kind === "rescue" && "responder" in order.to && order.to.responder === name
-      ? `${whoName(order.who)} sent`
-      : [],
-  );
+  const sent = new Set();
+  for (const { duty } of desk.picture.people.values()) {
+    const order = duty && duty.stage !== "out" ? duty.order.order : null;
+    if (order?.kind !== "rescue" || !("responder" in order.to)) continue;
+    if (order.to.responder.toLowerCase() === name.toLowerCase()) sent.add(`${whoName(order.who)} sent`);
+  }
+  return sent;
 }
 
 /**
@@ -70,11 +73,11 @@ function card(desk, { name, alarms }) {
   );
 
   /** @param {Person} person */
-  function update({ alarms: [worst, ...others], floor }) {
+  function update({ alarms: [worst, ...others], floor, state }) {
     const isSounding = [worst, ...others].some((alarm) => !alarm.silenced);
     const lasted = clock(desk.picture.status.elapsed_s - worst.since_s);
     const more = [...rescuersOf(desk, name), ...others.map((alarm) => ALARMS[alarm.kind].toLowerCase())];
-    setText(facts, [divisionName(floor), lasted, ...more].join(" · "));
+    setText(facts, [state === "outside" ? "Outside" : divisionName(floor), lasted, ...more].join(" · "));
     setText(quiet, isSounding ? "Silence" : "Silenced");
     quiet.disabled = !isSounding;
     setAttribute(element, "data-sounding", String(isSounding));

@@ -15,11 +15,12 @@ const LOW_AIR_S = [180, 60];
  * @param {Person} person
  * @returns {Reading}
  */
-export function condition({ alarms, state, duty, rollCall, guidance_unreliable }) {
+export function condition({ alarms, state, mayday, duty, rollCall, guidance_unreliable }) {
   const isInside = state !== "outside";
   const words = [
     ...alarms.map((alarm) => ALARMS[alarm.kind]),
-    STATES[state],
+    // Everyone in a mayday is guided, but they may be in no state to leave.
+    !(mayday && state === "leaving") && STATES[state],
     isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
     rollCall && "roll call due",
     isInside && guidance_unreliable && "cues unreliable",

@@ -6,6 +6,9 @@
 import { sentenceOf } from "../api.js";
 import { button, el } from "../dom.js";
 
+/** A tap beside the sheet closes it, unless it is the tail of the tap that opened it. */
+const DOUBLE_TAP_MS = 500;
+
 /**
  * @param {string} title
  * @param {Child[]} children
@@ -14,8 +17,12 @@ export function openSheet(title, ...children) {
   closeSheet();
   const head = el("div", "title", el("h2", {}, title), button("Close", closeSheet));
   const problem = el("p", { class: "problem", role: "alert" });
-  const sheet = el("dialog", { "aria-label": title, closedby: "any" }, head, problem, el("div", "body", ...children));
+  const sheet = el("dialog", { "aria-label": title }, head, problem, el("div", "body", ...children));
   sheet.addEventListener("close", () => sheet.remove());
+  const openedAt = performance.now();
+  sheet.addEventListener("click", ({ target, timeStamp }) => {
+    if (target === sheet && timeStamp > openedAt + DOUBLE_TAP_MS) closeSheet();
+  });
   document.body.append(sheet);
   sheet.showModal();
 }
