@@ -43,7 +43,7 @@ CUE = QUIET | {"cue": "forward", "zones": [{"zone": "chest_left", "intensity": 7
 ZONES = [f"{part}_{side}" for part in ("shoulder", "chest", "abdomen", "upper_back", "lower_back")
          for side in ("left", "right")]
 WORDS = """forward forward_right right back_right turn_around back_left left forward_left up down hold arrived
-           evacuate no_route no_heading no_guidance""".split()
+           evacuate turn_back roll_call no_route no_heading no_guidance""".split()
 
 up("hello", HELLO)
 up("hello from a suit", HELLO | {"roles": ["suit"],
@@ -61,6 +61,8 @@ up("receipt with the wearer's answer", {"type": "receipt", "order": 1, "acknowle
 
 down("welcome", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 90000, "incident": 2**52 + 9})
 down("welcome without an incident", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 90000})
+down("welcome to the next incident", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 40, "incident": 7,
+                                      "follows": True})
 down("cue with everything", CUE, float32=True)
 down("cue with every zone", QUIET | {"cue": "evacuate", "zones": [{"zone": z, "intensity": 100} for z in ZONES],
                                      "pulse_ms": [100, 100]})
@@ -74,6 +76,7 @@ down("route withdrawn", {"type": "route", "waypoints": [], "accuracy": 0.0, "exi
 down("order", {"type": "order", "id": 1, "what": "evacuate"})
 down("order to rescue", {"type": "order", "id": 2, "what": "rescue"})
 down("no order but a mayday", {"type": "order", "id": None, "what": None, "mayday": True})
+down("no order but a roll call", {"type": "order", "id": None, "what": None, "roll_call": 5})
 down("no order", {"type": "order", "id": None, "what": None})
 down("ack", {"type": "ack", "id": 3})
 down("refused", {"type": "refused", "id": 4, "reason": "not known"})

@@ -2,20 +2,30 @@
 
 use std::time::{Duration, Instant};
 
-/// Seconds since it started. A demo's clock runs faster than life.
+/// Seconds into an incident. A simulated drill's clock may run faster than life.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     start: Instant,
+    start_s: f64,
     speed: f64,
 }
 
 impl Clock {
     pub fn start(speed: f64) -> Self {
-        Self { start: Instant::now(), speed }
+        Self::resume(0.0, speed)
+    }
+
+    /// A clock that reads `start_s` now.
+    pub fn resume(start_s: f64, speed: f64) -> Self {
+        Self { start: Instant::now(), start_s, speed }
     }
 
     pub fn now_s(self) -> f64 {
-        self.start.elapsed().as_secs_f64() * self.speed
+        self.start_s + self.start.elapsed().as_secs_f64() * self.speed
+    }
+
+    pub fn speed(self) -> f64 {
+        self.speed
     }
 
     /// How long this many of the clock's seconds really take.
@@ -26,4 +36,9 @@ impl Clock {
     pub async fn sleep_until(self, at_s: f64) {
         tokio::time::sleep(self.real(at_s - self.now_s())).await;
     }
+}
+
+/// The date and time, which unlike a [`Clock`] can jump.
+pub fn calendar() -> jiff::Timestamp {
+    jiff::Timestamp::now()
 }

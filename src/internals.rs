@@ -4,6 +4,8 @@
 
 pub use crate::formats::walk::read as read_walk;
 pub use crate::geometry::{Shape, Vec3};
+pub use crate::incident::Event;
+pub use crate::journal::{Cover, Entry, Journal, Recording, Restored};
 pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey, Update};
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
 pub use crate::tracking::{Error, Fix, Join, Step, Tracker, TrailEvent};

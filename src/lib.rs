@@ -8,7 +8,9 @@ mod geometry;
 mod octree;
 pub mod search;
 
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod guidance;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod incident;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod planning;
@@ -23,6 +25,8 @@ mod wire;
 mod actors;
 mod clock;
 mod console;
+#[allow(missing_docs, reason = "public only through `internals`")]
+mod journal;
 mod server;
 mod store;
 mod transport;

@@ -1,4 +1,4 @@
-//! The data directory: the server's identity, who is enrolled, and where the running server can be reached.
+//! The data directory: the server's identity, who is enrolled or may log in, and where the running server can be reached.
 //!
 //! It is one SQLite file, so the server and the command line can use it at the same time.
 
@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use crate::incident::checked_name;
 use crate::transport::Identity;
 use crate::wire::{JoinCode, Pin, Secret};
 
@@ -19,8 +22,8 @@ const SCHEMA: &str = "
     CREATE TABLE identity (certificate BLOB NOT NULL, key BLOB NOT NULL);
     CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE) WITHOUT ROWID;
     CREATE INDEX codes_by_name ON codes (name);
-    CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, token TEXT NOT NULL);";
-const LONGEST_NAME: usize = 64;
+    CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, commands INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7440";
 
@@ -29,10 +32,16 @@ pub const DEFAULT_LISTEN: &str = "127.0.0.1:7440";
 pub struct LastStart {
     pub devices: SocketAddr,
     pub console: SocketAddr,
+    /// Where the command line finds the API: on loopback, and so without TLS.
+    pub api: SocketAddr,
     pub token: Secret,
 }
 
 impl LastStart {
+    pub fn is_console_secure(&self) -> bool {
+        self.console != self.api
+    }
+
     /// The devices' address as seen from the server's own machine.
     pub fn devices_from_here(&self) -> SocketAddr {
         match self.devices.ip() {
@@ -41,6 +50,21 @@ impl LastStart {
             _ => self.devices,
         }
     }
+}
+
+/// Someone who may use the console.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Login {
+    pub name: String,
+    pub role: Rank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rank {
+    Commander,
+    /// Sees everything, and changes nothing.
+    Observer,
 }
 
 pub struct Store {
@@ -109,25 +133,29 @@ impl Store {
     pub fn record_start(&mut self, start: &LastStart) -> Result<()> {
         let change = self.db.transaction()?;
         change.execute("DELETE FROM last_start", [])?;
-        let values = [&start.devices.to_string(), &start.console.to_string(), start.token.expose()];
-        change.execute("INSERT INTO last_start VALUES (?, ?, ?)", values)?;
+        let values =
+            [&start.devices.to_string(), &start.console.to_string(), &start.api.to_string(), start.token.expose()];
+        change.execute("INSERT INTO last_start VALUES (?, ?, ?, ?)", values)?;
         Ok(change.commit()?)
     }
 
     pub fn last_start(&self) -> Result<Option<LastStart>> {
         let row = self
             .db
-            .query_row("SELECT * FROM last_start", [], |row| <(String, String, String)>::try_from(row))
+            .query_row("SELECT * FROM last_start", [], |row| <(String, String, String, String)>::try_from(row))
             .optional()?;
-        let Some((devices, console, token)) = row else { return Ok(None) };
-        Ok(Some(LastStart { devices: devices.parse()?, console: console.parse()?, token: token.as_str().into() }))
+        let Some((devices, console, api, token)) = row else { return Ok(None) };
+        Ok(Some(LastStart {
+            devices: devices.parse()?,
+            console: console.parse()?,
+            api: api.parse()?,
+            token: token.as_str().into(),
+        }))
     }
 
     /// Makes one more join code for `name`. Without an `address`, it names the one that the server last used.
     pub fn enroll(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
-        let name = name.trim();
-        ensure!((1..=LONGEST_NAME).contains(&name.chars().count()), "a name needs 1 to {LONGEST_NAME} characters");
-        ensure!(!name.contains(char::is_control), "a name cannot hold control characters: {name:?}");
+        let name = checked_name(name)?;
         let address = match (address, self.last_start()?) {
             (Some(address), _) => address.to_owned(),
             (None, Some(start)) if start.devices.ip().is_unspecified() => {
@@ -149,6 +177,33 @@ impl Store {
         Ok(self.db.execute("DELETE FROM codes WHERE name = ?", [name.trim()])?)
     }
 
+    /// The names that have a join code.
+    pub fn enrolled(&self) -> Result<Vec<String>> {
+        let mut query = self.db.prepare("SELECT DISTINCT name FROM codes ORDER BY name")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Makes one more token for the console.
+    pub fn add_login(&self, Login { name, role }: &Login) -> Result<Secret> {
+        let token = Secret::generate();
+        let values = params![token.hash(), checked_name(name)?, *role == Rank::Commander];
+        self.db.execute("INSERT INTO logins VALUES (?, ?, ?)", values)?;
+        Ok(token)
+    }
+
+    /// Revokes all of someone's tokens, and returns how many there were.
+    pub fn revoke_logins(&self, name: &str) -> Result<usize> {
+        Ok(self.db.execute("DELETE FROM logins WHERE name = ?", [name.trim()])?)
+    }
+
+    pub fn login(&self, token: &Secret) -> Result<Option<Login>> {
+        let read = |row: &rusqlite::Row| {
+            Ok(Login { name: row.get(0)?, role: if row.get(1)? { Rank::Commander } else { Rank::Observer } })
+        };
+        let mut query = self.db.prepare_cached("SELECT name, commands FROM logins WHERE hash = ?")?;
+        Ok(query.query_row([token.hash()], read).optional()?)
+    }
+
     /// Whose secret has this hash.
     pub fn holder(&self, hash: &[u8; 32]) -> Result<Option<String>> {
         Ok(self
@@ -166,7 +221,7 @@ impl Store {
 
 /// Makes a file that only its owner can read, unless it exists. An existing one must not be opened here:
 /// closing it would drop the locks that SQLite holds on it elsewhere in this process.
-fn create_private(path: &Path) -> std::io::Result<()> {
+pub fn create_private(path: &Path) -> std::io::Result<()> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

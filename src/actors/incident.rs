@@ -4,23 +4,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use actix::{
-    Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, ResponseActFuture, WrapFuture,
+    Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, ResponseActFuture,
+    WrapFuture,
 };
 
 use super::planner::{Introduce, Measure, PlannerActor};
 use super::responder::ResponderActor;
 use super::scene::{Edited, SceneActor};
 use super::suit::{Directed, SuitActor, Warned};
-use super::{Directory, message};
-use crate::clock::Clock;
-use crate::guidance::Report;
-use crate::incident::{Incident, Nearest, Order, OrderKind, Refusal, Request, Stage, Status, Target};
+use super::{Commons, message};
+use crate::guidance::{Guide, Report};
+use crate::incident::{Incident, IncidentInfo, Nearest, Order, OrderKind, Refusal, Request, Stage, Target};
+use crate::journal::{Entry, Track};
 use crate::planning::Overview;
 use crate::scene::ResponderId;
 use crate::tracking::Counts;
 
-/// How often hazards are checked for having expired.
+/// How often alarms and hazards are looked at.
 const TICK_S: f64 = 0.25;
+/// Suits report twice a second, and every other report is recorded.
+const SIGHTING_S: f64 = 0.9;
+/// A route that nobody is following changes with every step, and is recorded only this often.
+const IDLE_ROUTE_S: f64 = 10.0;
 /// A search takes milliseconds. After this long, the commander does better to choose a crew by eye.
 const PLANNER_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -32,42 +37,85 @@ pub struct Member {
     pub suit: Addr<SuitActor>,
 }
 
+/// When someone was last recorded, and which route of theirs was and when.
+#[derive(Default)]
+struct Recorded {
+    sighted_s: Option<f64>,
+    route: Option<(u64, f64)>,
+}
+
 pub struct IncidentActor {
     incident: Incident,
-    members: Vec<Member>,
-    directory: Arc<Directory>,
+    members: Vec<(Member, Recorded)>,
+    troubles: Vec<String>,
     scene: Addr<SceneActor>,
     planner: Addr<PlannerActor>,
-    clock: Clock,
+    commons: Arc<Commons>,
 }
 
 impl IncidentActor {
     pub fn new(
         incident: Incident,
-        clock: Clock,
-        directory: Arc<Directory>,
+        troubles: Vec<String>,
         scene: Addr<SceneActor>,
         planner: Addr<PlannerActor>,
+        commons: Arc<Commons>,
     ) -> Self {
-        Self { incident, members: Vec::new(), directory, scene, planner, clock }
+        Self { incident, members: Vec::new(), troubles, scene, planner, commons }
+    }
+
+    /// Starts the actors of the next person on the roster.
+    pub fn enlist(&mut self, track: Track, this: Addr<Self>) {
+        let (id, mut guide) = (ResponderId(self.members.len() as u32), Guide::default());
+        guide.set_hazards(self.incident.hazards());
+        guide.direct(self.incident.directive(id), self.now_s());
+        track.tracker.pose().into_iter().for_each(|pose| guide.set_pose(pose));
+        let suit =
+            SuitActor::new(id, guide, track.tracker.counts(), self.scene.clone(), this, self.commons.clone()).start();
+        let responder = ResponderActor::new(id, track, suit.clone(), self.scene.clone(), self.commons.clone()).start();
+        self.planner.do_send(Introduce(id, suit.clone()));
+        self.members.push((Member { id, responder, suit }, Recorded::default()));
+    }
+
+    fn now_s(&self) -> f64 {
+        self.commons.clock.now_s()
     }
 
     fn pass_on(&mut self) {
         let news = self.incident.take_news();
+        for (at_s, event) in news.events {
+            self.commons.journal.record(at_s, Entry::Event(Box::new(event)));
+        }
         // Suits hear first, so that none goes on pointing into a hazard while the planner works.
         if let Some(hazards) = news.hazards {
-            self.members.iter().for_each(|member| member.suit.do_send(Warned(hazards.clone())));
+            self.members.iter().for_each(|(member, _)| member.suit.do_send(Warned(hazards.clone())));
         }
         for (id, directive) in news.directives {
-            self.members[id.0 as usize].suit.do_send(Directed(directive));
+            self.members[id.0 as usize].0.suit.do_send(Directed(directive));
         }
         news.edits.into_iter().for_each(|edit| self.scene.do_send(Edited(edit)));
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
-        self.incident.tick(self.clock.now_s());
+        self.incident.tick(self.now_s());
         self.pass_on();
-        context.run_later(self.clock.real(TICK_S), Self::tick);
+        self.commons.again(TICK_S, context, Self::tick);
+    }
+
+    fn record_sighting(&mut self, id: ResponderId, now_s: f64) {
+        let (Recorded { sighted_s, route: recorded }, journal) =
+            (&mut self.members[id.0 as usize].1, &self.commons.journal);
+        let is_due = sighted_s.is_none_or(|sighted_s| now_s - sighted_s >= SIGHTING_S);
+        let Some(sighting) = is_due.then(|| self.incident.sighting(id)).flatten() else { return };
+        let wait_s = if self.incident.directive(id).is_guided() { 0.0 } else { IDLE_ROUTE_S };
+        if let Ok(route) = &sighting.report.plan
+            && recorded.is_none_or(|(id, at_s)| id != route.id && now_s - at_s >= wait_s)
+        {
+            *recorded = Some((route.id, now_s));
+            journal.record(now_s, Entry::Route(id, route.clone()));
+        }
+        *sighted_s = Some(now_s);
+        journal.record(now_s, Entry::Sighting(id, Box::new(sighting)));
     }
 }
 
@@ -86,32 +134,58 @@ impl Handler<Admit> for IncidentActor {
     type Result = MessageResult<Admit>;
 
     fn handle(&mut self, Admit(name): Admit, context: &mut Context<Self>) -> Self::Result {
-        let id = self.incident.admit(&name);
+        let id = self.incident.admit(&name, self.now_s());
         if id.0 as usize == self.members.len() {
-            let suit =
-                SuitActor::new(id, self.scene.clone(), context.address(), self.directory.clone(), self.clock).start();
-            let responder =
-                ResponderActor::new(id, suit.clone(), self.scene.clone(), self.directory.clone(), self.clock).start();
-            suit.do_send(Warned(self.incident.hazards()));
-            self.planner.do_send(Introduce(id, suit.clone()));
-            self.members.push(Member { id, responder, suit });
+            self.enlist(Track::default(), context.address());
             self.pass_on();
         }
-        MessageResult(self.members[id.0 as usize].clone())
+        MessageResult(self.members[id.0 as usize].0.clone())
     }
 }
 
-pub struct Command(pub OrderKind);
+/// One of someone's devices has come or gone.
+pub struct Relinked(pub ResponderId);
+message!(Relinked => ());
+
+impl Handler<Relinked> for IncidentActor {
+    type Result = ();
+
+    fn handle(&mut self, Relinked(id): Relinked, _: &mut Context<Self>) {
+        self.incident.link(id, self.commons.directory.links(id), self.now_s());
+        self.pass_on();
+    }
+}
+
+/// An order, and who gives it.
+pub struct Command(pub OrderKind, pub String);
 message!(Command => Result<Order, Refusal>);
 
 impl Handler<Command> for IncidentActor {
     type Result = Result<Order, Refusal>;
 
-    fn handle(&mut self, Command(kind): Command, _: &mut Context<Self>) -> Self::Result {
-        let order = self.incident.order(kind, self.clock.now_s())?.clone();
-        tracing::info!(id = order.id, order = ?order.order, "order given");
+    fn handle(&mut self, Command(kind, by): Command, _: &mut Context<Self>) -> Self::Result {
+        let order = self.incident.order(kind, &by, self.now_s())?;
+        tracing::info!(id = order.id, by, order = ?order.order, "order given");
         self.pass_on();
         Ok(order)
+    }
+}
+
+/// Ends the incident. The answer is the orders that form its crews again, or why it is not over.
+pub struct Close {
+    pub force: bool,
+}
+message!(Close => Result<Vec<OrderKind>, String>);
+
+impl Handler<Close> for IncidentActor {
+    type Result = Result<Vec<OrderKind>, String>;
+
+    /// It stops at once, so a mayday that comes now is not acknowledged, and is sent again to the next incident.
+    fn handle(&mut self, Close { force }: Close, context: &mut Context<Self>) -> Self::Result {
+        self.incident.unfinished().filter(|_| !force).map_or(Ok(()), Err)?;
+        self.commons.record(Entry::Closed);
+        context.terminate();
+        Ok(self.incident.crew_orders())
     }
 }
 
@@ -151,7 +225,7 @@ impl Handler<Gauged> for IncidentActor {
     type Result = ();
 
     fn handle(&mut self, Gauged(id, litres): Gauged, _: &mut Context<Self>) {
-        self.incident.gauge(id, litres, self.clock.now_s());
+        self.incident.gauge(id, litres, self.now_s());
         self.pass_on();
     }
 }
@@ -163,7 +237,7 @@ impl Handler<Requested> for IncidentActor {
     type Result = Result<(), Refusal>;
 
     fn handle(&mut self, Requested(id, request): Requested, _: &mut Context<Self>) -> Self::Result {
-        self.incident.request(id, request, self.clock.now_s())?;
+        self.incident.request(id, request, self.now_s())?;
         tracing::info!(responder = id.0, ?request, "request taken");
         self.pass_on();
         Ok(())
@@ -177,7 +251,8 @@ impl Handler<Receipt> for IncidentActor {
     type Result = ();
 
     fn handle(&mut self, Receipt(id, order, stage): Receipt, _: &mut Context<Self>) {
-        self.incident.advance(id, order, stage);
+        self.incident.advance(id, order, stage, self.now_s());
+        self.pass_on();
     }
 }
 
@@ -188,7 +263,10 @@ impl Handler<Reported> for IncidentActor {
     type Result = ();
 
     fn handle(&mut self, Reported(id, report, counts): Reported, _: &mut Context<Self>) {
-        self.incident.report(id, report, counts, self.clock.now_s());
+        let now_s = self.now_s();
+        self.incident.report(id, report, counts, now_s);
+        self.record_sighting(id, now_s);
+        self.pass_on();
     }
 }
 
@@ -199,17 +277,24 @@ impl Handler<Surveyed> for IncidentActor {
     type Result = ();
 
     fn handle(&mut self, Surveyed(overview): Surveyed, _: &mut Context<Self>) {
-        self.incident.overview = overview;
+        self.incident.survey(overview, self.now_s());
+        self.pass_on();
     }
 }
 
-pub struct GetStatus;
-message!(GetStatus => Status);
+/// Reads the incident, given what it is known by and the time.
+pub struct Look<F>(pub F);
 
-impl Handler<GetStatus> for IncidentActor {
-    type Result = MessageResult<GetStatus>;
+impl<T: 'static, F: FnOnce(&Incident, IncidentInfo, f64) -> T> actix::Message for Look<F> {
+    type Result = T;
+}
 
-    fn handle(&mut self, _: GetStatus, _: &mut Context<Self>) -> Self::Result {
-        MessageResult(self.incident.status(self.clock.now_s(), |id| self.directory.links(id)))
+impl<T: 'static, F: FnOnce(&Incident, IncidentInfo, f64) -> T> Handler<Look<F>> for IncidentActor {
+    type Result = MessageResult<Look<F>>;
+
+    fn handle(&mut self, Look(look): Look<F>, _: &mut Context<Self>) -> Self::Result {
+        let Commons { cover, clock, journal, .. } = &*self.commons;
+        let troubles = journal.trouble().into_iter().chain(self.troubles.clone()).collect();
+        MessageResult(look(&self.incident, IncidentInfo { troubles, ..cover.info(clock.speed()) }, self.now_s()))
     }
 }

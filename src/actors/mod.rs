@@ -11,40 +11,89 @@ pub mod incident;
 pub mod planner;
 pub mod responder;
 pub mod scene;
+mod succession;
 pub mod suit;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use actix::{Actor, Addr, Arbiter, AsyncContext, Context};
+use actix::{Actor, ActorContext, Addr, Arbiter, ArbiterHandle, AsyncContext, Context};
 pub use directory::Directory;
+pub use succession::{Incidents, Setup};
 
 use crate::clock::Clock;
-use crate::incident::Incident;
+use crate::journal::{Cover, Entry, Journal, Restored};
 use crate::planning::Mode;
 
-/// The actors that there is one of.
+/// What all the actors of one incident share.
+pub struct Commons {
+    pub cover: Cover,
+    pub directory: Directory,
+    pub journal: Journal,
+    pub clock: Clock,
+    is_over: AtomicBool,
+}
+
+impl Commons {
+    fn new(cover: Cover, journal: Journal, clock: Clock) -> Self {
+        Self { cover, directory: Directory::default(), journal, clock, is_over: false.into() }
+    }
+
+    fn record(&self, entry: Entry) {
+        self.journal.record(self.clock.now_s(), entry);
+    }
+
+    /// Runs `tick` after this long, or stops the actor if the incident is over by then. An actor sets each next
+    /// timer itself, because an interval would fire the ticks that it missed in a burst.
+    fn again<A>(
+        self: &Arc<Self>,
+        after_s: f64,
+        context: &mut Context<A>,
+        tick: fn(&mut A, &mut Context<A>),
+    ) -> actix::SpawnHandle
+    where
+        A: Actor<Context = Context<A>>,
+    {
+        let commons = self.clone();
+        context.run_later(self.clock.real(after_s), move |actor, context| {
+            match commons.is_over.load(Ordering::Relaxed) {
+                true => context.stop(),
+                false => tick(actor, context),
+            }
+        })
+    }
+}
+
+/// The actors that an incident has one of.
 #[derive(Clone)]
 pub struct Actors {
     pub incident: Addr<incident::IncidentActor>,
-    pub directory: Arc<Directory>,
-    pub clock: Clock,
-    /// Random, so that devices can tell a restart from a reconnect.
-    pub incident_id: u64,
+    pub scene: Addr<scene::SceneActor>,
+    pub commons: Arc<Commons>,
+    pub planner_thread: ArbiterHandle,
 }
 
 impl Actors {
-    /// Starts the planner on `planner_thread`, and the rest on this one: a fix then becomes a cue without
-    /// waking another thread.
-    pub fn start(state: Incident, mode: Mode, clock: Clock, planner_thread: &Arbiter) -> Self {
-        let directory = Arc::new(Directory::default());
-        let context = Context::new();
-        let incident = context.address();
-        let planner = planner::PlannerActor::start_in_arbiter(&planner_thread.handle(), move |_| {
+    /// Starts the planner on a thread of its own, and the rest on this one: a fix then becomes a cue without
+    /// waking another thread. `troubles` are for the commander.
+    fn start(restored: Restored, commons: Commons, mode: Mode, troubles: Vec<String>) -> Self {
+        let Restored { incident: state, scene, trails, tracks } = restored;
+        let (commons, planner_thread, context) = (Arc::new(commons), Arbiter::new().handle(), Context::new());
+        let (incident, clock) = (context.address(), commons.clock);
+        let planner = planner::PlannerActor::start_in_arbiter(&planner_thread, move |_| {
             planner::PlannerActor::new(mode, clock, incident)
         });
-        let scene = scene::SceneActor::new(clock, planner.clone()).start();
-        let incident = context.run(incident::IncidentActor::new(state, clock, directory.clone(), scene, planner));
-        Self { incident, directory, clock, incident_id: fastrand::u64(..1 << 53) }
+        let scene = scene::SceneActor::new(scene, trails, planner.clone(), commons.clone()).start();
+        let mut actor = incident::IncidentActor::new(state, troubles, scene.clone(), planner, commons.clone());
+        tracks.into_iter().for_each(|track| actor.enlist(track, context.address()));
+        Self { incident: context.run(actor), scene, commons, planner_thread }
+    }
+
+    /// Stops every actor, and puts the last of the record on the disk.
+    async fn stop(&self) {
+        self.commons.is_over.store(true, Ordering::Relaxed);
+        self.planner_thread.stop();
+        self.commons.journal.end().await;
     }
 }
 

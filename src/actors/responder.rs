@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, AsyncContext, Context, Handler};
+use actix::{Actor, Addr, Context, Handler};
 
 use super::scene::{SceneActor, Trail};
 use super::suit::{SuitActor, Tracked};
-use super::{Directory, message};
-use crate::clock::Clock;
+use super::{Commons, message};
+use crate::journal::{Entry, Track};
 use crate::scene::ResponderId;
-use crate::tracking::Tracker;
+use crate::tracking::{Fix, Tracker};
 use crate::wire::{Downlink, FixMessage, Role};
 
 const TICK_S: f64 = 1.0;
@@ -20,21 +20,23 @@ pub struct ResponderActor {
     /// The tracker's connection and boot.
     epoch: u64,
     boot: Option<u64>,
+    /// The boot that the record has for this person.
+    recorded_boot: Option<u64>,
     suit: Addr<SuitActor>,
     scene: Addr<SceneActor>,
-    directory: Arc<Directory>,
-    clock: Clock,
+    commons: Arc<Commons>,
 }
 
 impl ResponderActor {
     pub fn new(
         id: ResponderId,
+        track: Track,
         suit: Addr<SuitActor>,
         scene: Addr<SceneActor>,
-        directory: Arc<Directory>,
-        clock: Clock,
+        commons: Arc<Commons>,
     ) -> Self {
-        Self { id, tracker: Tracker::default(), epoch: 0, boot: None, suit, scene, directory, clock }
+        let Track { tracker, boot } = track;
+        Self { id, tracker, epoch: 0, boot, recorded_boot: boot, suit, scene, commons }
     }
 
     fn pass_on(&mut self) {
@@ -43,14 +45,14 @@ impl ResponderActor {
             self.scene.do_send(Trail(self.id, events));
         }
         for hole in self.tracker.take_wanted() {
-            self.directory.send(self.id, Role::Tracker, &Downlink::resend(hole));
+            self.commons.directory.send(self.id, Role::Tracker, &Downlink::resend(hole));
         }
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
-        self.tracker.tick(self.clock.now_s());
+        self.tracker.tick(self.commons.clock.now_s());
         self.pass_on();
-        context.run_later(self.clock.real(TICK_S), Self::tick);
+        self.commons.again(TICK_S, context, Self::tick);
     }
 }
 
@@ -93,8 +95,13 @@ impl Handler<Fixes> for ResponderActor {
         if epoch != self.epoch {
             return;
         }
-        let now_s = self.clock.now_s();
-        let poses = fixes.into_iter().filter_map(|fix| self.tracker.accept(fix.into(), now_s)).collect();
+        let now_s = self.commons.clock.now_s();
+        let accept = |fix: Fix| {
+            let boot = self.boot.filter(|_| std::mem::replace(&mut self.recorded_boot, self.boot) != self.boot);
+            self.commons.journal.record(now_s, Entry::Fix { who: self.id, fix, boot });
+            self.tracker.accept(fix, now_s)
+        };
+        let poses = fixes.into_iter().map(Fix::from).filter_map(accept).collect();
         // A full mailbox means that the suit actor is behind, and then a later pose serves it better.
         let _ = self.suit.try_send(Tracked(poses, self.tracker.counts()));
         self.pass_on();

@@ -1,14 +1,15 @@
 //! Owns the scene graph, and feeds its changes to the planner one batch at a time.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, SpawnHandle, WrapFuture};
+use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, SpawnHandle, WrapFuture};
 
-use super::message;
 use super::planner::{Batch, PlannerActor};
-use crate::clock::Clock;
+use super::{Commons, message};
+use crate::journal::Entry;
 use crate::planning::Situation;
-use crate::scene::{Edit, ResponderId, Scene, Setback};
+use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap, Trails};
 use crate::tracking::TrailEvent;
 
 /// The pause between the planner finishing one batch and being given the next.
@@ -16,25 +17,26 @@ const BATCH_S: f64 = 0.1;
 
 pub struct SceneActor {
     scene: Scene,
+    trails: TrailMap,
     /// Only each person's newest, so a busy planner never has old ones to work through.
     situations: BTreeMap<ResponderId, Situation>,
     planner: Addr<PlannerActor>,
     /// Set between batches, while the planner is idle.
     pause: Option<SpawnHandle>,
-    clock: Clock,
+    commons: Arc<Commons>,
 }
 
 impl SceneActor {
-    pub fn new(clock: Clock, planner: Addr<PlannerActor>) -> Self {
-        Self { scene: Scene::default(), situations: BTreeMap::new(), planner, pause: None, clock }
+    pub fn new(scene: Scene, trails: TrailMap, planner: Addr<PlannerActor>, commons: Arc<Commons>) -> Self {
+        Self { scene, trails, situations: BTreeMap::new(), planner, pause: None, commons }
     }
 
     fn feed_planner(&mut self, context: &mut Context<Self>) {
         self.pause = None;
-        self.scene.set_time(self.clock.now_s());
+        self.scene.set_time(self.commons.clock.now_s());
         let batch = Batch { changes: self.scene.take_changes(), situations: std::mem::take(&mut self.situations) };
         context.spawn(self.planner.send(batch).into_actor(self).map(|_, actor, context| {
-            actor.pause = Some(context.run_later(actor.clock.real(BATCH_S), Self::feed_planner));
+            actor.pause = Some(actor.commons.again(BATCH_S, context, Self::feed_planner));
         }));
     }
 }
@@ -54,7 +56,23 @@ impl Handler<Trail> for SceneActor {
     type Result = ();
 
     fn handle(&mut self, Trail(responder, events): Trail, _: &mut Context<Self>) {
-        events.into_iter().for_each(|event| self.scene.record(responder, event));
+        let now_s = self.commons.clock.now_s();
+        for event in events {
+            self.trails.record(responder, event, now_s);
+            self.scene.record(responder, event);
+        }
+    }
+}
+
+/// Asks for the picture of the trails, but for this many segments.
+pub struct GetTrails(pub usize);
+message!(GetTrails => Trails);
+
+impl Handler<GetTrails> for SceneActor {
+    type Result = MessageResult<GetTrails>;
+
+    fn handle(&mut self, GetTrails(from): GetTrails, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(self.trails.since(from, f64::INFINITY))
     }
 }
 
@@ -67,6 +85,7 @@ impl Handler<SetBack> for SceneActor {
     fn handle(&mut self, SetBack(responder, setback): SetBack, _: &mut Context<Self>) {
         tracing::info!(responder = responder.0, count = setback.count, "no way through");
         self.scene.set_back(responder, &setback);
+        self.commons.record(Entry::Setback(responder, setback));
     }
 }
 

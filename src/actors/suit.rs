@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, AsyncContext, Context, Handler};
+use actix::{Actor, Addr, Context, Handler};
 
 use super::incident::{IncidentActor, Reported};
 use super::scene::{SceneActor, SetBack, Situated};
-use super::{Directory, message};
-use crate::clock::Clock;
-use crate::guidance::{Directive, Guide, Profile};
+use super::{Commons, message};
+use crate::guidance::{Cue, Directive, Guide, Profile};
+use crate::journal::Entry;
 use crate::planning::Update;
 use crate::scene::{Hazards, ResponderId};
 use crate::tracking::{Counts, Pose};
@@ -18,26 +18,33 @@ pub struct SuitActor {
     id: ResponderId,
     guide: Guide,
     counts: Counts,
+    /// The last in the record.
+    cue: Option<Cue>,
     scene: Addr<SceneActor>,
     incident: Addr<IncidentActor>,
-    directory: Arc<Directory>,
-    clock: Clock,
+    commons: Arc<Commons>,
 }
 
 impl SuitActor {
     pub fn new(
         id: ResponderId,
+        guide: Guide,
+        counts: Counts,
         scene: Addr<SceneActor>,
         incident: Addr<IncidentActor>,
-        directory: Arc<Directory>,
-        clock: Clock,
+        commons: Arc<Commons>,
     ) -> Self {
-        Self { id, guide: Guide::default(), counts: Counts::default(), scene, incident, directory, clock }
+        Self { id, guide, counts, cue: None, scene, incident, commons }
     }
 
     fn speak(&mut self) {
-        for message in Downlink::due(&mut self.guide, self.clock.now_s()) {
-            self.directory.send(self.id, Role::Suit, &message);
+        for message in Downlink::due(&mut self.guide, self.commons.clock.now_s()) {
+            self.commons.directory.send(self.id, Role::Suit, &message);
+            if let Downlink::Cue(message) = message
+                && self.cue.replace(message.cue) != Some(message.cue)
+            {
+                self.commons.record(Entry::Cue(self.id, message.cue));
+            }
         }
     }
 
@@ -48,15 +55,14 @@ impl SuitActor {
     }
 
     fn tell_order(&self) {
-        self.directory.send(self.id, Role::Suit, &Downlink::order(self.guide.directive()));
+        self.commons.directory.send(self.id, Role::Suit, &Downlink::order(self.guide.directive()));
     }
 
-    /// Sets its own next timer, because an interval would fire the ticks that it missed in a burst.
     fn tick(&mut self, context: &mut Context<Self>) {
         self.speak();
         self.situate();
         self.incident.do_send(Reported(self.id, self.guide.report(), self.counts));
-        context.run_later(self.clock.real(self.guide.next_refresh_s() - self.clock.now_s()), Self::tick);
+        self.commons.again(self.guide.next_refresh_s() - self.commons.clock.now_s(), context, Self::tick);
     }
 }
 
@@ -105,7 +111,7 @@ impl Handler<Directed> for SuitActor {
 
     fn handle(&mut self, Directed(directive): Directed, _: &mut Context<Self>) {
         let before = Downlink::order(self.guide.directive());
-        self.guide.direct(directive, self.clock.now_s());
+        self.guide.direct(directive, self.commons.clock.now_s());
         if Downlink::order(directive) != before {
             self.tell_order();
         }

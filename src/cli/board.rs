@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::output::{clock_time, table};
+use super::output::{clock_time, spoken, table};
 use crate::geometry::{Shape, Vec3};
-use crate::incident::{ResponderStatus, Standing, Status};
-use crate::planning::NoRoute;
+use crate::incident::{Alarm, AlarmKind, ResponderStatus, Standing, Status};
 use crate::scene::Effect;
 
 const COLUMNS: usize = 120;
@@ -42,13 +41,22 @@ fn alarms(status: &Status) -> Vec<String> {
             one.position.zip(one.position_age_s).map(|(at, age_s)| format!("at {}, {age_s:.0} s ago", place(at)));
         format!("*** MAYDAY *** {}: {}", one.name, seen.as_deref().unwrap_or("position unknown"))
     };
-    // Everyone is without a position for a moment when they join, and an alarm for that would soon be ignored.
-    let unplaced = NoRoute::NoPosition.to_string();
-    let stranded = by_remark(status, |one| one.no_route.as_deref().filter(|&reason| reason != unplaced));
     let vague = by_remark(status, |one| one.guidance_unreliable.then_some("the position is too vague to steer by"));
+    let stranded = by_remark(status, |one| {
+        let is_raised = |alarm: &Alarm| alarm.kind == AlarmKind::NoRoute && alarm.responder == one.name;
+        one.no_route.as_deref().filter(|_| status.alarms.iter().any(is_raised))
+    });
+    let kinds = status.alarms.chunk_by(|a, b| a.kind == b.kind);
+    let others =
+        kinds.filter(|alarms| !matches!(alarms[0].kind, AlarmKind::Mayday | AlarmKind::NoRoute)).map(|alarms| {
+            let names: Vec<_> = alarms.iter().map(|alarm| alarm.responder.as_str()).collect();
+            format!("{}: {}", spoken(alarms[0].kind).to_uppercase(), names.join(", "))
+        });
     (status.responders.iter().filter(|one| one.mayday).map(mayday))
         .chain(stranded.map(|(reason, names)| format!("NO ROUTE for {names}: {reason}")))
+        .chain(others)
         .chain(vague.map(|(reason, names)| format!("UNRELIABLE cues for {names}: {reason}")))
+        .chain(status.incident.troubles.iter().cloned())
         .collect()
 }
 
@@ -56,7 +64,7 @@ fn notes(status: &Status) -> Vec<String> {
     let standing = |standing: &Standing| {
         let mut line = format!("Hazard {}: {}", standing.id, hazard(standing.hazard.shape, standing.hazard.effect));
         line.extend(standing.until_s.map(|until_s| format!(", {} left", clock_time(until_s - status.elapsed_s))));
-        let by = status.orders.iter().find(|order| order.id == standing.id).and_then(|order| order.by.as_ref());
+        let by = status.orders.iter().find(|order| order.id == standing.id).map(|order| &order.by);
         line.extend(by.map(|name| format!(", reported by {name}")));
         line
     };
@@ -113,7 +121,7 @@ fn row(one: &ResponderStatus) -> [String; 9] {
         one.position.map(|p| format!("{:5.1} {:5.1} {:4.1}", p.x, p.y, p.z)),
         one.position_age_s.map(|age_s| if age_s < 10.0 { format!("{age_s:.1} s") } else { clock_time(age_s) }),
         // As wide as the longest word, so that a live board does not shift with every turn.
-        Some(format!("{:13}", one.cue.to_string().replace('_', " "))),
+        Some(format!("{:13}", spoken(one.cue))),
         air,
         Some(route),
     ]
@@ -144,20 +152,20 @@ fn wrap(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::incident::{Incident, Links, OrderKind, Request};
+    use crate::incident::{Incident, OrderKind, Request};
 
     #[test]
     fn long_names_stay_distinct_and_within_the_width() {
         let mut incident = Incident::default();
         let names: Vec<_> = (10..30).map(|number| format!("{}-{number}", "Engine".repeat(10))).collect();
         for name in &names {
-            let id = incident.admit(name);
+            let id = incident.admit(name, 0.0);
             incident.gauge(id, 100.0, 0.0);
             incident.request(id, Request::Mayday, 0.0).unwrap();
             incident.declare_exit(name, Vec3::ZERO).unwrap();
         }
-        incident.order(OrderKind::Crew { name: names[0].clone(), members: names.clone() }, 0.0).unwrap();
-        let board = draw(&incident.status(0.0, |_| Links::default()));
+        incident.order(OrderKind::Crew { name: names[0].clone(), members: names.clone() }, "chief", 0.0).unwrap();
+        let board = draw(&incident.status(Default::default(), 0.0));
         assert!(board.lines().all(|line| line.chars().count() <= COLUMNS), "{board}");
         assert!(board.starts_with(&format!("*** MAYDAY *** {}: position unknown\n", names[0])), "{board}");
         assert!(board.contains("EngineE…ine-29 MAYDAY") && board.contains("LOW -4:29 gauge"), "{board}");

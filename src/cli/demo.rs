@@ -1,66 +1,128 @@
+use std::convert::Infallible;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result};
 
 use super::arguments::within;
-use super::output::{clock_time, print, print_json, redraw};
-use super::{board, simulate};
-use crate::sim::{LiveDrill, Scenario};
+use super::board;
+use super::drill::{Crews, conclude};
+use super::output::{print, print_json, redraw};
+use crate::actors::incident::Look;
+use crate::console;
+use crate::incident::Incident;
+use crate::server::{Config, Server};
+use crate::sim::{Scenario, Script};
+use crate::store::{Login, Rank, Store};
 
 /// A headless demo ends by now, whoever is still inside.
-const HEADLESS_LIMIT: Duration = Duration::from_secs(42);
+const HEADLESS_LIMIT: Duration = Duration::from_secs(40);
+const REDRAW: Duration = Duration::from_millis(150);
+/// How long an unwatched drill's end stays on the screen.
+const PAUSE: Duration = Duration::from_secs(8);
+const CASUALTY: &str = "E1-2";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Draw nothing, run fast, and print the result
+    /// Run one drill fast, with no commander, and print the result
     #[arg(long)]
     headless: bool,
-    /// Print the result as JSON
+    /// Print the result, or the link, as JSON
     #[arg(long)]
     json: bool,
     /// Picks the building and the crews' searches
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// How many times faster than life [default: 6, or 20 when headless]
+    /// How many times faster than life [default: 1 with a commander, 6 without, 20 when headless]
     #[arg(long, value_parser = within(1.0, 40.0))]
     speed: Option<f64>,
 }
 
 pub async fn run(args: Args) -> Result<()> {
+    let (dir, scenario) = (tempfile::tempdir()?, Scenario::load("burn-tower")?);
     let speed = args.speed.unwrap_or(if args.headless { 20.0 } else { 6.0 });
-    let mut drill = LiveDrill::start(&Scenario::load("burn-tower")?, args.seed, speed).await?;
-    let title = format!("Simulated crews search a burn tower, each on its own QUIC connection, at {speed}× life.");
-    let draws = !args.headless && !args.json && std::io::stdout().is_terminal();
-    eprintln!("{title}");
-    let watching = async {
-        let (started, mut shown_s, mut phase, mut were_out) = (Instant::now(), 0.0, "Searching", 0);
-        while !(drill.is_over() || args.headless && started.elapsed() > HEADLESS_LIMIT) {
-            let was_ordered = drill.step().await?;
-            let (outcome, time) = (drill.outcome(), clock_time(drill.now_s()));
-            if was_ordered {
-                phase = "EVACUATE: everyone is blind, and follows their suit";
-            }
-            let headline = format!("{time}  {phase}. {} of {} out.", outcome.out, outcome.responders);
-            if draws && (drill.now_s() - shown_s >= 0.15 * speed || drill.is_over()) {
-                shown_s = drill.now_s();
-                redraw(&format!("{title}\n\n{headline}\n\n{}\n", board::draw(&drill.status().await?)))?;
-            } else if !draws && (std::mem::replace(&mut were_out, outcome.out) != outcome.out || was_ordered) {
-                eprintln!("{headline}");
-            }
-        }
-        anyhow::Ok(())
-    };
-    let result = tokio::select! { result = watching => result.map(|()| true), () = super::interrupted() => Ok(false) };
-    let outcome = drill.outcome();
-    drill.stop().await;
-    if result? {
-        if args.json {
-            print_json(&outcome)?
-        } else {
-            print(simulate::summary(&outcome))?
-        }
-        ensure!(outcome.out == outcome.responders, "not everyone got out");
+    let server = Server::start(Config::private(dir.path().to_owned(), speed))?;
+    let demo = Demo { server: &server, dir: dir.path(), scenario, args: &args };
+    let showing = async { if args.headless { demo.once().await } else { demo.for_ever(speed).await.map(drop) } };
+    let result = tokio::select! { result = showing => result, () = super::interrupted() => Ok(()) };
+    server.stop().await;
+    result
+}
+
+struct Demo<'a> {
+    server: &'a Server,
+    dir: &'a Path,
+    scenario: Scenario,
+    args: &'a Args,
+}
+
+impl Demo<'_> {
+    async fn crews(&self, is_commanded: bool) -> Result<Crews> {
+        let script = Script { evacuates: !is_commanded, mayday: is_commanded.then(|| CASUALTY.to_owned()) };
+        Crews::join(self.dir, &self.scenario, self.args.seed, &script).await
     }
-    Ok(())
+
+    async fn once(&self) -> Result<()> {
+        eprintln!("Simulated crews search a burn tower, each on its own QUIC connection.");
+        let (started, mut crews) = (Instant::now(), self.crews(false).await?);
+        while !crews.drill.is_over() && started.elapsed() < HEADLESS_LIMIT {
+            crews.step().await.into_iter().for_each(|news| eprintln!("{news}"));
+        }
+        conclude(&crews.leave().await, self.args.json)
+    }
+
+    /// Runs drills by itself until a visitor opens the console, and from then on drills for them to command.
+    async fn for_ever(&self, unwatched_speed: f64) -> Result<Infallible> {
+        let token = Store::open(self.dir)?.add_login(&Login { name: "visitor".to_owned(), role: Rank::Commander })?;
+        let link = console::link(false, self.server.started.console, &token);
+        if self.args.json { print_json(&serde_json::json!({ "link": link })) } else { print(&link) }?;
+        let mut is_commanded = false;
+        loop {
+            let title = match is_commanded {
+                true => {
+                    format!("You command this drill, at {link}\nClose the incident there for another. Ctrl-C ends.")
+                }
+                false => format!(
+                    "Open {link} to command a drill. Ctrl-C ends.\nUntil then, simulated crews search a burn tower and are led out, at {unwatched_speed}× life."
+                ),
+            };
+            let mut crews = self.crews(is_commanded).await?;
+            let number = crews.incident;
+            let has_visitor = || !is_commanded && self.server.console.is_watched();
+            tokio::select! {
+                shown = self.show(&mut crews, &title, is_commanded, has_visitor) => shown?,
+                () = self.server.incidents.ended(number) => {}
+            }
+            crews.leave().await;
+            // Always a fresh one: the crews may have been seen for a moment in one that the visitor started.
+            is_commanded |= self.server.console.is_watched();
+            let speed = if is_commanded { self.args.speed.unwrap_or(1.0) } else { unwatched_speed };
+            self.server.incidents.next("demo", true, Some(speed)).await.map_err(Error::msg)?;
+        }
+    }
+
+    async fn show(
+        &self,
+        crews: &mut Crews,
+        title: &str,
+        is_commanded: bool,
+        has_visitor: impl Fn() -> bool,
+    ) -> Result<()> {
+        let (draws, mut drawn, mut under_way) =
+            (!self.args.json && std::io::stdout().is_terminal(), Instant::now(), Instant::now());
+        eprintln!("{title}");
+        while !has_visitor() && (is_commanded || under_way.elapsed() < PAUSE) {
+            crews.step().await.into_iter().filter(|_| !draws).for_each(|news| eprintln!("{news}"));
+            under_way = if crews.drill.is_over() { under_way } else { Instant::now() };
+            if draws
+                && drawn.elapsed() >= REDRAW
+                && let Ok(status) = self.server.incidents.current().incident.send(Look(Incident::status)).await
+            {
+                drawn = Instant::now();
+                redraw(&format!("{title}\n\n{}\n\n{}\n", crews.headline(), board::draw(&status)))?;
+            }
+        }
+        Ok(())
+    }
 }

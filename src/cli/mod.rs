@@ -4,12 +4,16 @@ mod arguments;
 mod board;
 mod compare;
 mod demo;
+mod drill;
 mod enroll;
+mod export;
 mod feed;
+mod login;
 mod order;
 mod output;
 mod recording;
 mod remote;
+mod replay;
 mod route;
 mod serve;
 mod simulate;
@@ -32,7 +36,7 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a server and simulated crews over real QUIC, and watch them get out
+    /// Run a server and simulated crews over real QUIC, and command them from the console
     Demo(demo::Args),
     /// Run the server
     Serve(serve::Args),
@@ -40,6 +44,8 @@ enum Command {
     Enroll(enroll::Args),
     /// Revoke all of a responder's join codes, and disconnect their devices
     Revoke(enroll::RevokeArgs),
+    /// Print a link that opens the commander's console
+    Login(login::Args),
     /// Show everyone at the running incident
     Status(status::Args),
     /// Give the running server an order
@@ -48,6 +54,12 @@ enum Command {
     Suit(suit::Args),
     /// Play a recorded walk into the running server
     Feed(feed::Args),
+    /// Send simulated crews to the running server, for a commander to practise on
+    Drill(drill::Args),
+    /// Open a recorded incident in the console
+    Replay(replay::Args),
+    /// Write a recorded incident's tracks, events and drill figures as CSV
+    Export(export::Args),
     /// Find each person's way out of a recorded walk
     Route(route::Args),
     /// Compare the paper's graph builders and seven searches on a recorded walk
@@ -75,6 +87,10 @@ pub fn run_command_line() -> ExitCode {
         Command::Order(args) => order::run(args),
         Command::Suit(args) => block_on(suit::run(args)),
         Command::Feed(args) => block_on(feed::run(args)),
+        Command::Login(args) => login::run(args),
+        Command::Drill(args) => block_on(drill::run(args)),
+        Command::Replay(args) => block_on(replay::run(args)),
+        Command::Export(args) => export::run(&args),
         Command::Route(args) => route::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Simulate(args) => simulate::run(&args),

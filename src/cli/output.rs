@@ -36,3 +36,8 @@ pub fn clock_time(seconds: f64) -> String {
     let whole = seconds.round() as u64;
     format!("{}:{:02}", whole / 60, whole % 60)
 }
+
+/// A choice's name on the wire, as words.
+pub fn spoken(choice: impl serde::Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().replace('_', " ")
+}

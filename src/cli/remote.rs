@@ -9,9 +9,12 @@ use serde::de::DeserializeOwned;
 
 use crate::store::{LastStart, Store};
 
+/// Several times the status of the most responders that a server takes.
+const MOST_ANSWER_BYTES: u64 = 256 << 20;
+
 pub struct Remote {
     agent: ureq::Agent,
-    start: LastStart,
+    pub start: LastStart,
 }
 
 impl Remote {
@@ -34,7 +37,7 @@ impl Remote {
     }
 
     fn url(&self, route: &str) -> String {
-        format!("http://{}/api/v1/{route}", self.start.console)
+        format!("http://{}/api/v1/{route}", self.start.api)
     }
 
     fn authorize<B>(&self, request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
@@ -42,11 +45,20 @@ impl Remote {
     }
 
     fn read<T: DeserializeOwned>(&self, response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Result<T> {
-        let mut response = response.with_context(|| format!("the server at {} does not answer", self.start.console))?;
+        let mut response = response.with_context(|| format!("the server at {} does not answer", self.start.api))?;
         if !response.status().is_success() {
             let body: serde_json::Value = response.body_mut().read_json().unwrap_or_default();
             bail!("{}", body["error"].as_str().unwrap_or(response.status().as_str()));
         }
-        Ok(response.body_mut().read_json()?)
+        Ok(response.body_mut().with_config().limit(MOST_ANSWER_BYTES).read_json()?)
     }
+}
+
+/// Makes a call from another thread, since this one may be running the server, or devices that must not pause.
+pub async fn call<T: Send + 'static>(
+    data_dir: &Path,
+    call: impl FnOnce(Remote) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let data_dir = data_dir.to_owned();
+    tokio::task::spawn_blocking(move || call(Remote::find(&data_dir)?)).await?
 }

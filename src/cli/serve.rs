@@ -1,9 +1,10 @@
 use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::arguments::{DataDir, Exits, word};
-use crate::clock::Clock;
+use super::arguments::{DataDir, Exits, within, word};
+use crate::actors::Setup;
 use crate::planning::Mode;
 use crate::server::{Config, Server};
 use crate::store::DEFAULT_LISTEN;
@@ -15,9 +16,18 @@ pub struct Args {
     /// Where devices connect, over QUIC (UDP)
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN)]
     listen: SocketAddr,
-    /// Where the commander's API is served (TCP)
+    /// Where the console and the API are served (TCP). Off loopback, they are served over TLS
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7441")]
     console: SocketAddr,
+    /// A PEM certificate chain for the console, in place of the server's own
+    #[arg(long, value_name = "FILE", requires = "console_key")]
+    console_cert: Option<PathBuf>,
+    /// That certificate's PEM key
+    #[arg(long, value_name = "FILE", requires = "console_cert")]
+    console_key: Option<PathBuf>,
+    /// Run the clock this many times faster than life. Only for `hoseline drill`
+    #[arg(long, default_value_t = 1.0, value_parser = within(1.0, 40.0))]
+    speed: f64,
     #[command(flatten)]
     exits: Exits,
     /// shared allows for queues and crews; independent is plain A* for each person
@@ -26,16 +36,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args { data_dir, listen, console, exits, planner } = args;
-    let server = Server::start(Config {
-        data_dir: data_dir.path,
-        listen,
-        console,
-        exits: exits.named(),
-        planner,
-        clock: Clock::start(1.0),
-    })?;
-    tracing::info!(devices = %server.started.devices, console = %server.started.console, "serving");
+    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, planner } = args;
+    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), planner, speed };
+    let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), setup })?;
+    let (devices, console) = (server.started.devices, server.started.console);
+    tracing::info!(%devices, %console, "serving; `hoseline login NAME` prints a link to the console");
     super::interrupted().await;
     tracing::info!("stopping");
     server.stop().await;

@@ -115,12 +115,16 @@ impl Client {
         self.shared.lock().device.is_mayday_heard()
     }
 
-    /// Whether there is an order that the wearer has not answered.
+    /// Whether there is an order or a roll call that the wearer has not answered.
     pub fn awaits_acknowledgement(&self) -> bool {
-        self.shared.lock().device.order().is_some_and(|(_, answered)| !answered)
+        self.shared.lock().device.awaits_acknowledgement()
     }
 
-    /// The wearer answers the standing order.
+    pub(crate) fn is_rescuing(&self) -> bool {
+        self.shared.lock().device.is_rescuing()
+    }
+
+    /// The wearer answers the standing order, and any roll call.
     pub fn acknowledge(&self) {
         self.shared.update(|state, _| state.device.acknowledge());
     }

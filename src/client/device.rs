@@ -52,6 +52,9 @@ pub struct Device {
     refusal: Option<String>,
     /// The standing order, and whether the wearer has answered it.
     order: Option<(u64, bool)>,
+    /// Likewise for a roll call.
+    roll_call: Option<(u64, bool)>,
+    is_rescuing: bool,
     /// The server last had the wearer under guidance, so silence must be announced.
     was_guided: bool,
     /// From the last welcome.
@@ -76,6 +79,8 @@ impl Device {
             is_mayday_heard: false,
             refusal: None,
             order: None,
+            roll_call: None,
+            is_rescuing: false,
             was_guided: false,
             incident: None,
             reported_s: 0.0,
@@ -188,36 +193,48 @@ impl Device {
         self.refusal.as_deref()
     }
 
-    pub fn order(&self) -> Option<(u64, bool)> {
-        self.order
+    pub fn awaits_acknowledgement(&self) -> bool {
+        [self.order, self.roll_call].into_iter().flatten().any(|(_, is_answered)| !is_answered)
+    }
+
+    /// Whether the standing order sends the wearer to someone.
+    pub fn is_rescuing(&self) -> bool {
+        self.is_rescuing
     }
 
     pub fn acknowledge(&mut self) {
-        if let Some((order, _)) = self.order {
-            self.order = Some((order, true));
-            self.send(Uplink::Receipt { order, acknowledged: true });
+        [&mut self.order, &mut self.roll_call].into_iter().flatten().for_each(|(_, is_answered)| *is_answered = true);
+        self.send_receipts();
+    }
+
+    fn send_receipts(&mut self) {
+        for (order, acknowledged) in [self.order, self.roll_call].into_iter().flatten() {
+            self.send(Uplink::Receipt { order, acknowledged });
         }
     }
 
     pub fn receive(&mut self, message: Downlink, now_s: f64) {
         match message {
-            Downlink::Welcome { clock_ms, incident, .. } => {
-                self.clock_offset = Some((now_s - clock_ms as f64 / 1e3, now_s));
-                self.cue = None;
+            Downlink::Welcome { clock_ms, incident, follows, .. } => {
+                let age_s = clock_ms as f64 / 1e3;
+                (self.clock_offset, self.cue) = (Some((now_s - age_s, now_s)), None);
+                let before = std::mem::replace(&mut self.incident, incident);
+                if follows && before.is_some() && before != incident {
+                    self.leave_behind(age_s - (now_s - self.reported_s));
+                }
                 self.outbox = self.unacknowledged.values().cloned().collect();
-                if std::mem::replace(&mut self.incident, incident) != incident || incident.is_none() {
+                if before != incident || incident.is_none() {
                     self.start_afresh();
                 }
             }
             Downlink::Cue(cue) => self.receive_cue(cue, now_s),
-            Downlink::Order { id, what, mayday } => {
-                self.is_mayday_heard = mayday;
+            Downlink::Order { id, what, mayday, roll_call } => {
+                (self.is_mayday_heard, self.is_rescuing) = (mayday, what == Some(OrderWord::Rescue));
                 // A receipt for an order that we cannot show would tell the commander that it had got through.
                 let id = id.filter(|_| what != Some(OrderWord::Unknown));
                 self.order = id.map(|id| (id, self.order == Some((id, true))));
-                if let Some((order, acknowledged)) = self.order {
-                    self.send(Uplink::Receipt { order, acknowledged });
-                }
+                self.roll_call = roll_call.map(|id| (id, self.roll_call == Some((id, true))));
+                self.send_receipts();
             }
             Downlink::Ack { id } => {
                 let answered = self.unacknowledged.remove(&id);
@@ -243,11 +260,23 @@ impl Device {
         }
     }
 
-    /// Makes again the requests that a restarted server has forgotten. After a mere reconnect that would do harm:
+    /// Forgets a closed incident: its guidance, and all but the last `kept_s` of the trail, which is numbered anew.
+    /// A mayday that no server has heard is still sent.
+    fn leave_behind(&mut self, kept_s: f64) {
+        let cut_t = self.history.back().map_or(0.0, |newest| newest.t - kept_s);
+        self.history.retain(|fix| fix.t >= cut_t);
+        self.history.iter_mut().zip(0..).for_each(|(fix, seq)| fix.seq = seq);
+        self.next_seq = self.history.len() as u64;
+        self.unacknowledged.retain(|_, message| matches!(message, Uplink::Request { what: Request::Mayday, .. }));
+        (self.asked, self.is_mayday_heard, self.was_guided) = (false, false, false);
+        (self.order, self.fallback) = (None, Fallback::default());
+    }
+
+    /// Makes again the requests that a server has forgotten along with its record. After a mere reconnect that would do harm:
     /// it would raise a mayday that the commander had cleared, or end a rescue.
     fn start_afresh(&mut self) {
         // Orders are counted anew, so an old answer must not stand for one of them.
-        self.order = self.order.map(|(id, _)| (id, false));
+        (self.order, self.roll_call) = (self.order.map(|(id, _)| (id, false)), None);
         let mayday = std::mem::take(&mut self.is_mayday_heard);
         for (stands, what) in [(mayday, Request::Mayday), (self.asked, Request::WayOut)] {
             if stands && !self.awaits(what) {
@@ -264,7 +293,9 @@ impl Device {
         self.clock_offset = Some((offset_s, now_s));
         if self.cue.as_ref().is_none_or(|&(_, clock_ms, _)| message.clock_ms >= clock_ms) {
             let (clock_ms, expires_s) = (message.clock_ms, decided_s + offset_s + f64::from(message.ttl_ms) / 1e3);
-            self.was_guided = message.cue != Cue::Quiet;
+            if !matches!(message.cue, Cue::TurnBack | Cue::RollCall) {
+                self.was_guided = message.cue != Cue::Quiet;
+            }
             self.cue = Some((Playing::sent(message, &self.options.profile), clock_ms, expires_s));
         }
     }

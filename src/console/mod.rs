@@ -1,82 +1,94 @@
-//! The commander's HTTP API under `/api/v1`, which the command line also uses.
+//! The commander's page, and the HTTP API under `/api/v1` that it and the command line use.
+
+mod access;
+mod devices;
+mod failure;
+mod handlers;
+mod live;
+mod page;
+mod routes;
+mod source;
 
 use std::net::TcpListener;
+use std::sync::Arc;
 
-use actix::Addr;
-use actix_web::body::MessageBody;
-use actix_web::dev::{Server, ServiceRequest, ServiceResponse};
-use actix_web::error::InternalError;
-use actix_web::http::{StatusCode, header};
-use actix_web::middleware::{Next, from_fn};
-use actix_web::web::{self, Data, Json};
-use actix_web::{App, Error, HttpResponse, HttpServer};
+use actix_web::dev::ServerHandle;
+use actix_web::middleware::{DefaultHeaders, from_fn};
+use actix_web::web::{self, Data};
+use actix_web::{App, HttpServer};
+pub use handlers::Given;
+pub use source::Source;
 
-use crate::actors::incident::{Command, FindNearest, GetStatus, IncidentActor, Unranked};
-use crate::incident::{Nearest, Order, OrderKind, Status, Target};
+use self::failure::Failure;
+use crate::store::Login;
 use crate::wire::Secret;
 
 /// An order is a few hundred bytes.
 const MOST_BODY_BYTES: usize = 64 * 1024;
+const MOST_CONNECTIONS: usize = 1_000;
+/// The page loads nothing from anywhere else, runs no inline script, and cannot be framed.
+const POLICY: &str = "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'";
 
 struct Api {
-    incident: Addr<IncidentActor>,
-    token: Secret,
+    source: Source,
+    /// A login that lasts as long as this process, beside those in the store.
+    own: (Secret, Login),
+    feed: live::Feed,
 }
 
-/// Serves on a thread of its own, so that a slow caller never slows a cue.
-pub fn serve(listener: TcpListener, incident: Addr<IncidentActor>, token: Secret) -> std::io::Result<Server> {
-    let api = Data::new(Api { incident, token });
-    let app = move || {
-        let json = web::JsonConfig::default()
-            .limit(MOST_BODY_BYTES)
-            .error_handler(|error, _| refuse(StatusCode::BAD_REQUEST, error));
-        let routes = web::scope("/api/v1")
-            .wrap(from_fn(authorize))
-            .route("/status", web::get().to(status))
-            .route("/orders", web::post().to(order))
-            .route("/nearest", web::post().to(nearest));
-        App::new().app_data(api.clone()).app_data(json).service(routes)
-    };
-    Ok(HttpServer::new(app).workers(1).disable_signals().shutdown_timeout(1).listen(listener)?.run())
+pub struct Console {
+    api: Arc<Api>,
+    handle: ServerHandle,
 }
 
-fn refuse(code: StatusCode, cause: impl ToString) -> Error {
-    let cause = cause.to_string();
-    let response = HttpResponse::build(code).json(serde_json::json!({ "error": cause }));
-    InternalError::from_response(cause, response).into()
-}
-
-fn stopping(_: actix::MailboxError) -> Error {
-    refuse(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping")
-}
-
-async fn authorize(
-    api: Data<Api>,
-    request: ServiceRequest,
-    next: Next<impl MessageBody>,
-) -> Result<ServiceResponse<impl MessageBody>, Error> {
-    let offered =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-    // Comparing hashes leaks nothing about the token through timing.
-    if offered.is_none_or(|token| Secret::from(token).hash() != api.token.hash()) {
-        return Err(refuse(StatusCode::UNAUTHORIZED, "a valid token is needed"));
+impl Console {
+    /// Serves on a thread of its own, so that a slow caller never slows a cue.
+    pub fn start(
+        source: Source,
+        own: (Secret, Login),
+        plain: TcpListener,
+        secure: Option<(TcpListener, rustls::ServerConfig)>,
+    ) -> std::io::Result<Self> {
+        let api = Arc::new(Api { source, own, feed: live::Feed::default() });
+        let data = Data::from(api.clone());
+        let app = move || {
+            let headers = [
+                ("Content-Security-Policy", POLICY),
+                ("X-Content-Type-Options", "nosniff"),
+                ("Referrer-Policy", "no-referrer"),
+                ("Cache-Control", "no-store"),
+            ];
+            let json = web::JsonConfig::default().limit(MOST_BODY_BYTES).content_type_required(false);
+            App::new()
+                .app_data(data.clone())
+                .app_data(json.error_handler(|error, _| Failure::malformed(error).into()))
+                .app_data(web::QueryConfig::default().error_handler(|error, _| Failure::malformed(error).into()))
+                .wrap(headers.into_iter().fold(DefaultHeaders::new(), DefaultHeaders::add))
+                .service(routes::scope().wrap(from_fn(access::admit)))
+                .default_service(web::get().to(page::file))
+        };
+        let server = HttpServer::new(app).workers(1).max_connections(MOST_CONNECTIONS);
+        let mut server = server.disable_signals().shutdown_timeout(1).listen(plain)?;
+        if let Some((listener, tls)) = secure {
+            server = server.listen_rustls_0_23(listener, tls)?;
+        }
+        let serving = server.run();
+        let handle = serving.handle();
+        actix::spawn(serving);
+        Ok(Self { api, handle })
     }
-    next.call(request).await
+
+    /// Whether any page is being sent the incident live.
+    pub fn is_watched(&self) -> bool {
+        self.api.feed.is_watched()
+    }
+
+    pub async fn stop(self) {
+        self.handle.stop(false).await;
+    }
 }
 
-async fn status(api: Data<Api>) -> Result<Json<Status>, Error> {
-    api.incident.send(GetStatus).await.map(Json).map_err(stopping)
-}
-
-async fn order(api: Data<Api>, Json(kind): Json<OrderKind>) -> Result<Json<Order>, Error> {
-    let answer = api.incident.send(Command(kind)).await.map_err(stopping)?;
-    answer.map(Json).map_err(|refusal| refuse(StatusCode::UNPROCESSABLE_ENTITY, refusal))
-}
-
-async fn nearest(api: Data<Api>, Json(target): Json<Target>) -> Result<Json<Vec<Nearest>>, Error> {
-    let answer = api.incident.send(FindNearest(target)).await.map_err(stopping)?;
-    answer.map(Json).map_err(|cause| match cause {
-        Unranked::Refused(_) => refuse(StatusCode::UNPROCESSABLE_ENTITY, cause),
-        Unranked::PlannerSilent => refuse(StatusCode::SERVICE_UNAVAILABLE, cause),
-    })
+/// What opens the console at `HOST:PORT`. A browser sends no server the part after the `#`.
+pub fn link(is_secure: bool, address: impl std::fmt::Display, token: &Secret) -> String {
+    format!("http{}://{address}/#{}", if is_secure { "s" } else { "" }, token.expose())
 }

@@ -1,9 +1,10 @@
 use std::ops::{Add, Mul, Sub};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A point or a displacement in metres: x east, y north, z up. It is written as `[x, y, z]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "[f64; 3]", into = "[f64; 3]")]
 pub struct Vec3 {
     /// Metres east.

@@ -1,9 +1,10 @@
 //! What a suit can say.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// One word of the suit's language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cue {
@@ -35,6 +36,10 @@ pub enum Cue {
     Arrived,
     /// An evacuation has been ordered. Directions follow.
     Evacuate,
+    /// The wearer's air will soon be too low for the way out.
+    TurnBack,
+    /// The commander is calling the roll, and wants an answer.
+    RollCall,
     /// No way out is known from here.
     NoRoute,
     /// There is a route, but nothing shows which way the wearer faces. A few steps will.

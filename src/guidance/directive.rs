@@ -1,9 +1,13 @@
 //! What the incident asks of a wearer's guide, and what the guide reports back.
 
-use super::{Cue, Signal};
+use super::{Cue, Profile, Signal};
 use crate::geometry::Vec3;
 use crate::planning::{End, Goal, Plan};
 use crate::tracking::Pose;
+
+/// How long each reminder plays, and how often.
+const TURN_BACK_S: (f64, f64) = (3.0, 20.0);
+const ROLL_CALL_S: (f64, f64) = (1.0, 15.0);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Directive {
@@ -17,6 +21,10 @@ pub struct Directive {
     pub crew: Option<u32>,
     /// When their air reaches its reserve.
     pub reserve_at_s: Option<f64>,
+    /// Since when their air has been too low to go on.
+    pub turn_back_s: Option<f64>,
+    /// The roll call that they have yet to answer, and when it was called.
+    pub roll_call: Option<(u64, f64)>,
 }
 
 impl Directive {
@@ -26,6 +34,16 @@ impl Directive {
 
     pub fn goal(self) -> Goal {
         self.rescue.map_or(Goal::Out, |(_, goal)| goal)
+    }
+
+    /// What interrupts everything else for a moment, again and again until it is heeded. Someone who is already
+    /// being led out needs no telling to turn back.
+    pub(super) fn reminder(self, now_s: f64) -> Option<Cue> {
+        let is_due = |since_s: f64, (for_s, every_s)| (now_s - since_s) % every_s < for_s;
+        let is_leaving = self.is_guided() && self.rescue.is_none();
+        let turn_back = self.turn_back_s.filter(|&since_s| !is_leaving && is_due(since_s, TURN_BACK_S));
+        let roll_call = self.roll_call.filter(|&(_, since_s)| is_due(since_s, ROLL_CALL_S));
+        turn_back.map(|_| Cue::TurnBack).or(roll_call.map(|_| Cue::RollCall))
     }
 }
 
@@ -41,9 +59,16 @@ pub struct Report {
     pub setbacks: u32,
     /// The ground just in front of them.
     pub ahead: Option<Vec3>,
+    pub profile: Profile,
 }
 
 impl Report {
+    /// The part of their route that is still ahead.
+    pub fn waypoints(&self) -> Vec<Vec3> {
+        let (Ok(route), Some((left_m, _))) = (&self.plan, self.left) else { return Vec::new() };
+        route.line.piece(route.line.length_m() - left_m..f64::INFINITY).map(Vec3::rounded).collect()
+    }
+
     pub fn is_out(&self) -> bool {
         self.signal.cue == Cue::Arrived && self.plan.as_ref().is_ok_and(|route| matches!(route.end, End::Exit(_)))
     }

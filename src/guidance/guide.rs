@@ -206,6 +206,9 @@ impl Guide {
     }
 
     fn decide(&self, now_s: f64) -> Signal {
+        if let Some(reminder) = self.directive.reminder(now_s) {
+            return reminder.into();
+        }
         if !self.directive.is_guided() {
             return Cue::Quiet.into();
         }
@@ -278,7 +281,8 @@ impl Guide {
             self.corridor.as_ref().filter(|_| self.directive.is_guided()).map(|corridor| corridor.ahead(AHEAD_M));
         let ahead = on_route.or_else(|| Some(self.pose?.position + Vec3::along(self.pose?.heading?.deg) * AHEAD_M));
         let (pose, signal, plan, left) = (self.pose, self.signal, self.plan.clone(), self.left());
-        Report { pose, signal, plan, left, pace_mps: self.pace.mps(), setbacks: self.pilot.setbacks(), ahead }
+        let (pace_mps, setbacks) = (self.pace.mps(), self.pilot.setbacks());
+        Report { pose, signal, plan, left, pace_mps, setbacks, ahead, profile: self.profile }
     }
 }
 

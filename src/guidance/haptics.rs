@@ -1,11 +1,12 @@
 //! From a word to vibration. Only vibration is ever used, never the suit's muscle stimulation.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cue, Side, Signal, Vocabulary};
 
 /// A group of vibration motors. Left and right are the wearer's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each name says where it is")]
@@ -77,7 +78,7 @@ impl Profile {
 }
 
 /// One zone's part in a pattern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Motor {
     /// Where.
@@ -87,7 +88,7 @@ pub struct Motor {
 }
 
 /// What the suit does for as long as a cue lasts.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Pattern {
     /// These pulse together.
@@ -132,6 +133,8 @@ impl Pattern {
             Cue::Hold => (WAIST, 0.5, &[1000, 0]),
             Cue::Arrived => (TOP, 0.4, &[1200, 3800]),
             Cue::Evacuate => (TORSO, 1.0, &[100, 100]),
+            Cue::TurnBack => (TORSO, 1.0, &[800, 200]),
+            Cue::RollCall => (TOP, 0.8, &[80, 80, 80, 80, 80, 600]),
             Cue::NoRoute => (TORSO, 0.8, &[250, 150, 250, 150, 250, 1450]),
             Cue::NoHeading => (RIBS, 0.5, &[100, 150, 100, 650]),
             Cue::NoGuidance => (RIBS, 0.3, &[100, 1900]),

@@ -1,5 +1,6 @@
 //! The hazards that stand, whoever reported them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Incident, OrderKind, Refusal};
@@ -11,7 +12,7 @@ const MOST_HAZARDS: usize = 1_000;
 /// What "this way is blocked" blocks: enough for a doorway, and clear of the person who says so.
 const BLOCKAGE_RADIUS_M: f64 = 0.9;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Standing {
     /// That of the order which made it.
     pub id: u64,
@@ -60,7 +61,7 @@ impl Incident {
     }
 
     /// Lifts the hazards whose time is up.
-    pub fn tick(&mut self, now_s: f64) {
+    pub fn expire_hazards(&mut self, now_s: f64) {
         let before = self.hazards.len();
         self.hazards.retain(|standing| standing.until_s.is_none_or(|until_s| now_s < until_s));
         if self.hazards.len() < before {
@@ -69,7 +70,7 @@ impl Incident {
     }
 
     pub(super) fn block_ahead_of(&mut self, id: ResponderId, now_s: f64) -> Result<(), Refusal> {
-        let report = self.person(id).report.as_ref().map(|(report, _)| report);
+        let report = self.person(id).report.as_ref();
         let centre = report
             .filter(|report| report.pose.is_some_and(|pose| pose.is_fresh(now_s)))
             .and_then(|report| report.ahead);
@@ -80,8 +81,7 @@ impl Incident {
             return Ok(());
         }
         let shape = Shape::Sphere { centre, radius_m: BLOCKAGE_RADIUS_M };
-        let order = self.order(OrderKind::Hazard { shape, effect: Effect::Blocked, for_s: None }, now_s)?.id;
-        self.orders[order as usize - 1].by = Some(self.people[id.0 as usize].name.clone());
-        Ok(())
+        let by = self.person(id).name.clone();
+        self.order(OrderKind::Hazard { shape, effect: Effect::Blocked, for_s: None }, &by, now_s).map(drop)
     }
 }

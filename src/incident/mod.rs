@@ -1,6 +1,8 @@
 //! Who is at the incident, what they have been ordered to do, and what they have asked for.
 
 mod air;
+mod alarms;
+mod events;
 mod exits;
 mod hazards;
 mod orders;
@@ -8,20 +10,23 @@ mod rescue;
 mod status;
 #[cfg(test)]
 mod tests;
+mod whereabouts;
 
 use std::collections::BTreeMap;
 
+pub use alarms::{Alarm, AlarmKind, Mayday};
+pub use events::{Event, Fact};
 pub use hazards::Standing;
-pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target};
+pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target, checked_name};
 pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
-pub use status::{Links, ResponderStatus, Status};
+pub use status::{Detail, IncidentInfo, Links, Picture, ResponderStatus, Status};
 
 use crate::geometry::Vec3;
 use crate::guidance::{Directive, Report};
-use crate::planning::Overview;
-use crate::scene::{Edit, Hazards, ResponderId};
-use crate::tracking::Counts;
+use crate::planning::PassageView;
+use crate::scene::{Edit, Floors, Hazards, ResponderId};
+use crate::tracking::{Counts, Pose};
 
 /// Something that a wearer asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,12 +43,16 @@ pub enum Request {
     Blocked,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Person {
     name: String,
     directive: Directive,
-    report: Option<(Report, Counts)>,
-    air: air::Air,
+    links: Links,
+    report: Option<Report>,
+    counts: Counts,
+    whereabouts: whereabouts::Whereabouts,
+    air: Option<air::Air>,
+    watch: alarms::Watch,
     /// When they reached the person or place that they were sent to.
     reached_s: Option<f64>,
     /// Where the colleague that they were sent to was when they came alongside.
@@ -51,9 +60,21 @@ struct Person {
 }
 
 impl Person {
-    fn position(&self) -> Option<Vec3> {
-        Some(self.report.as_ref()?.0.pose?.position)
+    fn pose(&self) -> Option<Pose> {
+        self.report.as_ref()?.pose
     }
+
+    fn position(&self) -> Option<Vec3> {
+        Some(self.pose()?.position)
+    }
+}
+
+/// What is shown of a person that no event holds.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub report: Report,
+    pub counts: Counts,
+    pub still_s: f64,
 }
 
 /// What the rest of the server must be told.
@@ -63,6 +84,8 @@ pub struct News {
     pub edits: Vec<Edit>,
     /// For every suit, if they have changed.
     pub hazards: Option<Hazards>,
+    /// For the record, each with its time.
+    pub events: Vec<(f64, Event)>,
 }
 
 #[derive(Debug, Default)]
@@ -75,29 +98,35 @@ pub struct Incident {
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
     hazards: Vec<hazards::Standing>,
-    exits: exits::Ordered,
-    pub overview: Overview,
+    alarms: alarms::Alarms,
+    exits: exits::Exits,
+    floors: Floors,
+    passages: Vec<PassageView>,
+    /// The way that Side Alpha faces.
+    alpha_deg: Option<f64>,
     news: News,
 }
 
 impl Incident {
     /// The number of the person with this name, who joins the incident if they are new. Nobody ever leaves it.
-    pub fn admit(&mut self, name: &str) -> ResponderId {
-        if let Ok(id) = self.find(name) {
-            return id;
-        }
-        let id = ResponderId(self.people.len() as u32);
-        self.by_name.insert(name.to_lowercase(), id);
-        let (directive, air) = Default::default();
-        self.people.push(Person { name: name.to_owned(), directive, report: None, air, reached_s: None, met_at: None });
-        if let Some(order) = self.general_evacuation {
-            self.evacuate(id, order);
-        }
-        id
+    pub fn admit(&mut self, name: &str, now_s: f64) -> ResponderId {
+        self.find(name).unwrap_or_else(|_| {
+            self.happen(Event::Joined { name: name.to_owned() }, now_s).expect("nobody is refused");
+            ResponderId(self.people.len() as u32 - 1)
+        })
+    }
+
+    /// In the order that they joined.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.people.iter().map(|person| person.name.as_str())
     }
 
     fn find(&self, name: &str) -> Result<ResponderId, Refusal> {
         self.by_name.get(&name.trim().to_lowercase()).copied().ok_or_else(|| Refusal::NoSuchResponder(name.to_owned()))
+    }
+
+    fn ids(&self) -> impl Iterator<Item = ResponderId> + use<> {
+        (0..self.people.len() as u32).map(ResponderId)
     }
 
     fn person(&mut self, id: ResponderId) -> &mut Person {
@@ -118,29 +147,72 @@ impl Incident {
         std::mem::take(&mut self.news)
     }
 
-    pub fn request(&mut self, id: ResponderId, request: Request, now_s: f64) -> Result<(), Refusal> {
-        match request {
-            Request::WayOut => self.redirect(id, |directive| (directive.asked, directive.rescue) = (true, None)),
-            Request::Stop => self.redirect(id, |directive| directive.asked = false),
-            Request::Mayday => self.raise_mayday(id),
-            Request::Blocked => return self.block_ahead_of(id, now_s),
+    /// Does what the passing of time calls for.
+    pub fn tick(&mut self, now_s: f64) {
+        self.expire_hazards(now_s);
+        self.keep_watch(now_s);
+    }
+
+    pub fn link(&mut self, id: ResponderId, links: Links, now_s: f64) {
+        if self.person(id).links != links {
+            self.note(id, Fact::Linked(links), now_s);
         }
-        Ok(())
+    }
+
+    pub fn request(&mut self, id: ResponderId, what: Request, now_s: f64) -> Result<(), Refusal> {
+        match what {
+            Request::Blocked => self.block_ahead_of(id, now_s),
+            _ => self.happen(Event::Personal { who: id, fact: Fact::Requested { what } }, now_s),
+        }
     }
 
     /// Someone in trouble is led out, even if they were on their way to someone else.
-    fn raise_mayday(&mut self, id: ResponderId) {
-        self.redirect(id, |directive| (directive.mayday, directive.rescue) = (true, None));
+    fn set_mayday(&mut self, id: ResponderId, stands: bool, now_s: f64) {
+        self.redirect(id, |directive| {
+            (directive.mayday, directive.rescue) = (stands, directive.rescue.filter(|_| !stands))
+        });
+        if stands { self.raise(id, AlarmKind::Mayday, now_s) } else { self.end(id, AlarmKind::Mayday) }
     }
 
+    /// Acts on how someone is getting on.
     pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts, now_s: f64) {
         let directive = self.person(id).directive;
         match (directive.rescue, directive.evacuation) {
             (Some((order, goal)), _) => self.follow_rescue(id, order, goal, &report, now_s),
-            (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out),
+            (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out, now_s),
             _ => {}
         }
-        self.breathe(id, &report, now_s);
-        self.person(id).report = Some((report, counts));
+        self.locate(id, &report, now_s);
+        let person = self.person(id);
+        report.pose.into_iter().for_each(|pose| person.watch.see(&pose));
+        (person.report, person.counts) = (Some(report), counts);
+    }
+
+    /// How someone was at their last report.
+    pub fn sighting(&self, id: ResponderId) -> Option<Sighting> {
+        let person = &self.people[id.0 as usize];
+        Some(Sighting { report: person.report.clone()?, counts: person.counts, still_s: person.still_s() })
+    }
+
+    /// Takes back a recorded sighting, and decides nothing by it.
+    pub fn recall(&mut self, id: ResponderId, Sighting { report, counts, still_s }: Sighting) {
+        let Some(person) = self.people.get_mut(id.0 as usize) else { return };
+        person.watch.still = report.pose.map(|pose| (pose.position, pose.at_s - still_s));
+        (person.report, person.counts) = (Some(report), counts);
+    }
+
+    pub fn directive(&self, id: ResponderId) -> Directive {
+        self.people[id.0 as usize].directive
+    }
+
+    /// Why this incident should not be closed yet, if there is a reason.
+    pub fn unfinished(&self) -> Option<String> {
+        let names = |has: fn(&Person) -> bool| {
+            let names: Vec<_> = self.people.iter().filter(|person| has(person)).map(|p| p.name.as_str()).collect();
+            let more = names.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+            (!names.is_empty()).then(|| names[..names.len().min(8)].join(", ") + &more.unwrap_or_default())
+        };
+        let mayday = names(|person| person.directive.mayday).map(|names| format!("a mayday stands for {names}"));
+        mayday.or_else(|| names(Person::is_inside).map(|names| format!("not everyone is out: {names}")))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Incident, Refusal, Stage, Target};
+use super::{Audience, Fact, Incident, Links, OrderKind, Refusal, Stage, Target};
 use crate::guidance::{Cue, Report};
 use crate::planning::{End, Goal};
 use crate::scene::ResponderId;
@@ -18,7 +19,7 @@ const CARRIED_M: f64 = 2.0;
 const AT_HAND_M: f64 = 4.0;
 
 /// A crew, or someone who is in none, and how far they are from a target by route.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Nearest {
     pub who: Audience,
     /// For a crew, that of its farthest member: they go together.
@@ -66,6 +67,16 @@ impl Incident {
             .collect()
     }
 
+    /// The orders that would form the present crews again, of those who are connected.
+    pub fn crew_orders(&self) -> Vec<OrderKind> {
+        let form = |(crew, name): (u32, &String)| {
+            let present = self.people.iter().filter(|p| p.directive.crew == Some(crew) && p.links != Links::default());
+            let members: Vec<_> = present.map(|person| person.name.clone()).collect();
+            (!members.is_empty()).then(|| OrderKind::Crew { name: name.clone(), members })
+        };
+        (0..).zip(&self.crews).filter_map(form).collect()
+    }
+
     pub fn goal(&self, target: &Target) -> Result<Goal, Refusal> {
         match target {
             Target::Responder(name) => self.find(name).map(Goal::Responder),
@@ -85,7 +96,7 @@ impl Incident {
         let is_carrying = self.is_moving_with(id, goal, report);
         if is_carrying || has_reached(report, goal) {
             self.person(id).reached_s.get_or_insert(now_s);
-            self.advance(id, order, Stage::Reached);
+            self.advance(id, order, Stage::Reached, now_s);
         }
         if is_carrying || self.person(id).reached_s.is_some_and(|reached_s| now_s - reached_s >= DWELL_S) {
             // Crewmates who are at hand turn too, or they would chase the casualty all the way out.
@@ -95,8 +106,7 @@ impl Incident {
                     self.person(mate).position().zip(report.pose).map(|(at, pose)| at.distance(pose.position));
                 let is_at_hand = mate == id || apart_m.is_some_and(|metres| metres <= AT_HAND_M);
                 if is_at_hand && self.person(mate).directive.rescue == Some((order, goal)) {
-                    self.advance(mate, order, Stage::Reached);
-                    self.redirect(mate, |directive| (directive.rescue, directive.evacuation) = (None, Some(order)));
+                    self.note(mate, Fact::Relieved { order }, now_s);
                 }
             }
         }

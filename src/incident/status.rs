@@ -1,39 +1,96 @@
 //! The incident as the commander is shown it.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::hazards::Standing;
-use super::{Incident, Order, Person};
+use super::{Alarm, Incident, Order, Person, Refusal};
 use crate::geometry::Vec3;
-use crate::guidance::Cue;
+use crate::guidance::{Cue, Pattern};
 use crate::planning::{End, Overview};
-use crate::scene::{Floor, ResponderId};
+use crate::scene::Floor;
 use crate::tracking::{Counts, Heading};
 
+/// A status lists this many of the newest orders, and any others that still stand.
+const RECENT_ORDERS: usize = 100;
 /// Past this error after filtering, simulated walkers fail too often; `docs/routing.md` has the figures.
 const TRUSTED_ERROR_M: f64 = 0.75;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
+    pub incident: IncidentInfo,
+    /// Seconds into the incident, as are all other moments.
     pub elapsed_s: f64,
     pub responders: Vec<ResponderStatus>,
+    /// Worst first.
+    pub alarms: Vec<Alarm>,
+    /// The newest hundred, and any others that still stand.
     pub orders: Vec<Order>,
     pub hazards: Vec<Standing>,
     #[serde(flatten)]
     pub overview: Overview,
+    /// The way that Side Alpha faces, once the commander has said.
+    pub alpha_deg: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct IncidentInfo {
+    pub number: u32,
+    /// In UTC, as ISO 8601.
+    pub started: String,
+    /// How many times faster than life its clock runs. Only a simulated drill's is not 1.
+    pub speed: f64,
+    /// The length of the recording, if this is a replay.
+    pub replay_s: Option<f64>,
+    /// Faults of the server's own that the commander must know of.
+    pub troubles: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// Or not yet seen.
+    Outside,
+    Working,
+    /// Being led out.
+    Leaving,
+    /// Being led to a colleague or a point.
+    Rescuing,
+}
+
+/// All that a console draws, but for the trails.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Picture {
+    pub status: Status,
+    /// The rest of the route of everyone who is being guided, by name.
+    pub routes: BTreeMap<String, Vec<Vec3>>,
+}
+
+/// One responder, with what is too much to say of everyone.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Detail {
+    #[serde(flatten)]
+    pub status: ResponderStatus,
+    /// The rest of their route, whether or not they are being guided.
+    pub waypoints: Vec<Vec3>,
+    /// What their suit was last told to play.
+    pub pattern: Pattern,
 }
 
 /// Which of a responder's devices are connected.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Links {
     pub tracker: bool,
     pub suit: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ResponderStatus {
     pub name: String,
     pub crew: Option<String>,
+    pub state: State,
     pub mayday: bool,
     pub online: Links,
     /// The last known, however old.
@@ -45,7 +102,13 @@ pub struct ResponderStatus {
     /// `None` between floors, or on one that too little has been walked to know it.
     pub floor: Option<Floor>,
     pub heading: Option<Heading>,
+    /// How long they have been inside this time.
+    pub inside_s: Option<f64>,
+    /// How long they had been in one spot at their last position.
+    pub still_s: f64,
     pub cue: Cue,
+    /// For a direction: degrees from straight ahead, right positive.
+    pub bearing: Option<f64>,
     /// How many times they have failed to get past the place where they are.
     pub setbacks: u32,
     pub route: Option<RouteStatus>,
@@ -55,7 +118,7 @@ pub struct ResponderStatus {
     pub fixes: Counts,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RouteStatus {
     /// The exit's name. `None` on the way to a colleague or a point, or merely out of a hazard.
     pub exit: Option<String>,
@@ -66,7 +129,7 @@ pub struct RouteStatus {
     pub time_to_exit_s: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AirStatus {
     /// Until the reserve, less the time to the exit if that is known.
     pub spare_s: f64,
@@ -79,52 +142,84 @@ fn hundredths(value: f64) -> f64 {
 }
 
 impl Incident {
-    pub fn status(&self, now_s: f64, links: impl Fn(ResponderId) -> Links) -> Status {
-        let responders =
-            self.by_name.values().map(|&id| self.people[id.0 as usize].status(now_s, links(id), self)).collect();
+    pub fn status(&self, incident: IncidentInfo, now_s: f64) -> Status {
+        let (floors, passages) = (self.floors.clone(), self.passages.clone());
         Status {
+            incident,
             elapsed_s: hundredths(now_s),
-            responders,
-            orders: self.orders.clone(),
+            responders: self.by_name.values().map(|&id| self.people[id.0 as usize].status(now_s, self)).collect(),
+            alarms: self.alarms(),
+            orders: self.orders_from(self.orders.len().saturating_sub(RECENT_ORDERS)),
             hazards: self.hazards.clone(),
-            overview: Overview { exits: self.exits(), ..self.overview.clone() },
+            overview: Overview { floors, exits: self.exits.all().to_vec(), passages },
+            alpha_deg: self.alpha_deg,
         }
+    }
+
+    pub fn picture(&self, incident: IncidentInfo, now_s: f64) -> Picture {
+        let guided = self.people.iter().filter(|person| matches!(person.state(), State::Leaving | State::Rescuing));
+        let routes = guided.filter_map(|person| Some((person.name.clone(), person.report.as_ref()?.waypoints())));
+        Picture { status: self.status(incident, now_s), routes: routes.collect() }
+    }
+
+    pub fn detail(&self, name: &str, now_s: f64) -> Result<Detail, Refusal> {
+        let person = &self.people[self.find(name)?.0 as usize];
+        let shown =
+            person.report.as_ref().map(|report| (report.waypoints(), Pattern::of(report.signal, &report.profile)));
+        let (waypoints, pattern) = shown.unwrap_or_default();
+        Ok(Detail { status: person.status(now_s, self), waypoints, pattern })
     }
 }
 
 impl Person {
-    fn status(&self, now_s: f64, online: Links, incident: &Incident) -> ResponderStatus {
-        let report = self.report.as_ref().map(|(report, _)| report);
-        let pose = report.and_then(|report| report.pose);
+    fn state(&self) -> State {
+        match (self.directive.rescue, self.is_inside(), self.directive.is_guided()) {
+            (Some(_), ..) => State::Rescuing,
+            (None, false, _) => State::Outside,
+            (None, true, false) => State::Working,
+            (None, true, true) => State::Leaving,
+        }
+    }
+
+    pub(super) fn time_to_exit_s(&self) -> Option<f64> {
+        let report = self.report.as_ref()?;
+        let route = report.plan.as_ref().ok().filter(|route| route.end != End::Clear)?;
+        Some(report.left?.1 + route.onward_m / report.pace_mps)
+    }
+
+    fn status(&self, now_s: f64, incident: &Incident) -> ResponderStatus {
+        let (report, pose) = (self.report.as_ref(), self.pose());
         let route = report.and_then(|report| report.plan.as_ref().ok().zip(report.left));
-        let route = route.zip(report).map(|((route, (metres, seconds)), report)| RouteStatus {
+        let route = route.map(|(route, (metres, _))| RouteStatus {
             exit: matches!(route.end, End::Exit(_)).then(|| route.to.clone()),
             reason: route.reason.clone(),
             length_m: hundredths(metres),
-            time_to_exit_s: (route.end != End::Clear).then(|| (seconds + route.onward_m / report.pace_mps).round()),
+            time_to_exit_s: self.time_to_exit_s().map(f64::round),
         });
-        let to_exit_s = route.as_ref().and_then(|route| route.time_to_exit_s).unwrap_or(0.0);
-        let air = |reserve_at_s: f64| AirStatus {
-            spare_s: (reserve_at_s - now_s - to_exit_s).round(),
-            measured: self.air.is_measured,
-        };
+        let air = self.air.zip(self.spare_air_s(now_s));
         ResponderStatus {
             name: self.name.clone(),
             crew: self.directive.crew.map(|crew| incident.crews[crew as usize].clone()),
+            state: self.state(),
             mayday: self.directive.mayday,
-            air: self.air.reserve_at_s.map(air),
-            online,
+            air: air.map(|(air, spare_s)| AirStatus { spare_s: spare_s.round(), measured: air.is_measured }),
+            online: self.links,
             position: pose.map(|pose| pose.position.rounded()),
             position_age_s: pose.map(|pose| hundredths(now_s - pose.at_s)),
             accuracy_m: pose.map(|pose| hundredths(pose.error.total_m())),
             guidance_unreliable: pose.is_some_and(|pose| pose.error.total_m() > TRUSTED_ERROR_M),
-            floor: pose.and_then(|pose| incident.overview.floors.at(pose.position.z)),
+            floor: pose.and_then(|pose| incident.floors.at(pose.position.z)),
             setbacks: report.map_or(0, |report| report.setbacks),
-            heading: pose.and_then(|pose| pose.heading),
+            heading: pose
+                .and_then(|pose| pose.heading)
+                .map(|heading| Heading { deg: hundredths(heading.deg), ..heading }),
+            inside_s: self.inside_since_s().map(|since_s| (now_s - since_s).round()),
+            still_s: self.still_s().round(),
             cue: report.map_or(Cue::Quiet, |report| report.signal.cue),
+            bearing: report.and_then(|report| report.signal.bearing_deg).map(f64::round),
             route,
             no_route: report.and_then(|report| report.plan.as_ref().err()).map(ToString::to_string),
-            fixes: self.report.as_ref().map(|&(_, counts)| counts).unwrap_or_default(),
+            fixes: self.counts,
         }
     }
 }

@@ -19,7 +19,7 @@ mod trip;
 use std::sync::Arc;
 
 pub use costs::LADDER_SLOWNESS;
-pub use overview::{ExitView, Overview};
+pub use overview::{ExitView, Overview, PassageView};
 pub use paper::PaperGraph;
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};
@@ -86,7 +86,8 @@ impl Route {
 }
 
 /// Why someone has no route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
 pub enum NoRoute {
     #[error("no usable position has been reported")]
     NoPosition,

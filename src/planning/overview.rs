@@ -1,12 +1,13 @@
 //! What the planner knows of the building, for the commander.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::passages::{Passages, Source};
 use crate::geometry::Vec3;
 use crate::scene::{Floors, Graph, Serves};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Overview {
     pub floors: Floors,
     pub exits: Vec<ExitView>,
@@ -14,14 +15,16 @@ pub struct Overview {
     pub passages: Vec<PassageView>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ExitView {
     pub name: String,
     pub position: Vec3,
     pub open: bool,
+    /// False for a place where somebody came in, which counts only until an exit is declared.
+    pub declared: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PassageView {
     pub position: Vec3,
     pub per_s: f64,
@@ -31,11 +34,12 @@ pub struct PassageView {
 
 impl Overview {
     pub(super) fn of(graph: &Graph, passages: &Passages) -> Self {
-        let exits = graph.exits().values().filter(|exit| exit.serves != Serves::Nobody);
+        let exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
         let exits = exits.map(|exit| ExitView {
             name: exit.name.clone(),
             position: graph.position(exit.node).rounded(),
             open: exit.is_open,
+            declared: exit.entry_of.is_none(),
         });
         let passages =
             passages.all.iter().filter(|passage| !passage.bookings.is_empty() || passage.source != Source::Trails);

@@ -2,6 +2,7 @@
 
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Vec3;
@@ -21,7 +22,7 @@ const LONGEST_HEADWAY_S: f64 = 8.0;
 pub type PassageId = u32;
 
 /// Where a passage's capacity comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Trails,

@@ -13,6 +13,10 @@ pub enum Edit {
         name: String,
         is_open: bool,
     },
+    RenameExit {
+        name: String,
+        to: String,
+    },
     /// All that there now are.
     Hazards(Hazards),
     Capacity {
@@ -27,7 +31,15 @@ impl Scene {
             Edit::DeclareExit { name, at } => drop(self.declare_exit(&name, at)),
             Edit::SetExitOpen { name, is_open } => self.set_exit_open(&name, is_open),
             Edit::Hazards(hazards) => self.change(Change::Hazards(hazards)),
-            Edit::Capacity { at, per_s } => self.change(Change::Capacity { at, per_s }),
+            Edit::RenameExit { name, to } => {
+                if let Some((&id, exit)) = self.graph.exits().iter().find(|(_, exit)| exit.name == name) {
+                    self.change(Change::Exit(id, Box::new(Exit { name: to, ..exit.clone() })));
+                }
+            }
+            Edit::Capacity { at, per_s } => {
+                self.capacities.push(Change::Capacity { at, per_s });
+                self.change(Change::Capacity { at, per_s });
+            }
         }
     }
 

@@ -106,7 +106,7 @@ impl Scene {
                     && e.climbed_to_m > height_m - SAME_FLOOR_M
             };
             let is_upstairs = self.entries.values().any(climbed_here);
-            let name = format!("Entry {}", self.entries.len() + 1);
+            let name = format!("Entry {}", responder.0 + 1);
             let is_beside = |exit: &&Exit| self.graph.position(exit.node).distance(position) < SAME_DOOR_M;
             let is_open = self.graph.exits().values().filter(is_beside).all(|exit| exit.is_open);
             let exit = self.add_exit(Exit { name, node, serves: Serves::Nobody, entry_of: Some(responder), is_open });

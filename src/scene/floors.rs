@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Graph, Serves, Terrain};
@@ -16,7 +17,7 @@ const STOREY_M: (f64, f64) = (2.2, 4.8);
 /// Someone farther than this from any floor is on the stairs.
 const ON_FLOOR_M: f64 = 0.9;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Floor {
     /// 1 is the entry floor, and 0 the one below it.
     pub division: i32,
@@ -26,7 +27,7 @@ pub struct Floor {
 }
 
 /// Lowest first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Floors(Vec<Floor>);
 
 impl Floors {

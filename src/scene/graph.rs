@@ -173,6 +173,21 @@ impl Graph {
         }
     }
 
+    /// The changes that build this graph from nothing.
+    pub(super) fn restated(&self) -> impl Iterator<Item = Change> {
+        let node = |node| Change::AddNode { node, position: self.position(node), error_m: self.error_m(node) as f32 };
+        let ways = |from| {
+            let starting = self.edges(from).iter().filter(|edge| edge.forwards);
+            starting.map(move |edge| Change::Connect { from, to: edge.to, way: edge.way })
+        };
+        // Exits come last, so that the costs to them are spread once and not edge by edge.
+        (self.nodes().map(node))
+            .chain(self.nodes().flat_map(ways))
+            .chain([Change::Hazards(self.hazards.clone())])
+            .chain(self.exits.iter().map(|(&id, exit)| Change::Exit(id, Box::new(exit.clone()))))
+            .chain(self.anchors.iter().map(|(&responder, &node)| Change::Anchor(responder, node)))
+    }
+
     fn connect(&mut self, from: NodeId, to: NodeId, way: Way) {
         let length_m = self.position(from).distance(self.position(to)) as f32;
         let rise_m = (self.position(to).z - self.position(from).z) as f32;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Shape, Vec3};
@@ -21,7 +22,7 @@ const HEADROOM_M: f64 = 0.9;
 /// A box is never cut lower than this.
 const LOWEST_BOX_M: f64 = 1.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// No route enters it.
@@ -30,7 +31,7 @@ pub enum Effect {
     Costly,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hazard {
     pub shape: Shape,
     pub effect: Effect,

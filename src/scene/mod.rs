@@ -15,6 +15,7 @@ mod merging;
 mod retiring;
 #[cfg(test)]
 mod tests;
+mod trail_map;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +25,8 @@ pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
 pub use hazards::{Effect, Hazard, Hazards};
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
+use serde::{Deserialize, Serialize};
+pub use trail_map::{TrailMap, Trails};
 
 use self::evidence::Mark;
 use self::laying::Tail;
@@ -32,7 +35,7 @@ use crate::octree::Octree;
 use crate::tracking::StretchId;
 
 /// Numbers the people of one incident.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ResponderId(pub u32);
 
 impl ResponderId {
@@ -59,6 +62,8 @@ pub struct Scene {
     barriers: rstar::RTree<retiring::Barrier>,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,
+    /// The commander's figures for passages, which only the planner uses.
+    capacities: Vec<Change>,
     /// Minutes into the incident.
     minute: u16,
     changes: Vec<Change>,
@@ -73,6 +78,11 @@ impl Scene {
     /// Everything that happened to the graph since the last call. Applied in order, it keeps a copy identical.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
+    }
+
+    /// Drops the changes so far for the fewest that bring an empty copy up to date.
+    pub fn restate(&mut self) {
+        self.changes = self.graph.restated().chain(self.capacities.iter().cloned()).collect();
     }
 
     /// Steps are dated by this, until it is called again.

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use quinn::{Connection, Incoming, RecvStream};
 
-use crate::actors::Actors;
-use crate::actors::incident::{Admit, Gauged, Member, Receipt, Requested};
+use crate::actors::incident::{Admit, Gauged, Member, Receipt, Relinked, Requested};
 use crate::actors::responder::{Connected, Fixes};
 use crate::actors::suit::Worn;
+use crate::actors::{Actors, Commons, Incidents};
 use crate::incident::Stage;
 use crate::store::Store;
 use crate::transport::{Link, read_frame};
@@ -40,21 +40,23 @@ struct Session {
     actors: Actors,
 }
 
-pub async fn run(incoming: Incoming, actors: Actors, store: Rc<Store>) {
+pub async fn run(incoming: Incoming, incidents: Incidents, store: Rc<Store>) {
     let peer = incoming.remote_address();
     let connection = match incoming.await {
         Ok(connection) => connection,
         Err(error) => return tracing::debug!(%peer, %error, "handshake failed"),
     };
-    let greeting = tokio::time::timeout(HELLO_TIMEOUT, Session::greet(&connection, actors, &store)).await;
+    let greeting = tokio::time::timeout(HELLO_TIMEOUT, Session::greet(&connection, incidents.current(), &store)).await;
     match greeting.unwrap_or_else(|_| Err(unavailable("no hello came in time"))) {
         Ok((session, stream)) => {
             tracing::info!(%peer, responder = session.name, "device joined");
             let Err(error) = tokio::select! {
                 ended = session.read_datagrams(&connection) => ended,
                 ended = session.read_stream(stream) => ended,
+                () = incidents.ended(session.actors.commons.cover.number) => Err(unavailable("a new incident has begun")),
             };
-            session.actors.directory.unlist(session.member.id, session.epoch);
+            session.actors.commons.directory.unlist(session.member.id, session.epoch);
+            session.actors.incident.do_send(Relinked(session.member.id));
             tracing::info!(%peer, responder = session.name, reason = ?error.reason, "device left");
             error.close(&connection);
         }
@@ -74,8 +76,10 @@ impl Session {
         let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?;
 
         let link = Link::new(connection.clone(), send);
-        link.send_reliably(&Downlink::welcome_to(actors.incident_id, &name, actors.clock.now_s()));
-        let epoch = actors.directory.list(member.id, &hello.roles, &link, code);
+        let Commons { cover, clock, directory, .. } = &*actors.commons;
+        link.send_reliably(&Downlink::welcome_to(cover.token, cover.follows, &name, clock.now_s()));
+        let epoch = directory.list(member.id, &hello.roles, &link, code);
+        actors.incident.do_send(Relinked(member.id));
         let is_tracker = hello.roles.contains(&Role::Tracker);
         if is_tracker {
             member.responder.do_send(Connected { epoch, boot: hello.boot });
@@ -99,6 +103,15 @@ impl Session {
         }
     }
 
+    /// An answer lets the device forget what it sent, so that goes on the disk first. If the disk fails, the answer
+    /// still goes: a wearer must know that their mayday was heard.
+    async fn answer(&self, answer: Downlink, must_last: bool) {
+        if must_last {
+            self.actors.commons.journal.sync().await;
+        }
+        self.link.send_reliably(&answer);
+    }
+
     /// Each message is awaited until its actor has dealt with it, so a fast sender is slowed and nothing queues.
     async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
         let (incident, who) = (&self.actors.incident, self.member.id);
@@ -107,14 +120,15 @@ impl Session {
             match decode_uplink(&bytes)? {
                 Uplink::Trail { id, fixes } if self.is_tracker => {
                     self.member.responder.send(Fixes { epoch: self.epoch, fixes }).await.map_err(unavailable)?;
-                    self.link.send_reliably(&Downlink::Ack { id });
+                    // A trail numbered zero was asked for, and would be asked for again.
+                    self.answer(Downlink::Ack { id }, id != 0).await;
                 }
                 Uplink::Trail { .. } => {
                     return Err(WireError::new(Closing::Malformed, "only a tracker may send a trail"));
                 }
                 Uplink::Request { id, what } => {
                     let result = incident.send(Requested(who, what)).await.map_err(unavailable)?;
-                    self.link.send_reliably(&Downlink::answer(id, result));
+                    self.answer(Downlink::answer(id, result), true).await;
                 }
                 Uplink::Receipt { order, acknowledged } => {
                     incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;

@@ -11,7 +11,7 @@ use super::timeline::{self, Call, Happening};
 use super::trainee::{Hunch, Trainee};
 use super::world::{Building, Crowd, Doorway, Posture};
 use super::{Outcome, Scenario, roster};
-use crate::client::{Playing, Reading, Vec3};
+use crate::client::{Cue, Playing, Reading, Vec3};
 use crate::geometry::Shape;
 use crate::incident::OrderKind;
 use crate::scene::Effect;
@@ -27,7 +27,9 @@ pub struct Cast {
     /// From the order on, if people take up room.
     crowd: Option<Crowd>,
     bound: Bound,
+    /// When the first of them was directed.
     ordered_s: Option<f64>,
+    has_smoke_fallen: bool,
 }
 
 impl Cast {
@@ -36,7 +38,16 @@ impl Cast {
         let trainees = roster::enlist(scenario, &building, rng)?;
         let timeline = timeline::resolve(scenario, &building, &trainees)?.into();
         let (scenario, bound) = (scenario.clone(), Bound::default());
-        let mut cast = Self { scenario, building, trainees, timeline, crowd: None, bound, ordered_s: None };
+        let mut cast = Self {
+            scenario,
+            building,
+            trainees,
+            timeline,
+            crowd: None,
+            bound,
+            ordered_s: None,
+            has_smoke_fallen: false,
+        };
         // From a copy, so that a seed gives the same searches and errors whatever the shares.
         cast.deal_habits(&mut rng.clone().fork());
         Ok(cast)
@@ -60,10 +71,11 @@ impl Cast {
         self.trainees.iter().map(|trainee| trainee.name.as_str())
     }
 
-    /// Each crew of two or more, with its members.
-    pub fn crews(&self) -> Vec<(String, Vec<String>)> {
+    /// The orders that form each crew of two or more.
+    pub fn crews(&self) -> Vec<OrderKind> {
         let crews = self.trainees.chunk_by(|a, b| a.crew == b.crew).filter(|crew| crew.len() > 1);
-        crews.map(|crew| (crew[0].crew.clone(), crew.iter().map(|member| member.name.clone()).collect())).collect()
+        let names = |crew: &[Trainee]| crew.iter().map(|member| member.name.clone()).collect();
+        crews.map(|crew| OrderKind::Crew { name: crew[0].crew.clone(), members: names(crew) }).collect()
     }
 
     /// What an operator would declare: each outside door's muster point.
@@ -81,7 +93,7 @@ impl Cast {
     pub fn step(&mut self, who: usize, playing: impl FnOnce() -> Playing, now_s: f64) -> Option<Reading> {
         let step_s = self.step_s();
         self.trainees[who].set_out_if_due(now_s);
-        if let Some(ordered_s) = self.ordered_s {
+        if let Some(ordered_s) = self.ordered_s.filter(|_| self.trainees[who].is_leaving) {
             self.trainees[who].attend(&playing(), self.scenario.bodies, &self.building, now_s - ordered_s);
             rescue::take_up(who, &mut self.trainees, &self.building);
         }
@@ -112,12 +124,36 @@ impl Cast {
         self.trainees[who].record.note_route(exit);
     }
 
+    /// Has someone do as a commander's orders reach them: work on until their suit directs them, and then follow it.
+    pub fn heed(&mut self, who: usize, cue: Cue, is_newly_sent: bool, now_s: f64) {
+        if is_newly_sent || !matches!(cue, Cue::Quiet | Cue::TurnBack | Cue::RollCall) {
+            self.ordered_s.get_or_insert(now_s);
+            self.trainees[who].turn_to_leaving(&self.scenario, &self.building);
+        }
+        if is_newly_sent {
+            let casualty = self.trainees.iter().position(|trainee| trainee.part == Part::Down);
+            self.trainees[who].send(casualty, self.scenario.visibility);
+        }
+        self.trainees[who].keep_busy();
+    }
+
+    pub fn is_searching(&self, who: usize) -> bool {
+        self.trainees[who].is_searching()
+    }
+
+    /// They go down where they are, until somebody carries them.
+    pub fn fell(&mut self, who: usize) {
+        self.trainees[who].part = Part::Down;
+        self.trainees[who].record.excuse();
+        self.put(who, self.trainees[who].walker.position());
+    }
+
     /// Once every search is done, turns everybody to leaving and returns true: it is time to order them out.
     pub fn smoke_falls(&mut self, now_s: f64) -> bool {
-        if self.ordered_s.is_some() || self.trainees.iter().any(Trainee::is_searching) {
+        if self.has_smoke_fallen || self.trainees.iter().any(Trainee::is_searching) {
             return false;
         }
-        self.ordered_s = Some(now_s);
+        (self.ordered_s, self.has_smoke_fallen) = (self.ordered_s.or(Some(now_s)), true);
         self.trainees.iter_mut().for_each(|trainee| trainee.turn_to_leaving(&self.scenario, &self.building));
         if self.scenario.bodies {
             let walkers = || self.trainees.iter().map(|trainee| &trainee.walker);
@@ -146,20 +182,13 @@ impl Cast {
                 None
             }
             Happening::Mayday(who) => {
-                self.trainees[who].part = Part::Down;
-                self.trainees[who].record.excuse();
-                self.put(who, self.trainees[who].walker.position());
+                self.fell(who);
                 Some(Call::Mayday(who))
             }
             Happening::Rescue { party, casualty, order } => {
                 // Without cues nobody could find the way in.
                 for who in party.into_iter().filter(|_| self.scenario.takes_orders()) {
-                    let trainee = &mut self.trainees[who];
-                    if matches!(trainee.part, Part::Leaving | Part::Sent { .. }) {
-                        trainee.part = Part::Sent { to: casualty, has_entered: false, has_arrived: false };
-                        trainee.record.excuse();
-                        trainee.heed_the_suit(self.scenario.visibility);
-                    }
+                    self.trainees[who].send(casualty, self.scenario.visibility);
                 }
                 Some(Call::Order(order))
             }
@@ -183,7 +212,8 @@ impl Cast {
                 && record.out.is_some_and(|(out_s, _)| record.mustered_s.is_some() || since_s > out_s + MUSTERING_S)
         };
         let is_rescue = |(_, happening): &(f64, Happening)| matches!(happening, Happening::Rescue { .. });
-        since_s > self.scenario.limit_s || self.trainees.iter().all(is_done) && !self.timeline.iter().any(is_rescue)
+        self.has_smoke_fallen && since_s > self.scenario.limit_s
+            || self.trainees.iter().all(is_done) && !self.timeline.iter().any(is_rescue)
     }
 
     /// Without the lower bound, which takes too long to work out at every step of a live drill.

@@ -11,6 +11,8 @@ use crate::client::{Device, Options};
 use crate::incident::{Audience, OrderKind, Request};
 use crate::wire::{Downlink, Uplink};
 
+const COMMANDER: &str = "scenario";
+
 /// Whatever is at the other end of the devices' radios.
 enum Base {
     Hoseline(Box<Station>),
@@ -27,8 +29,8 @@ impl Base {
             (true, Method::Hoseline) => {
                 let mut station = Station::new(&cast.exits(), scenario.planner)?;
                 cast.names().for_each(|name| station.admit(name, 0.0));
-                for (name, members) in cast.crews() {
-                    station.incident.order(OrderKind::Crew { name, members }, 0.0)?;
+                for crew in cast.crews() {
+                    station.incident.order(crew, COMMANDER, 0.0)?;
                 }
                 Self::Hoseline(Box::new(station))
             }
@@ -54,7 +56,7 @@ impl Base {
     /// The paper's method has no orders but the one to leave.
     fn order(&mut self, order: OrderKind, now_s: f64) -> Result<()> {
         if let Self::Hoseline(station) = self {
-            station.incident.order(order, now_s)?;
+            station.incident.order(order, COMMANDER, now_s)?;
         }
         Ok(())
     }
@@ -62,7 +64,7 @@ impl Base {
     fn evacuate(&mut self, now_s: f64) -> Result<()> {
         match self {
             Self::Hoseline(station) => {
-                station.incident.order(OrderKind::Evacuate { who: Audience::All }, now_s)?;
+                station.incident.order(OrderKind::Evacuate { who: Audience::All }, COMMANDER, now_s)?;
             }
             Self::Paper(station) => station.evacuate()?,
             Self::Nobody => {}

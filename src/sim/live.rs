@@ -1,43 +1,66 @@
 //! A drill against a real server, with each person on a QUIC connection of their own.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::cast::Cast;
+use super::timeline::Call;
 use super::{Outcome, Scenario};
-use crate::actors::incident::{Command, GetStatus};
-use crate::client::{Client, Options};
+use crate::client::{Client, JoinCode, Options, Request, Vec3};
 use crate::clock::Clock;
-use crate::incident::{Audience, OrderKind, Status};
-use crate::server::{Config, Server};
-use crate::store::Store;
+use crate::incident::{Audience, OrderKind};
+
+/// Whoever is to call a mayday does so this long in, or when their search ends.
+const MAYDAY_S: f64 = 45.0;
+
+/// What happens without a commander.
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    /// Everyone is ordered out once the searches are done.
+    pub evacuates: bool,
+    /// Who goes down.
+    pub mayday: Option<String>,
+}
 
 pub struct LiveDrill {
     cast: Cast,
-    clients: Vec<Client>,
-    server: Server,
+    /// Each with whether it had a rescue order at the last step.
+    clients: Vec<(Client, bool)>,
+    evacuates: bool,
+    casualty: Option<usize>,
     clock: Clock,
     /// The cast's own time. If the machine stalls, they pause and do not act out the missed steps blind.
     now_s: f64,
-    due_s: f64,
-    _data_dir: tempfile::TempDir,
 }
 
 impl LiveDrill {
-    pub async fn start(scenario: &Scenario, seed: u64, speed: f64) -> Result<Self> {
+    pub async fn start(
+        scenario: &Scenario,
+        seed: u64,
+        script: &Script,
+        speed: f64,
+        enroll: impl Fn(&str) -> Result<JoinCode>,
+    ) -> Result<Self> {
         let cast = Cast::new(scenario, &mut fastrand::Rng::with_seed(seed))?;
-        let (data_dir, clock) = (tempfile::tempdir()?, Clock::start(speed));
-        let server =
-            Server::start(Config { exits: cast.exits(), ..Config::private(data_dir.path().to_owned(), clock) })?;
-        let store = Store::open(data_dir.path())?;
-        let codes: Vec<_> = cast.names().map(|name| store.enroll(name, None)).collect::<Result<_>>()?;
-        let clients: Vec<_> = codes.into_iter().map(|code| Client::start_on(code, Options::default(), clock)).collect();
-        for client in &clients {
+        let find = |name: &String| {
+            let everyone = || cast.names().collect::<Vec<_>>().join(", ");
+            let found = cast.names().position(|theirs| theirs.eq_ignore_ascii_case(name));
+            found.with_context(|| format!("{name:?} is not in the drill, which has {}", everyone()))
+        };
+        let (casualty, clock) = (script.mayday.as_ref().map(find).transpose()?, Clock::start(speed));
+        let join = |name| Ok((Client::start_on(enroll(name)?, Options::default(), clock), false));
+        let clients: Vec<_> = cast.names().map(join).collect::<Result<_>>()?;
+        for (client, _) in &clients {
             client.connected().await?;
         }
-        for (name, members) in cast.crews() {
-            server.actors.incident.send(Command(OrderKind::Crew { name, members })).await??;
-        }
-        Ok(Self { cast, clients, server, clock, now_s: 0.0, due_s: clock.now_s(), _data_dir: data_dir })
+        Ok(Self { cast, clients, evacuates: script.evacuates, casualty, clock: Clock::start(speed), now_s: 0.0 })
+    }
+
+    pub fn exits(&self) -> Vec<(String, Vec3)> {
+        self.cast.exits()
+    }
+
+    pub fn crews(&self) -> Vec<OrderKind> {
+        self.cast.crews()
     }
 
     pub fn now_s(&self) -> f64 {
@@ -48,29 +71,32 @@ impl LiveDrill {
         self.cast.is_over(self.now_s)
     }
 
-    /// Waits for the next step and takes it. Returns whether the evacuation was ordered in it.
-    pub async fn step(&mut self) -> Result<bool> {
-        self.clock.sleep_until(self.due_s).await;
-        for (who, client) in self.clients.iter().enumerate() {
-            if let Some(reading) = self.cast.step(who, || client.playing(), self.now_s) {
-                client.report(reading);
-            }
+    /// Waits for the next step and takes it. Returns the orders that the script or the scenario gives in it.
+    pub async fn step(&mut self) -> Vec<OrderKind> {
+        self.clock.sleep_until(self.now_s).await;
+        for (who, (client, was_sent)) in self.clients.iter_mut().enumerate() {
+            let (playing, is_sent) = (client.playing(), client.is_rescuing());
+            self.cast.heed(who, playing.cue, !std::mem::replace(was_sent, is_sent) && is_sent, self.now_s);
+            self.cast.step(who, || playing, self.now_s).into_iter().for_each(|reading| _ = client.report(reading));
             if client.awaits_acknowledgement() {
                 client.acknowledge();
             }
         }
-        let orders = self.cast.smoke_falls(self.now_s);
-        if orders {
-            self.server.actors.incident.send(Command(OrderKind::Evacuate { who: Audience::All })).await??;
+        let mut calls = self.cast.unfold(self.now_s);
+        if let Some(who) = self.casualty.take_if(|who| self.now_s >= MAYDAY_S || !self.cast.is_searching(*who)) {
+            self.cast.fell(who);
+            calls.push(Call::Mayday(who));
+        }
+        let evacuates = self.evacuates && self.cast.smoke_falls(self.now_s);
+        let mut orders = Vec::from_iter(evacuates.then_some(OrderKind::Evacuate { who: Audience::All }));
+        for call in calls {
+            match call {
+                Call::Order(order) => orders.push(order),
+                Call::Mayday(who) => self.clients[who].0.request(Request::Mayday),
+            }
         }
         self.now_s += self.cast.step_s();
-        self.due_s += self.cast.step_s();
-        Ok(orders)
-    }
-
-    /// What the server knows.
-    pub async fn status(&self) -> Result<Status> {
-        Ok(self.server.actors.incident.send(GetStatus).await?)
+        orders
     }
 
     /// What really happened.
@@ -79,7 +105,9 @@ impl LiveDrill {
     }
 
     pub async fn stop(self) {
-        drop(self.clients);
-        self.server.stop().await;
+        let goodbyes: Vec<_> = self.clients.into_iter().map(|(client, _)| tokio::spawn(client.close())).collect();
+        for goodbye in goodbyes {
+            let _ = goodbye.await;
+        }
     }
 }

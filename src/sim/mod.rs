@@ -24,7 +24,7 @@ mod world;
 
 pub use batch::simulate_seeds;
 pub use drill::simulate;
-pub use live::LiveDrill;
+pub use live::{LiveDrill, Script};
 pub use outcome::Outcome;
 pub use scenario::{Method, Scenario, Visibility, yes_or_no};
 pub use summary::Summary;

@@ -2,7 +2,7 @@
 
 use crate::geometry::Vec3;
 use crate::guidance::Guide;
-use crate::incident::{Incident, Refusal, Stage};
+use crate::incident::{Incident, Links, Refusal, Stage};
 use crate::planning::{Mode, Planner};
 use crate::scene::{ResponderId, Scene};
 use crate::tracking::Tracker;
@@ -29,7 +29,8 @@ impl Station {
     }
 
     pub fn admit(&mut self, name: &str, now_s: f64) {
-        let ResponderId(who) = self.incident.admit(name);
+        let id @ ResponderId(who) = self.incident.admit(name, now_s);
+        self.incident.link(id, Links { tracker: true, suit: true }, now_s);
         self.members.push(Default::default());
         self.outbox.push((who as usize, Downlink::welcome(name, now_s)));
     }
@@ -43,7 +44,7 @@ impl Station {
                 self.outbox.push((who, Downlink::answer(request, self.incident.request(id, what, now_s))));
             }
             Uplink::Receipt { order, acknowledged } => {
-                self.incident.advance(id, order, Stage::of_receipt(acknowledged))
+                self.incident.advance(id, order, Stage::of_receipt(acknowledged), now_s)
             }
             Uplink::Air { litres } => self.incident.gauge(id, litres, now_s),
             Uplink::Hello(_) | Uplink::Unknown => {}

@@ -7,6 +7,7 @@ use super::rescue::Part;
 use super::world::{Building, Felt, Instrument, Search, Walker};
 use super::{Scenario, Visibility};
 use crate::client::{Cue, Playing, Reading};
+use crate::geometry::Polyline;
 
 /// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
 const SEARCH_PACE_MPS: f64 = 0.9;
@@ -15,6 +16,8 @@ const BLIND_PACE_MPS: (f64, f64) = (0.39, 0.50);
 const SIGHTED_PACE_MPS: f64 = 1.2;
 /// Someone this near a muster point is at it.
 const MUSTERED_M: f64 = 0.1;
+/// How much of their search someone goes over again while they wait for orders.
+const BUSY_M: f64 = 5.0;
 
 /// Where someone goes who disregards their cues.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +33,9 @@ pub(super) struct Trainee {
     pub hunch: Option<Hunch>,
     pub part: Part,
     pub record: Record,
+    /// They have left their work.
+    pub is_leaving: bool,
+    has_searched: bool,
     instrument: Instrument,
     entered_by: usize,
     search: Search,
@@ -57,6 +63,8 @@ impl Trainee {
             hunch: None,
             part: Part::Leaving,
             record: Record::default(),
+            is_leaving: false,
+            has_searched: false,
             instrument: Instrument::new(scenario.sensor, scenario.heading_error_deg, rng),
             entered_by,
             search,
@@ -72,10 +80,34 @@ impl Trainee {
     }
 
     pub fn is_searching(&self) -> bool {
-        self.start_s.is_some() || self.walker.is_following()
+        !self.has_searched && (self.start_s.is_some() || self.walker.is_following())
+    }
+
+    /// Once their search is done, has them go over the end of it again and again.
+    pub fn keep_busy(&mut self) {
+        if self.is_leaving || self.start_s.is_some() || self.walker.is_following() {
+            return;
+        }
+        self.has_searched = true;
+        let Some(line) = Polyline::new(self.search.path.clone()) else { return };
+        let end: Vec<_> = line.piece(line.length_m() - BUSY_M..line.length_m()).collect();
+        self.walker.follow(end.iter().rev().chain(&end).copied().collect(), BLIND_PACE_MPS.0);
+    }
+
+    /// Sends them to a casualty or a point, unless they are a casualty themselves.
+    pub fn send(&mut self, to: Option<usize>, visibility: Visibility) {
+        if matches!(self.part, Part::Leaving | Part::Sent { .. }) {
+            self.part = Part::Sent { to, has_entered: false, has_arrived: false };
+            self.record.excuse();
+            self.heed_the_suit(visibility);
+        }
     }
 
     pub fn turn_to_leaving(&mut self, scenario: &Scenario, building: &Building) {
+        if std::mem::replace(&mut self.is_leaving, true) {
+            return;
+        }
+        (self.start_s, self.has_searched) = (None, true);
         let (at, pace_mps) = (self.walker.position(), self.walker.pace_mps());
         self.record.ideal_s = building.way_out_m(at) / pace_mps;
         match (self.hunch, scenario.visibility, scenario.guided) {
@@ -89,7 +121,7 @@ impl Trainee {
         }
     }
 
-    pub fn heed_the_suit(&mut self, visibility: Visibility) {
+    fn heed_the_suit(&mut self, visibility: Visibility) {
         match visibility {
             Visibility::Low => self.walker.go_blind(),
             Visibility::Good => self.walker.heed_the_suit_by_sight(self.walker.pace_mps()),

@@ -14,6 +14,7 @@ mod stretch;
 pub mod tests;
 mod tracker;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tracker::{Counts, Tracker};
 
@@ -33,13 +34,13 @@ pub struct Fix {
 }
 
 /// Which way someone faces, in degrees clockwise from north.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Heading {
     pub deg: f64,
     pub of: HeadingOf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum HeadingOf {
     Torso,

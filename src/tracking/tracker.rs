@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gap::Gap;
@@ -22,7 +23,7 @@ const STRETCH_STRIDE: StretchId = 64;
 const CLOCK_SLACK: f64 = 0.05;
 
 /// What became of a device's fixes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     pub accepted: u64,
     /// Not numbers, out of the world, sudden zeros, or spikes that nothing confirmed.

@@ -1,6 +1,7 @@
 //! Sets up both ends of a QUIC connection.
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -8,7 +9,9 @@ use std::time::Duration;
 use anyhow::Context;
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{Connection, Endpoint, TransportConfig, VarInt};
-use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use ring::hmac;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 
 use super::pinning::Pinned;
 use crate::wire::{ALPN, Closing, Pin, WireError};
@@ -16,6 +19,8 @@ use crate::wire::{ALPN, Closing, Pin, WireError};
 /// A device that stops without closing is noticed within five seconds.
 const IDLE_TIMEOUT_MS: u32 = 4_000;
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
+/// Lets thousands of devices be told within a second that the server has restarted.
+const RESET_INTERVAL: Duration = Duration::from_micros(100);
 /// Room for a few datagrams. quinn drops the oldest, so the newest cue replaces those stuck behind a stall.
 const DATAGRAM_SEND_BYTES: usize = 2_048;
 const DATAGRAM_RECEIVE_BYTES: usize = 16 * 1024;
@@ -36,13 +41,29 @@ impl Identity {
         let made = rcgen::generate_simple_self_signed(["hoseline".to_owned()])?;
         Ok(Self { certificate: made.cert.der().to_vec(), key: made.signing_key.serialize_der() })
     }
+
+    /// The same after a crash as before it. The new process can then tell devices at their first packet that their
+    /// connection is gone, and they do not wait out the idle timeout.
+    fn endpoint(&self) -> quinn::EndpointConfig {
+        let derive = |purpose: &[u8]| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.key), purpose);
+        let ids = derive(b"connection ids").as_ref().iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+        let mut config =
+            quinn::EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, derive(b"resets").as_ref())));
+        config.cid_generator(move || Box::new(quinn_proto::HashedConnectionIdGenerator::from_key(ids)));
+        config.min_reset_interval(RESET_INTERVAL);
+        config
+    }
+
+    pub fn tls(self) -> anyhow::Result<rustls::ServerConfig> {
+        server_tls(vec![self.certificate.into()], PrivatePkcs8KeyDer::from(self.key).into())
+    }
 }
 
 #[allow(
     deprecated,
     reason = "ring lacks post-quantum key exchange, but builds anywhere and keeps a handshake to one packet"
 )]
-fn provider() -> Arc<rustls::crypto::CryptoProvider> {
+pub fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
@@ -60,14 +81,27 @@ fn transport(incoming_streams: u32) -> Arc<TransportConfig> {
     Arc::new(config)
 }
 
+fn server_tls(
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+) -> anyhow::Result<rustls::ServerConfig> {
+    let tls =
+        rustls::ServerConfig::builder_with_provider(provider()).with_protocol_versions(&[&rustls::version::TLS13])?;
+    Ok(tls.with_no_client_auth().with_single_cert(chain, key)?)
+}
+
+/// TLS with the certificate chain and the key in these PEM files.
+pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<rustls::ServerConfig> {
+    let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect);
+    let certificates =
+        certificates.with_context(|| format!("cannot read a PEM certificate from {}", chain.display()))?;
+    let private =
+        PrivateKeyDer::from_pem_file(key).with_context(|| format!("cannot read a PEM key from {}", key.display()))?;
+    server_tls(certificates, private).with_context(|| format!("cannot use {} with {}", chain.display(), key.display()))
+}
+
 pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoint> {
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
-        .with_protocol_versions(&[&rustls::version::TLS13])?
-        .with_no_client_auth()
-        .with_single_cert(
-            vec![CertificateDer::from(identity.certificate)],
-            PrivatePkcs8KeyDer::from(identity.key).into(),
-        )?;
+    let (endpoint, mut tls) = (identity.endpoint(), identity.tls()?);
     tls.alpn_protocols = vec![ALPN.to_vec()];
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
     config.transport_config(transport(1));
@@ -77,7 +111,7 @@ pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoin
     if let Err(error) = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES) {
         tracing::warn!(%error, "the socket's receive buffer stays at its default");
     }
-    Ok(Endpoint::new(quinn::EndpointConfig::default(), Some(config), socket, Arc::new(quinn::TokioRuntime))?)
+    Ok(Endpoint::new(endpoint, Some(config), socket, Arc::new(quinn::TokioRuntime))?)
 }
 
 /// Connects to the server whose certificate has this pin, and to no other.

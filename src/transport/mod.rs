@@ -4,5 +4,7 @@ mod endpoint;
 mod link;
 mod pinning;
 
-pub use endpoint::{Identity, dial, listen};
+#[cfg(test)]
+pub use endpoint::provider;
+pub use endpoint::{Identity, dial, listen, tls_from_files};
 pub use link::{Link, read_frame};

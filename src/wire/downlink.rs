@@ -17,6 +17,9 @@ pub enum Downlink {
         /// Changes whenever the server has forgotten what devices told it.
         #[serde(skip_serializing_if = "Option::is_none")]
         incident: Option<u64>,
+        /// The commander closed the one before, so what a device recorded for that is not wanted.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        follows: bool,
     },
     Cue(CueMessage),
     /// With no waypoints, it withdraws the last route.
@@ -35,6 +38,9 @@ pub enum Downlink {
         /// The wearer's mayday stands. This is how their device learns that the commander has cleared it.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         mayday: bool,
+        /// The order of a roll call that the wearer has yet to answer.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        roll_call: Option<u64>,
     },
     Ack {
         id: u64,
@@ -85,14 +91,14 @@ pub struct CueMessage {
 }
 
 impl Downlink {
-    pub fn welcome_to(incident: u64, name: &str, now_s: f64) -> Self {
+    pub fn welcome_to(incident: u64, follows: bool, name: &str, now_s: f64) -> Self {
         let clock_ms = (now_s * 1e3) as u64;
-        Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms, incident: Some(incident) }
+        Self::Welcome { version: super::VERSION, name: name.to_owned(), clock_ms, incident: Some(incident), follows }
     }
 
     /// From a simulated server, which never restarts.
     pub fn welcome(name: &str, now_s: f64) -> Self {
-        Self::welcome_to(0, name, now_s)
+        Self::welcome_to(0, false, name, now_s)
     }
 
     /// The answer to a request.
@@ -107,7 +113,7 @@ impl Downlink {
     pub fn order(directive: Directive) -> Self {
         let rescue = directive.rescue.map(|(id, _)| (id, OrderWord::Rescue));
         let (id, what) = rescue.or(directive.evacuation.map(|id| (id, OrderWord::Evacuate))).unzip();
-        Self::Order { id, what, mayday: directive.mayday }
+        Self::Order { id, what, mayday: directive.mayday, roll_call: directive.roll_call.map(|(id, _)| id) }
     }
 
     /// Whatever a guide has for its suit now.

@@ -18,6 +18,11 @@ impl Pin {
     pub fn of(certificate_der: &[u8]) -> Self {
         Self(sha256(certificate_der))
     }
+
+    /// As browsers show it.
+    pub fn fingerprint(self) -> String {
+        self.0.map(|byte| format!("{byte:02X}")).join(":")
+    }
 }
 
 fn sha256(bytes: &[u8]) -> [u8; 32] {

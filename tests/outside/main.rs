@@ -8,4 +8,5 @@ mod live;
 mod orders;
 mod program;
 mod public_data;
+mod record;
 mod route;

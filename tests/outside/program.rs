@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_hoseline");
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -87,9 +88,20 @@ impl Desk {
 
     /// Starts a command line, whose arguments are separated by spaces.
     pub fn start(&self, line: &str) -> Running {
+        self.launch(Command::new(PROGRAM), line)
+    }
+
+    /// Starts one that can make no file larger than this, as if the disk then filled.
+    #[cfg(unix)]
+    pub fn start_cramped(&self, line: &str, kilobytes: u32) -> Running {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" \"$@\"", 2 * kilobytes), PROGRAM]);
+        self.launch(shell, line)
+    }
+
+    fn launch(&self, mut command: Command, line: &str) -> Running {
         let output = tempfile::tempdir().unwrap();
         let file = |name| File::create(output.path().join(name)).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hoseline"));
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HOSELINE_")) {
             command.env_remove(name);
         }
@@ -128,7 +140,10 @@ impl Desk {
 
     /// Starts a server on free loopback ports, and waits until it answers.
     pub fn serve(&self, options: &str) -> Running {
-        let server = self.start(&format!("{SERVE} {options}"));
+        self.answering(self.start(&format!("{SERVE} {options}")))
+    }
+
+    pub fn answering(&self, server: Running) -> Running {
         until(|| (self.start("status").end(), server.stderr()), |(status, _)| *status == Some(0));
         server
     }

@@ -38,6 +38,15 @@ pub fn of(Order { id, order, stages, .. }: &Order) -> String {
         }
         OrderKind::Lift { hazard } => format!("Hazard {hazard} is lifted."),
         OrderKind::Exit { name, at } => format!("Exit {name} is at {}.", place(*at)),
+        OrderKind::RenameExit { name, to } => format!("Exit {name} is now called {to}."),
+        OrderKind::RollCall { who, within_s } => {
+            format!("Order {id}: roll call of {}, to answer within {}.", addressed(who), clock_time(*within_s))
+        }
+        OrderKind::Answer { responder } => format!("{responder} has answered."),
+        OrderKind::MarkOutside { responder } => format!("{responder} is outside."),
+        OrderKind::FreshAir { responder } => format!("{responder} has a full cylinder."),
+        OrderKind::Silence { alarm } => format!("Alarm {alarm} is silenced."),
+        OrderKind::Street { alpha_deg } => format!("Side Alpha faces {alpha_deg}°."),
         OrderKind::CloseExit { name } => format!("Exit {name} is CLOSED."),
         OrderKind::OpenExit { name } => format!("Exit {name} is open."),
         OrderKind::Capacity { at, per_s } => format!("The passage at {} takes {per_s} people a second.", place(*at)),

@@ -21,6 +21,37 @@ pub enum Kind {
         #[arg(long)]
         clear: bool,
     },
+    /// Have people answer from their suits, and raise an alarm for any who do not in time
+    RollCall {
+        #[command(flatten)]
+        who: Who,
+        /// How long they have
+        #[arg(long, value_name = "SECONDS", default_value_t = 60.0, value_parser = within(10.0, 600.0))]
+        within: f64,
+    },
+    /// Note that someone has answered the roll call by radio
+    Answer(Person),
+    /// Note that someone has been seen outside, whatever their tracker says
+    Outside(Person),
+    /// Note that someone has a full cylinder again
+    FreshAir(Person),
+    /// Stop an alarm's sound on the consoles
+    Silence {
+        /// The alarm's id, as `status --json` shows it
+        alarm: u64,
+    },
+    /// Say which way the street side, Side Alpha, faces
+    Street {
+        /// Degrees clockwise from north
+        #[arg(value_parser = within(0.0, 360.0))]
+        degrees: f64,
+    },
+    /// Close the incident and start the next. Everyone stays enrolled
+    Close {
+        /// Although someone is still inside, or a mayday stands
+        #[arg(long)]
+        force: bool,
+    },
     /// Guide rescuers to a colleague or a point, and then out
     Rescue {
         #[command(flatten)]
@@ -37,7 +68,7 @@ pub enum Kind {
         /// The hazard's number, as `status` shows it
         number: u64,
     },
-    /// Add, close or reopen an exit
+    /// Add, rename, close or reopen an exit
     #[command(subcommand)]
     Exit(Exit),
     /// Say who is in a crew, so that they are led the same way
@@ -62,6 +93,12 @@ pub enum Kind {
     },
 }
 
+#[derive(clap::Args)]
+pub struct Person {
+    /// The responder
+    pub name: String,
+}
+
 #[derive(clap::Subcommand)]
 pub enum Exit {
     /// Declare an exit. Once there is one, the places where people came in no longer count
@@ -71,6 +108,13 @@ pub enum Exit {
         /// About 2 m outside the door, on ground that someone has walked
         #[arg(value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
         at: Vec3,
+    },
+    /// Give an exit another name
+    Rename {
+        /// Its name, as `status` shows it
+        name: String,
+        /// Its new name
+        to: String,
     },
     /// Lead nobody to an exit
     Close {

@@ -1,6 +1,6 @@
 //! Gives the running server an order, and says what came of it.
 
-mod confirmation;
+pub mod confirmation;
 mod grammar;
 
 use anyhow::{Context, Result};
@@ -9,7 +9,8 @@ use self::grammar::{Exit, Kind};
 use super::arguments::DataDir;
 use super::output::{print, print_json, table};
 use super::remote::Remote;
-use crate::incident::{Audience, Nearest, Order, OrderKind, Status, Target};
+use crate::console::Given;
+use crate::incident::{Audience, IncidentInfo, Nearest, OrderKind, Status, Target};
 
 const NOBODY_NEAR: &str = "nobody who could be sent has a known route there";
 
@@ -38,6 +39,21 @@ pub fn run(args: Args) -> Result<()> {
         Kind::Capacity { at, per_second } => OrderKind::Capacity { at, per_s: per_second },
         Kind::Mayday { name, clear: false } => OrderKind::Mayday { responder: name },
         Kind::Mayday { name, clear: true } => OrderKind::ClearMayday { responder: name },
+        Kind::RollCall { who, within } => OrderKind::RollCall { who: who.into(), within_s: within },
+        Kind::Answer(person) => OrderKind::Answer { responder: person.name },
+        Kind::Outside(person) => OrderKind::MarkOutside { responder: person.name },
+        Kind::FreshAir(person) => OrderKind::FreshAir { responder: person.name },
+        Kind::Silence { alarm } => OrderKind::Silence { alarm },
+        Kind::Street { degrees } => OrderKind::Street { alpha_deg: degrees },
+        Kind::Exit(Exit::Rename { name, to }) => OrderKind::RenameExit { name, to },
+        Kind::Close { force } => {
+            let next: IncidentInfo = remote.post("incidents", &serde_json::json!({ "force": force }))?;
+            return if args.json {
+                print_json(&next)
+            } else {
+                print(format_args!("Incident {} has begun.", next.number))
+            };
+        }
         Kind::Rescue { who, to } => {
             let to = to.try_into()?;
             let who = match who.named() {
@@ -48,10 +64,14 @@ pub fn run(args: Args) -> Result<()> {
         }
         Kind::Nearest(to) => return show_nearest(&nearest(&remote, &to.try_into()?)?, args.json),
     };
-    let order: Order = remote.post("orders", &kind)?;
-    if args.json {
-        return print_json(&order);
+    let given: Given = remote.post("orders", &kind)?;
+    if !given.recorded {
+        eprintln!("warning: the order is being carried out, but it could not be written to the disk");
     }
+    if args.json {
+        return print_json(&given);
+    }
+    let order = given.order;
     print(confirmation::of(&order))?;
     // The order has been given, so a failure to look at its effects must not read as a failure to give it.
     if let Ok(status) = remote.get::<Status>("status") {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::clock::Clock;
 use super::{Cause, MAX_RESPONDERS, Point, Track, Walk};
+use crate::formats::sheet::unguarded;
 use crate::formats::table::{Bare, Column, Header, Row, Table, TableError};
 use crate::formats::text::quoted;
 use crate::formats::unit::Quantity::{Angle, Count, Label, Length, Time};
@@ -79,7 +80,7 @@ fn read_csv(table: &Table) -> Result<Walk, TableError> {
             heading_deg: row.optional_number(heading)?,
             accuracy_m: row.optional_number(accuracy)?,
         };
-        tracks.add(row.filled(responder)?, point, &row)?;
+        tracks.add(unguarded(row.filled(responder)?), point, &row)?;
     }
     Ok(tracks.into_walk(Axes::EastNorthUp))
 }

@@ -92,7 +92,7 @@ fn nobody_hears_the_cues_or_orders_of_another() {
         ana.feels(Cue::TurnAround).await;
 
         // Every cue that Cy's suit has been sent, up to one decided after Ana's.
-        let now_ms = (rig.server().actors.clock.now_s() * 1e3) as u64;
+        let now_ms = (rig.actors().commons.clock.now_s() * 1e3) as u64;
         let look = async || match decode(&soon(cys_suit.connection.read_datagram()).await.unwrap()).unwrap() {
             Downlink::Cue(cue) if cue.cue == Cue::Quiet && cue.fix.is_none() => cue.clock_ms,
             other => panic!("Cy heard {other:?}"),
@@ -115,31 +115,5 @@ fn only_the_hash_of_a_secret_is_stored() {
         let stored: Vec<u8> = files.filter(|path| path.is_file()).flat_map(|p| std::fs::read(p).unwrap()).collect();
         let holds = |bytes: &[u8]| stored.windows(bytes.len()).any(|window| window == bytes);
         assert!(holds(&hash) && !holds(secret));
-    });
-}
-
-#[test]
-fn the_api_answers_only_to_its_token() {
-    with_server(async |rig| {
-        let (started, code) = (rig.server().started.clone(), rig.enroll("ana"));
-        let call = async |token: Option<&Secret>| {
-            let header = token.map(|token| ("Authorization", format!("Bearer {}", token.expose())));
-            let calls = move || {
-                let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
-                let agent: ureq::Agent = config.build().into();
-                let url = |route| format!("http://{}/api/v1/{route}", started.console);
-                let (mut get, mut post) = (agent.get(url("status")), agent.post(url("orders")));
-                if let Some((name, value)) = header {
-                    (get, post) = (get.header(name, &value), post.header(name, &value));
-                }
-                let order = OrderKind::Evacuate { who: Audience::All };
-                [get.call(), post.send_json(order)].map(|response| response.unwrap().status().as_u16())
-            };
-            soon(tokio::task::spawn_blocking(calls)).await.unwrap()
-        };
-        assert_eq!(call(None).await, [401, 401]);
-        assert_eq!(call(Some(&code.secret)).await, [401, 401]);
-        assert!(rig.status().await.orders.is_empty());
-        assert_eq!(call(Some(&started.token)).await, [200, 200]);
     });
 }

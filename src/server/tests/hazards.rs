@@ -116,7 +116,7 @@ fn one_wearers_blockage_turns_a_colleague_round() {
         }
         let status = rig.status().await;
         assert!(matches!(&status.hazards[..], [one] if one.hazard.shape.depth_m(inside(8.7)) > 0.0), "{status:?}");
-        assert_eq!(status.orders.last().unwrap().by.as_deref(), Some("ben"));
+        assert_eq!(status.orders.last().unwrap().by, "ben");
         ana.is_shown(rig, |ana| leaves_by(ana, "Back")).await;
         ana.feels(Cue::Forward).await;
     });

@@ -1,10 +1,12 @@
 //! The server in this process, reached over real QUIC on loopback.
 
 mod access;
+mod api;
 mod bad_input;
 mod devices;
 mod guiding;
 mod hazards;
 mod reconnecting;
 mod rescue;
+mod resuming;
 mod rig;

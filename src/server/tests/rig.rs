@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::actors::incident::{Command, GetStatus};
-use crate::clock::Clock;
-use crate::incident::{OrderKind, ResponderStatus, Status};
+use crate::actors::Actors;
+use crate::actors::incident::{Command, Look};
+use crate::incident::{Incident, OrderKind, ResponderStatus, Status};
 use crate::server::{Config, Server};
 use crate::store::Store;
 use crate::wire::JoinCode;
@@ -24,7 +24,7 @@ pub struct Rig {
 pub fn with_server(test: impl AsyncFnOnce(&mut Rig)) {
     actix::System::new().block_on(async {
         let dir = tempfile::tempdir().unwrap();
-        let server = Server::start(Config::private(dir.path().to_owned(), Clock::start(1.0))).unwrap();
+        let server = Server::start(Config::private(dir.path().to_owned(), 1.0)).unwrap();
         let mut rig = Rig { server: Some(server), dir };
         test(&mut rig).await;
         rig.stop().await;
@@ -53,6 +53,10 @@ impl Rig {
         self.server.as_ref().unwrap()
     }
 
+    pub fn actors(&self) -> Actors {
+        self.server().incidents.current()
+    }
+
     pub async fn stop(&mut self) {
         self.server.take().unwrap().stop().await;
     }
@@ -60,7 +64,7 @@ impl Rig {
     /// Starts a stopped server on its old address, once that is free.
     pub async fn start_again(&mut self) {
         let listen = self.store().last_start().unwrap().unwrap().devices;
-        let config = Config { listen, ..Config::private(self.dir.path().to_owned(), Clock::start(1.0)) };
+        let config = Config { listen, ..Config::private(self.dir.path().to_owned(), 1.0) };
         until(async || Server::start(config.clone()).map(|server| self.server = Some(server)), Result::is_ok)
             .await
             .unwrap();
@@ -69,7 +73,7 @@ impl Rig {
     /// Holds up the planner's thread until the result is dropped.
     pub async fn freeze_planner(&self) -> mpsc::Sender<()> {
         let ((frozen, is_frozen), (thaw, thawed)) = (tokio::sync::oneshot::channel(), mpsc::channel());
-        self.server().planner_thread.spawn_fn(move || {
+        self.actors().planner_thread.spawn_fn(move || {
             frozen.send(()).unwrap();
             let _ = thawed.recv();
         });
@@ -86,7 +90,7 @@ impl Rig {
     }
 
     pub async fn status(&self) -> Status {
-        self.server().actors.incident.send(GetStatus).await.unwrap()
+        self.actors().incident.send(Look(Incident::status)).await.unwrap()
     }
 
     pub async fn find(&self, name: &str) -> Option<ResponderStatus> {
@@ -99,6 +103,6 @@ impl Rig {
     }
 
     pub async fn order(&self, kind: OrderKind) -> u64 {
-        self.server().actors.incident.send(Command(kind)).await.unwrap().unwrap().id
+        self.actors().incident.send(Command(kind, "chief".to_owned())).await.unwrap().unwrap().id
     }
 }

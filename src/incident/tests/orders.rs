@@ -1,71 +1,5 @@
-use std::sync::Arc;
-
-use serde_json::{Value, json};
-
 use super::*;
-use crate::geometry::{Polyline, Vec3};
-use crate::guidance::Cue;
-use crate::planning::{End, ExitView, Goal, Route};
-use crate::tracking::Pose;
-
-const ANA: ResponderId = ResponderId(0);
-const BEN: ResponderId = ResponderId(1);
-const CY: ResponderId = ResponderId(2);
-const DEE: ResponderId = ResponderId(3);
-
-/// Four people, of whom the first two are the crew E1, and one exit. Forming the crew was order 1.
-fn incident() -> Incident {
-    let mut incident = Incident::default();
-    for name in ["ana", "ben", "cy", "dee"] {
-        incident.admit(name);
-    }
-    incident.declare_exit("Front", Vec3::ZERO).unwrap();
-    incident.give(json!({ "kind": "crew", "name": "E1", "members": ["ana", "BEN"] }));
-    incident.take_news();
-    incident
-}
-
-impl Incident {
-    fn try_to(&mut self, order: Value) -> Result<u64, Refusal> {
-        self.order(serde_json::from_value(order).unwrap(), 0.0).map(|order| order.id)
-    }
-
-    fn give(&mut self, order: Value) -> u64 {
-        self.try_to(order).unwrap()
-    }
-
-    fn shown(&self, now_s: f64) -> Value {
-        json!(self.status(now_s, |_| Links::default()))
-    }
-
-    fn each<T>(&self, part: impl Fn(Directive) -> T) -> Vec<T> {
-        self.people.iter().map(|person| part(person.directive)).collect()
-    }
-
-    fn hear(&mut self, id: ResponderId, report: Report, now_s: f64) {
-        self.report(id, report, Counts::default(), now_s);
-    }
-}
-
-/// From someone whose route has this far to go, at half a metre a second.
-fn report(goal: Goal, left_m: f64) -> Report {
-    let line = Polyline::new(vec![Vec3::ZERO, Vec3::new(left_m + 1.0, 0.0, 0.0)]).unwrap();
-    let end = if goal == Goal::Out { End::Exit(0) } else { End::Target };
-    Report {
-        pose: None,
-        signal: if left_m == 0.0 { Cue::Arrived } else { Cue::Forward }.into(),
-        plan: Ok(Arc::new(Route { goal, end, ..Route::bare(line, 0.1) })),
-        left: Some((left_m, 2.0 * left_m)),
-        pace_mps: 0.5,
-        setbacks: 0,
-        ahead: None,
-    }
-}
-
-fn sphere(x: f64, radius_m: f64, for_s: Option<f64>) -> Value {
-    let shape = json!({ "sphere": { "centre": [x, 0, 0], "radius_m": radius_m } });
-    json!({ "kind": "hazard", "shape": shape, "effect": "blocked", "for_s": for_s })
-}
+use crate::planning::{ExitView, Overview};
 
 #[test]
 fn an_evacuation_and_its_cancelling_reach_only_their_audience() {
@@ -82,10 +16,10 @@ fn an_evacuation_and_its_cancelling_reach_only_their_audience() {
 fn a_general_evacuation_holds_for_latecomers_until_it_is_cancelled() {
     let mut incident = incident();
     incident.give(json!({ "kind": "evacuate", "who": "all" }));
-    incident.admit("eve");
+    incident.admit("eve", 0.0);
     assert_eq!(incident.each(|d| d.evacuation), [Some(2); 5]);
     incident.give(json!({ "kind": "cancel", "who": "all" }));
-    incident.admit("fay");
+    incident.admit("fay", 0.0);
     assert_eq!(incident.each(|d| d.evacuation), [None; 6]);
 }
 
@@ -111,6 +45,10 @@ fn a_refused_order_names_its_fault_and_changes_nothing() {
         (json!({ "kind": "exit", "name": "Back", "at": [1e30, 1, 0] }), "out of the world"),
         (json!({ "kind": "close_exit", "name": "Back" }), "Back"),
         (json!({ "kind": "open_exit", "name": "Back" }), "Back"),
+        (json!({ "kind": "rename_exit", "name": "Front", "to": ".." }), "a name needs"),
+        (json!({ "kind": "roll_call", "who": "all", "within_s": 1 }), "10 to 600"),
+        (json!({ "kind": "answer", "responder": "ana" }), "no roll call"),
+        (json!({ "kind": "silence", "alarm": 7 }), "numbered 7"),
         (json!({ "kind": "capacity", "at": [0, 0, 0], "per_s": 0 }), "people a second"),
     ] {
         let refusal = incident.try_to(order.clone()).unwrap_err().to_string();
@@ -143,10 +81,8 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
 fn a_blockage_needs_a_current_position_and_is_marked_once() {
     let mut incident = incident();
     assert!(incident.request(ANA, Request::Blocked, 0.0).is_err());
-    let (position, error, heading) = Default::default();
-    let pose = Pose { seq: 0, at_s: 10.0, interval_s: 0.25, position, error, heading, speed_mps: 0.0, stretch: 0 };
     let ahead = Some(Vec3::new(1.3, 0.0, 0.0));
-    incident.hear(ANA, Report { pose: Some(pose), ahead, ..report(Goal::Out, 9.0) }, 10.0);
+    incident.hear(ANA, Report { ahead, ..seen_at(Vec3::ZERO, 10.0) }, 10.0);
     assert!(incident.request(ANA, Request::Blocked, 15.0).is_err());
     assert_eq!(incident.shown(15.0)["hazards"], json!([]));
     for _ in 0..2 {
@@ -170,9 +106,11 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
     ];
     assert_eq!(incident.take_news().edits, edits);
     // An overview from before the orders may still be on its way.
-    incident.overview.exits = vec![ExitView { name: "Front".into(), position: Vec3::ZERO, open: true }];
-    let front = json!({ "name": "Front", "position": Vec3::ZERO, "open": false });
-    assert_eq!(incident.shown(0.0)["exits"], json!([front, { "name": "Back", "position": at, "open": true }]));
+    let exits = vec![ExitView { name: "Front".into(), position: Vec3::ZERO, open: true, declared: true }];
+    incident.survey(Overview { exits, ..Overview::default() }, 0.0);
+    let front = json!({ "name": "Front", "position": Vec3::ZERO, "open": false, "declared": true });
+    let back = json!({ "name": "Back", "position": at, "open": true, "declared": true });
+    assert_eq!(incident.shown(0.0)["exits"], json!([front, back]));
     incident.give(json!({ "kind": "open_exit", "name": "Front" }));
     assert_eq!(incident.shown(0.0)["exits"][0]["open"], true);
 }
@@ -180,9 +118,10 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
 #[test]
 fn entry_points_side_by_side_close_together_and_give_way_to_a_declared_exit() {
     let mut incident = Incident::default();
-    let entry = |x: f64| ExitView { name: format!("Entry {x}"), position: Vec3::new(x, 0.0, 0.0), open: true };
-    incident.overview.exits = [1.0, 2.0, 9.0].map(entry).to_vec();
-    let open = |incident: &Incident| incident.exits().iter().map(|exit| exit.open).collect::<Vec<_>>();
+    let entry =
+        |x: f64| ExitView { name: format!("Entry {x}"), position: Vec3::new(x, 0.0, 0.0), open: true, declared: false };
+    incident.survey(Overview { exits: [1.0, 2.0, 9.0].map(entry).to_vec(), ..Overview::default() }, 0.0);
+    let open = |incident: &Incident| incident.exits.all().iter().map(|exit| exit.open).collect::<Vec<_>>();
     incident.give(json!({ "kind": "close_exit", "name": "Entry 1" }));
     assert_eq!(open(&incident), [false, false, true]);
     incident.give(json!({ "kind": "open_exit", "name": "Entry 2" }));
@@ -209,7 +148,7 @@ fn a_rescuer_reaches_the_target_stays_a_while_and_is_led_out() {
     let (mut incident, goal) = (incident(), Goal::Responder(BEN));
     let order = incident.give(json!({ "kind": "rescue", "who": { "crew": "E1" }, "to": { "responder": "ben" } }));
     assert_eq!(incident.each(|d| d.rescue), [Some((order, goal)), None, None, None]);
-    incident.advance(ANA, order, Stage::Acknowledged);
+    incident.advance(ANA, order, Stage::Acknowledged, 0.0);
     for (now_s, report, stage, next_goal) in [
         // She was standing at the exit when the order came.
         (0.0, report(Goal::Out, 0.0), "acknowledged", goal),
@@ -221,7 +160,7 @@ fn a_rescuer_reaches_the_target_stays_a_while_and_is_led_out() {
         (90.0, report(Goal::Out, 0.0), "out", Goal::Out),
     ] {
         incident.hear(ANA, report, now_s);
-        incident.advance(ANA, order, Stage::Received);
+        incident.advance(ANA, order, Stage::Received, now_s);
         assert_eq!(incident.shown(now_s)["orders"][1]["stages"], json!({ "ana": stage }), "at {now_s}");
         assert_eq!(incident.each(|d| (d.goal(), d.is_guided()))[0], (next_goal, true), "at {now_s}");
     }
@@ -237,7 +176,7 @@ fn a_mayday_ends_a_rescue_and_stands_until_the_commander_clears_it() {
     incident.request(ANA, Request::Stop, 1.0).unwrap();
     incident.give(json!({ "kind": "cancel", "who": "all" }));
     incident.hear(ANA, report(Goal::Out, 0.0), 2.0);
-    incident.admit("ana");
+    incident.admit("ana", 0.0);
     incident.tick(1e6);
     assert_eq!(incident.each(|d| d.mayday && d.is_guided()), [true, false, true, false]);
     incident.give(json!({ "kind": "clear_mayday", "responder": "ana" }));
@@ -260,10 +199,10 @@ fn a_crew_ranks_by_its_farthest_member_and_only_if_all_have_a_route() {
 fn air_is_estimated_from_going_in_until_a_gauge_reports() {
     let mut incident = incident();
     let air = |incident: &Incident, now_s| incident.shown(now_s)["responders"][0]["air"].clone();
-    incident.hear(ANA, report(Goal::Out, 2.0), 0.0);
+    incident.hear(ANA, seen_at(Vec3::new(2.0, 0.0, 0.0), 0.0), 0.0);
     assert_eq!(air(&incident, 0.0), Value::Null);
     // Two thirds of 1,240 L last 709 s at 70 L/min, and the way out takes 20.
-    incident.hear(ANA, report(Goal::Out, 10.0), 100.0);
+    incident.hear(ANA, seen_at(Vec3::new(10.0, 0.0, 0.0), 100.0), 100.0);
     assert_eq!(air(&incident, 200.0), json!({ "spare_s": 589.0, "measured": false }));
     for litres in [1240.0 / 3.0 + 70.0, f64::NAN, -1.0, 1e9] {
         incident.gauge(ANA, litres, 200.0);

@@ -1,0 +1,138 @@
+//! One incident after another: resumes the open one, and starts the next when the commander closes it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::incident::Close;
+use super::{Actors, Commons};
+use crate::clock::{Clock, calendar};
+use crate::geometry::Vec3;
+use crate::incident::{Incident, OrderKind};
+use crate::journal::{self, Cover, Journal, Recording, Restored};
+use crate::planning::Mode;
+
+/// What every incident on a server starts from.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub data_dir: PathBuf,
+    pub exits: Vec<(String, Vec3)>,
+    pub planner: Mode,
+    /// How many times faster than life the clock runs.
+    pub speed: f64,
+}
+
+struct Change {
+    by: String,
+    force: bool,
+    speed: Option<f64>,
+    /// Why not, if it was not done.
+    done: oneshot::Sender<Result<(), String>>,
+}
+
+/// A handle on whichever incident is the current one. It can be used from any thread.
+#[derive(Clone)]
+pub struct Incidents {
+    current: watch::Receiver<Actors>,
+    changes: mpsc::Sender<Change>,
+}
+
+impl Incidents {
+    /// Starts the actors on this thread.
+    pub fn start(setup: Setup) -> Result<Self> {
+        let mut trial = Incident::default();
+        for (name, at) in &setup.exits {
+            trial.declare_exit(name, *at).with_context(|| format!("cannot declare the exit {name:?}"))?;
+        }
+        let ((publish, current), (changes, asked)) = (watch::channel(setup.resume()), mpsc::channel(1));
+        actix::spawn(succeed(setup, publish, asked));
+        Ok(Self { current, changes })
+    }
+
+    pub fn current(&self) -> Actors {
+        self.current.borrow().clone()
+    }
+
+    /// Waits until this incident is no longer the current one.
+    pub async fn ended(&self, number: u32) {
+        let _ = self.current.clone().wait_for(|actors| actors.commons.cover.number != number).await;
+    }
+
+    /// Closes the incident and starts the next, or says why not. Without `force`, everyone must be out.
+    pub async fn next(&self, by: &str, force: bool, speed: Option<f64>) -> Result<(), String> {
+        let (done, result) = oneshot::channel();
+        let _ = self.changes.send(Change { by: by.to_owned(), force, speed, done }).await;
+        result.await.unwrap_or_else(|_| Err("the server is stopping".to_owned()))
+    }
+
+    /// Leaves the incident open, to be resumed.
+    pub async fn stop(&self) {
+        self.current().stop().await;
+    }
+}
+
+async fn succeed(mut setup: Setup, current: watch::Sender<Actors>, mut asked: mpsc::Receiver<Change>) {
+    while let Some(Change { by, force, speed, done }) = asked.recv().await {
+        let old = current.borrow().clone();
+        let Ok(closed) = old.incident.send(Close { force }).await else { return };
+        if let Ok(crews) = &closed {
+            tracing::info!(incident = old.commons.cover.number, by, "incident closed");
+            setup.speed = speed.unwrap_or(setup.speed);
+            let mut next = Restored::default();
+            for crew in crews {
+                if let OrderKind::Crew { members, .. } = crew {
+                    members.iter().for_each(|name| _ = next.incident.admit(name, 0.0));
+                }
+                let _ = next.incident.order(crew.clone(), &by, 0.0);
+            }
+            next.tracks.resize_with(next.incident.names().len(), Default::default);
+            let next = setup.run(Cover::new(old.commons.cover.number + 1, true), next, 0.0, Vec::new());
+            current.send_replace(next.clone());
+            tokio::join!(old.stop(), next.commons.journal.sync());
+        }
+        let _ = done.send(closed.map(drop));
+    }
+}
+
+impl Setup {
+    /// A record that cannot be read is left as it is, and never keeps the server from starting.
+    fn resume(&self) -> Actors {
+        let afresh =
+            |number, follows, troubles| self.run(Cover::new(number, follows), Restored::default(), 0.0, troubles);
+        let Some(number) = journal::numbers(&self.data_dir).pop() else { return afresh(1, false, Vec::new()) };
+        let resumed = Recording::open_unless_blank(&journal::path_of(&self.data_dir, number)).and_then(|recording| {
+            let Some(recording) = recording else { return Ok(afresh(number, false, Vec::new())) };
+            if recording.cover.closed_s.is_some() {
+                return Ok(afresh(number + 1, true, Vec::new()));
+            }
+            let restored = catch_unwind(AssertUnwindSafe(|| Restored::from(&recording)));
+            let mut restored = restored.map_err(|_| anyhow!("going through its record failed"))??;
+            // Air was breathed while the server was down. A calendar that has been set back is not believed.
+            let since_s = calendar().duration_since(recording.cover.started).as_secs_f64() * self.speed;
+            let now_s = since_s.max(recording.end_s);
+            restored.incident.resume(now_s);
+            tracing::info!(incident = number, responders = restored.tracks.len(), "incident resumed");
+            Ok(self.run(Cover { number, ..recording.cover }, restored, now_s, Vec::new()))
+        });
+        resumed.unwrap_or_else(|error| {
+            let trouble =
+                format!("Incident {number} could not be resumed, so give any standing orders again: {error:#}");
+            tracing::error!("{trouble}");
+            afresh(number + 1, false, vec![trouble])
+        })
+    }
+
+    fn run(&self, cover: Cover, mut restored: Restored, now_s: f64, mut troubles: Vec<String>) -> Actors {
+        for (name, at) in &self.exits {
+            if restored.incident.start_with_exit(name, *at, now_s).is_err() {
+                troubles.push(format!(
+                    "The exit {name} stays where this incident had it. The next will have it at its new place."
+                ));
+            }
+        }
+        let journal = Journal::start(journal::path_of(&self.data_dir, cover.number), cover.clone());
+        Actors::start(restored, Commons::new(cover, journal, Clock::resume(now_s, self.speed)), self.planner, troubles)
+    }
+}

@@ -1,0 +1,130 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::board::place;
+use super::order::confirmation;
+use super::output::{print, print_json, spoken};
+use super::replay::Which;
+use crate::formats::sheet::{self, Cell};
+use crate::incident::{Event, Fact, Incident, Links};
+use crate::journal::{self, Figures, Recording};
+use crate::scene::ResponderId;
+use crate::tracking::Fix;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    which: Which,
+    /// The directory for tracks.csv, events.csv, cues.csv and figures.csv [default: incident-NUMBER]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print each person's figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let recording = args.which.open()?;
+    let (number, figures) = (recording.cover.number, journal::figures(&recording)?);
+    let dir = args.out.clone().unwrap_or_else(|| format!("incident-{number}").into());
+    write(&recording, &figures, &dir).with_context(|| format!("cannot export to {}", dir.display()))?;
+    match args.json {
+        true => print_json(&serde_json::json!({ "incident": number, "figures": figures })),
+        false => {
+            print(format_args!("Wrote incident {number}'s tracks, events, cues and figures to {}.", dir.display()))
+        }
+    }
+}
+
+fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
+    std::fs::create_dir_all(dir)?;
+    let names = recording.names();
+    let name = |who: ResponderId| Cell::text(names.get(who.0 as usize).unwrap_or(&""));
+    let number = |value: f64, decimals| Cell::Number(Some(value), decimals);
+
+    let fix = |(who, Fix { t_s, position: at, heading, accuracy_m, .. })| {
+        let ([t, x, y, z], heading) =
+            ([t_s, at.x, at.y, at.z].map(|value| number(value, 3)), heading.map(|heading| heading.deg));
+        [name(who), t, x, y, z, Cell::Number(heading, 1), Cell::Number(accuracy_m, 3)]
+    };
+    let header = ["responder", "t", "x", "y", "z", "heading", "accuracy"];
+    sheet::write(&dir.join("tracks.csv"), header, tracks(recording)?.into_iter().map(fix))?;
+
+    let cues = recording.cues()?.into_iter().map(|((at_s, who), cue)| [number(at_s, 2), name(who), Cell::text(cue)]);
+    sheet::write(&dir.join("cues.csv"), ["t", "responder", "cue"], cues)?;
+
+    let (mut incident, mut events) = (Incident::default(), Vec::new());
+    for (at_s, event) in &recording.events {
+        incident.apply(event.clone(), *at_s)?;
+        let (who, kind, detail) = match event {
+            Event::Joined { name } => (Cell::text(name), "joined", String::new()),
+            Event::Ordered { by, .. } => {
+                (Cell::text(by), "order", incident.last_order().map(confirmation::of).unwrap_or_default())
+            }
+            Event::Declared { name, at } => (Cell::text(""), "exit", format!("{name} is at {}.", place(*at))),
+            Event::Surveyed { .. } => continue,
+            Event::Personal { who, fact } => {
+                let (kind, detail) = told(*fact);
+                (name(*who), kind, detail)
+            }
+        };
+        events.push([number(*at_s, 2), who, Cell::text(kind), Cell::Text(detail)]);
+    }
+    sheet::write(&dir.join("events.csv"), ["t", "who", "event", "detail"], events)?;
+
+    let row = |one: &Figures| {
+        let of_guidance = |value: f64, decimals| Cell::Number(one.guided_at_s.map(|_| value), decimals);
+        [
+            Cell::text(&one.responder),
+            Cell::Number(one.guided_at_s, 0),
+            Cell::Number(one.time_out_s, 0),
+            of_guidance(one.distance_out_m, 1),
+            of_guidance(one.wrong_turns.into(), 0),
+            of_guidance(one.off_route_s, 0),
+            number(one.distance_m, 1),
+        ]
+    };
+    let header =
+        ["responder", "guided_at_s", "time_out_s", "distance_out_m", "wrong_turns", "off_route_s", "distance_m"];
+    Ok(sheet::write(&dir.join("figures.csv"), header, figures.iter().map(row))?)
+}
+
+fn told(fact: Fact) -> (&'static str, String) {
+    let state = |is_on| if is_on { "connected" } else { "not connected" };
+    match fact {
+        Fact::Linked(Links { tracker, suit }) => ("link", format!("tracker {}, suit {}", state(tracker), state(suit))),
+        Fact::Requested { what } => ("request", spoken(what)),
+        Fact::Advanced { order, stage } => ("progress", format!("order {order}: {}", spoken(stage))),
+        Fact::Relieved { order } => ("progress", format!("order {order}: turned for the way out")),
+        Fact::Gauged { litres } => ("air", format!("{litres:.0} L")),
+        Fact::WentIn => ("went in", String::new()),
+        Fact::CameOut { .. } => ("outside", String::new()),
+        Fact::Raised { alarm } => ("alarm", spoken(alarm)),
+        Fact::Ended { alarm } => ("alarm ended", spoken(alarm)),
+    }
+}
+
+/// Each person's fixes in the order that they were taken, each once, and timed from the start of the incident.
+fn tracks(recording: &Recording) -> Result<Vec<(ResponderId, Fix)>> {
+    // A device's numbers and its clock hold only until it restarts.
+    let mut boots = std::collections::BTreeMap::<ResponderId, Vec<Vec<(f64, Fix)>>>::new();
+    recording.each_fix(|at_s, who, fix, boot| {
+        let boots = boots.entry(who).or_default();
+        boots.extend(boot.map(|_| Vec::new()));
+        boots.last_mut().filter(|_| fix.t_s.is_finite()).into_iter().for_each(|fixes| fixes.push((at_s, fix)));
+        Ok(())
+    })?;
+    let mut all = Vec::new();
+    for (who, mut fixes) in boots.into_iter().flat_map(|(who, boots)| boots.into_iter().map(move |fixes| (who, fixes)))
+    {
+        // The median delay, so that neither a backlog nor one wild time shifts the rest.
+        fixes.sort_by(|a, b| (a.0 - a.1.t_s).total_cmp(&(b.0 - b.1.t_s)));
+        let offset_s = fixes.get(fixes.len() / 2).map_or(0.0, |(at_s, fix)| at_s - fix.t_s);
+        fixes.sort_by_key(|(_, fix)| fix.seq);
+        fixes.dedup_by_key(|(_, fix)| fix.seq);
+        let placed = fixes.into_iter().filter(|(_, fix)| fix.position.is_plausible());
+        all.extend(placed.map(|(_, fix)| (who, Fix { t_s: fix.t_s + offset_s, ..fix })));
+    }
+    Ok(all)
+}

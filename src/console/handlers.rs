@@ -1,0 +1,100 @@
+//! Reading the incident and giving orders.
+
+use std::sync::Arc;
+
+use actix_web::http::StatusCode;
+use actix_web::web::{Data, Json, Path, Query, ReqData};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::access::Commander;
+use super::failure::Answer;
+use super::{Api, Failure};
+use crate::actors::incident::{Command, FindNearest};
+use crate::incident::{
+    Alarm, Detail, Incident, IncidentInfo, Mayday, Nearest, Order, OrderKind, Picture, ResponderStatus, Status, Target,
+};
+use crate::scene::Trails;
+use crate::store::Login;
+
+#[derive(Deserialize)]
+pub struct Moment {
+    at: Option<f64>,
+    #[serde(default)]
+    from: usize,
+}
+
+/// All that a console draws.
+#[derive(Serialize, JsonSchema)]
+pub struct Frame {
+    #[serde(flatten, serialize_with = "Picture::serialize")]
+    pub picture: Arc<Picture>,
+    pub trails: Trails,
+}
+
+/// An order that has been taken.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Given {
+    #[serde(flatten)]
+    pub order: Order,
+    /// False if it is being carried out but could not be written to the disk.
+    pub recorded: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Closing {
+    /// Close it although someone is still inside, or a mayday stands.
+    #[serde(default)]
+    force: bool,
+}
+
+pub async fn session(login: ReqData<Login>) -> Answer<Login> {
+    Ok(Json(login.into_inner()))
+}
+
+pub async fn status(api: Data<Api>, moment: Query<Moment>) -> Answer<Status> {
+    api.source.look(moment.at, Incident::status).await.map(Json)
+}
+
+pub async fn responders(api: Data<Api>, moment: Query<Moment>) -> Answer<Vec<ResponderStatus>> {
+    Ok(Json(status(api, moment).await?.0.responders))
+}
+
+pub async fn responder(api: Data<Api>, name: Path<String>, moment: Query<Moment>) -> Answer<Detail> {
+    let detail = api.source.look(moment.at, move |incident, _, now_s| incident.detail(&name, now_s)).await?;
+    detail.map(Json).map_err(Failure::not_found)
+}
+
+pub async fn alarms(api: Data<Api>, moment: Query<Moment>) -> Answer<Vec<Alarm>> {
+    api.source.look(moment.at, |incident, _, _| incident.alarms()).await.map(Json)
+}
+
+pub async fn maydays(api: Data<Api>, moment: Query<Moment>) -> Answer<Vec<Mayday>> {
+    api.source.look(moment.at, |incident, _, _| incident.maydays()).await.map(Json)
+}
+
+pub async fn orders(api: Data<Api>, moment: Query<Moment>) -> Answer<Vec<Order>> {
+    api.source.look(moment.at, |incident, _, _| incident.orders()).await.map(Json)
+}
+
+pub async fn frame(api: Data<Api>, moment: Query<Moment>) -> Answer<Frame> {
+    let picture = Arc::new(api.source.look(moment.at, Incident::picture).await?);
+    Ok(Json(Frame { picture, trails: api.source.trails(moment.at, moment.from).await? }))
+}
+
+pub async fn order(api: Data<Api>, Commander(by): Commander, Json(kind): Json<OrderKind>) -> Answer<Given> {
+    let actors = api.source.incidents()?.current();
+    let order = actors.incident.send(Command(kind, by)).await??;
+    Ok(Json(Given { order, recorded: actors.commons.journal.sync().await }))
+}
+
+pub async fn nearest(api: Data<Api>, Json(target): Json<Target>) -> Answer<Vec<Nearest>> {
+    Ok(Json(api.source.incidents()?.current().incident.send(FindNearest(target)).await??))
+}
+
+pub async fn next_incident(api: Data<Api>, Commander(by): Commander, closing: Json<Closing>) -> Answer<IncidentInfo> {
+    let closed = api.source.incidents()?.next(&by, closing.force, None).await;
+    closed.map_err(|reason| Failure::new(StatusCode::CONFLICT, reason))?;
+    api.source.look(None, |_, info, _| info).await.map(Json)
+}

@@ -1,0 +1,101 @@
+//! Streams the incident to a page. The next frame is made only when the page has taken the last, so a slow one
+//! sees fewer frames and never an old one.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use actix_web::web::{Data, Payload};
+use actix_web::{HttpRequest, HttpResponse};
+use actix_ws::{Message, MessageStream, Session};
+use tokio::sync::{Mutex, Semaphore};
+use tokio::time::timeout;
+
+use super::handlers::Frame;
+use super::{Api, Failure};
+use crate::incident::{Incident, Picture};
+
+const MOST_PAGES: usize = 64;
+/// Between frames: a millisecond for each responder, within these.
+const INTERVAL: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(1));
+/// A page that takes this long over one frame is gone.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Feed {
+    places: Arc<Semaphore>,
+    /// Shared, so that more pages cost the incident no more. It is used until the time beside it.
+    newest: Mutex<Option<(Arc<Picture>, Instant)>>,
+}
+
+impl Default for Feed {
+    fn default() -> Self {
+        Self { places: Arc::new(Semaphore::new(MOST_PAGES)), newest: Mutex::default() }
+    }
+}
+
+impl Feed {
+    pub fn is_watched(&self) -> bool {
+        self.places.available_permits() < MOST_PAGES
+    }
+}
+
+pub async fn open(api: Data<Api>, request: HttpRequest, body: Payload) -> Result<HttpResponse, Failure> {
+    api.source.incidents()?;
+    let place = api.feed.places.clone().try_acquire_owned();
+    let place = place.map_err(|_| Failure::unavailable(format!("{MOST_PAGES} consoles are open already")))?;
+    let (response, mut session, mut heard) =
+        actix_ws::handle_with_protocols(&request, body, &["hoseline"]).map_err(Failure::malformed)?;
+    actix_web::rt::spawn(async move {
+        stream(&api, &request, &mut session, &mut heard).await;
+        drop(place);
+        let _ = timeout(PATIENCE, session.close(None)).await;
+    });
+    Ok(response)
+}
+
+async fn stream(api: &Api, request: &HttpRequest, session: &mut Session, heard: &mut MessageStream) -> Option<()> {
+    // The incident whose trails the page holds, and how many segments of them.
+    let mut holds = (0, 0);
+    // A login that is revoked ends its streams too.
+    while api.login(request).is_ok() {
+        let Ok((frame, next)) = frame(api, holds).await else {
+            tokio::time::sleep(INTERVAL.0).await;
+            continue;
+        };
+        holds = (frame.picture.status.incident.number, frame.trails.from + frame.trails.segments.len());
+        let text = serde_json::to_string(&frame).ok()?;
+        drop(frame);
+        timeout(PATIENCE, deliver(text, session, heard)).await.ok()??;
+        tokio::time::sleep_until(next.into()).await;
+    }
+    None
+}
+
+/// Also returns when there will be a newer one.
+async fn frame(api: &Api, (number, segments): (u32, usize)) -> Result<(Frame, Instant), Failure> {
+    let mut newest = api.feed.newest.lock().await;
+    let (picture, next) = match newest.clone().filter(|(_, until)| Instant::now() < *until) {
+        Some(current) => current,
+        None => {
+            let picture = api.source.look(None, Incident::picture).await?;
+            let interval = Duration::from_millis(picture.status.responders.len() as u64).clamp(INTERVAL.0, INTERVAL.1);
+            newest.insert((Arc::new(picture), Instant::now() + interval)).clone()
+        }
+    };
+    drop(newest);
+    let from = if picture.status.incident.number == number { segments } else { 0 };
+    Ok((Frame { picture, trails: api.source.trails(None, from).await? }, next))
+}
+
+/// A ping follows the frame down the same socket, so its answer shows that the frame has arrived.
+async fn deliver(text: String, session: &mut Session, heard: &mut MessageStream) -> Option<()> {
+    session.text(text).await.ok()?;
+    session.ping(b"").await.ok()?;
+    loop {
+        match heard.recv().await?.ok()? {
+            Message::Pong(_) => return Some(()),
+            Message::Ping(bytes) => session.pong(&bytes).await.ok()?,
+            Message::Close(_) => return None,
+            _ => {}
+        }
+    }
+}

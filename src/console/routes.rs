@@ -1,0 +1,139 @@
+//! The one list of routes. Both the server and its OpenAPI description are made from it, so they cannot differ.
+
+use actix_web::http::Method;
+use actix_web::web::{self, Json};
+use actix_web::{FromRequest, Handler, Route, Scope};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::failure::Answer;
+use super::{Failure, devices, handlers, live};
+use crate::incident::{OrderKind, Target};
+
+const BASE: &str = "/api/v1";
+const AT: Parameter = ("at", "number", "In a replay, seconds into the incident. By default, its end.");
+const FROM: Parameter = ("from", "integer", "How many trail segments the caller already holds.");
+
+/// A query parameter's name, type and meaning.
+type Parameter = (&'static str, &'static str, &'static str);
+type Describe = fn(&mut SchemaGenerator) -> Schema;
+
+struct Operation {
+    method: Method,
+    path: &'static str,
+    summary: &'static str,
+    route: Route,
+    query: Vec<Parameter>,
+    body: Option<Describe>,
+    answer: Describe,
+    commands: bool,
+}
+
+fn operations() -> Vec<Operation> {
+    let (get, post, delete) = (|path| (Method::GET, path), |path| (Method::POST, path), |path| (Method::DELETE, path));
+    let stream = "A WebSocket that sends a frame one to four times a second. Offer the subprotocols `hoseline` and \
+                  `bearer.TOKEN`, and answer its pings.";
+    vec![
+        json(get("/session"), "Whose login this is", handlers::session),
+        json(get("/status"), "The whole incident", handlers::status).asks(AT),
+        json(get("/responders"), "Everyone who has joined", handlers::responders).asks(AT),
+        json(get("/responders/{name}"), "One responder, with their route and suit", handlers::responder).asks(AT),
+        json(get("/alarms"), "The alarms that stand, worst first", handlers::alarms).asks(AT),
+        json(get("/maydays"), "Every mayday called, cleared or not", handlers::maydays).asks(AT),
+        json(get("/orders"), "Every order given", handlers::orders).asks(AT),
+        json(get("/frame"), "The status, routes and trails together", handlers::frame).asks(AT).asks(FROM),
+        Operation { route: web::to(live::open), ..json(get("/live"), stream, handlers::frame) },
+        json(post("/orders"), "Give an order", handlers::order).takes::<OrderKind>().commands(),
+        json(post("/nearest"), "Who could be sent to a target, nearest by route first", handlers::nearest)
+            .takes::<Target>(),
+        json(get("/devices"), "Who is enrolled", devices::list),
+        json(post("/devices"), "Make a join code", devices::enroll).takes::<devices::Enrolment>().commands(),
+        json(delete("/devices/{name}"), "Revoke a responder's join codes", devices::revoke).commands(),
+        json(post("/incidents"), "Close the incident and start the next", handlers::next_incident)
+            .takes::<handlers::Closing>()
+            .commands(),
+        json(get("/openapi.json"), "This description", async || Ok(Json(description()))),
+    ]
+}
+
+fn json<A, T>(
+    (method, path): (Method, &'static str),
+    summary: &'static str,
+    handler: impl Handler<A, Output = Answer<T>>,
+) -> Operation
+where
+    A: FromRequest + 'static,
+    T: Serialize + JsonSchema + 'static,
+{
+    let answer = SchemaGenerator::subschema_for::<T>;
+    Operation { method, path, summary, route: web::to(handler), query: Vec::new(), body: None, answer, commands: false }
+}
+
+impl Operation {
+    fn asks(mut self, parameter: Parameter) -> Self {
+        self.query.push(parameter);
+        self
+    }
+
+    fn takes<T: JsonSchema>(self) -> Self {
+        Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+    }
+
+    fn commands(self) -> Self {
+        Self { commands: true, ..self }
+    }
+
+    fn describe(&self, schemas: &mut SchemaGenerator) -> Value {
+        let content = |schema: Value| json!({ "application/json": { "schema": schema } });
+        let error = content(json!({ "type": "object", "properties": { "error": { "type": "string" } } }));
+        let failure = |meaning: &str| json!({ "description": meaning, "content": error });
+        let name = json!({ "name": "name", "in": "path", "required": true, "schema": { "type": "string" } });
+        let query = self.query.iter().map(
+            |(name, kind, meaning)| json!({ "name": name, "in": "query", "description": meaning, "schema": { "type": kind } }),
+        );
+        let mut operation = json!({
+            "summary": self.summary,
+            "parameters": self.path.contains("{name}").then_some(name).into_iter().chain(query).collect::<Vec<_>>(),
+            "responses": {
+                "200": { "description": "Done", "content": content((self.answer)(schemas).into()) },
+                "401": failure("There is no valid login"),
+                "default": failure("Nothing was done, for the reason given"),
+            },
+        });
+        if let Some(body) = self.body {
+            operation["requestBody"] = json!({ "required": true, "content": content(body(schemas).into()) });
+        }
+        if self.commands {
+            operation["responses"]["403"] = failure("The login is an observer's");
+        }
+        operation
+    }
+}
+
+pub fn scope() -> Scope {
+    let add = |scope: Scope, Operation { method, path, route, .. }| scope.route(path, route.method(method));
+    let unknown = async || Answer::<()>::Err(Failure::not_found("there is no such route; see /api/v1/openapi.json"));
+    operations().into_iter().fold(web::scope(BASE), add).default_service(web::to(unknown))
+}
+
+fn description() -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let (mut schemas, mut paths) = (settings.into_generator(), json!({}));
+    for operation in operations() {
+        paths[format!("{BASE}{}", operation.path)][operation.method.as_str().to_lowercase()] =
+            operation.describe(&mut schemas);
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": { "title": "Hoseline", "version": "1", "description": "Metres: x east, y north, z up." },
+        "security": [{ "login": [] }],
+        "paths": paths,
+        "components": {
+            "securitySchemes": { "login": { "type": "http", "scheme": "bearer" } },
+            "schemas": schemas.take_definitions(true),
+        },
+    })
+}

@@ -1,0 +1,63 @@
+//! What a console shows: the running incident, or a recorded one.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use actix_web::http::StatusCode;
+
+use super::Failure;
+use crate::actors::Incidents;
+use crate::actors::incident::Look;
+use crate::actors::scene::GetTrails;
+use crate::incident::{Incident, IncidentInfo};
+use crate::journal::Replay;
+use crate::scene::Trails;
+use crate::store::Store;
+
+pub enum Source {
+    Live(Incidents, Mutex<Store>),
+    Replay(Box<Mutex<Replay>>),
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn only_a_replay() -> Failure {
+    Failure::new(StatusCode::CONFLICT, "this is a replay, and no server is behind it")
+}
+
+impl Source {
+    pub(super) fn incidents(&self) -> Result<&Incidents, Failure> {
+        if let Self::Live(incidents, _) = self { Ok(incidents) } else { Err(only_a_replay()) }
+    }
+
+    pub(super) fn store(&self) -> Result<MutexGuard<'_, Store>, Failure> {
+        if let Self::Live(_, store) = self { Ok(lock(store)) } else { Err(only_a_replay()) }
+    }
+
+    /// Reads the incident as it is, or in a replay as it was `at_s`.
+    pub(super) async fn look<T: Send + 'static>(
+        &self,
+        at_s: Option<f64>,
+        look: impl FnOnce(&Incident, IncidentInfo, f64) -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        match self {
+            Self::Live(incidents, _) => Ok(incidents.current().incident.send(Look(look)).await?),
+            Self::Replay(replay) => {
+                let mut replay = lock(replay);
+                let (info, at_s) = (replay.info(), replay.moment(at_s));
+                Ok(look(replay.incident(at_s).map_err(Failure::unavailable)?, info, at_s))
+            }
+        }
+    }
+
+    pub(super) async fn trails(&self, at_s: Option<f64>, from: usize) -> Result<Trails, Failure> {
+        match self {
+            Self::Live(incidents, _) => Ok(incidents.current().scene.send(GetTrails(from)).await?),
+            Self::Replay(replay) => {
+                let replay = lock(replay);
+                Ok(replay.trails(from, replay.moment(at_s)))
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Who is in trouble. False alarms get true ones ignored, so each cause must last a while, and someone outside
+//! raises none but a mayday.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Fact, Incident, Links, OrderKind, Person, Refusal};
+use crate::geometry::Vec3;
+use crate::planning::NoRoute;
+use crate::scene::ResponderId;
+use crate::tracking::Pose;
+
+const WATCH_S: f64 = 0.2;
+/// After a restart, devices get this long to come back before anything is made of their absence.
+const RECONNECTING_S: f64 = 5.0;
+/// With no connection and no position for this long, contact is lost. It rides out a quick reconnect.
+const CONTACT_S: f64 = 3.0;
+/// A connected tracker's position is lost after this long, plus two of its usual intervals.
+const POSITION_S: f64 = 5.0;
+/// Someone is motionless who stays this long within this distance, plus twice their position's error, of one spot.
+const MOTIONLESS: (f64, f64) = (30.0, 0.6);
+/// "Turn back" begins with this much air to spare, and ends with that much.
+const TURN_BACK_S: (f64, f64) = (60.0, 120.0);
+/// One setback is a missed door. More than that, and they may need help.
+const STUCK_SETBACKS: u32 = 2;
+/// Crewmates farther apart than this, across or in height, are out of sight and voice.
+const PARTED_M: (f64, f64) = (15.0, 2.5);
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AlarmKind {
+    Mayday,
+    /// Their air, less the time to the exit, is near the reserve.
+    TurnBack,
+    Motionless,
+    /// Neither their tracker nor their suit is connected.
+    LostContact,
+    NoRoute,
+    /// They have not answered a roll call in time.
+    NoAnswer,
+    /// They keep failing to get past one place.
+    Stuck,
+    /// They are in contact, but no position is coming.
+    PositionLost,
+    /// They should be being guided, but no suit is connected.
+    NoSuit,
+    /// No crewmate is near them.
+    Parted,
+}
+
+/// The kinds that come and go by themselves, and how long the cause must last.
+const WATCHED: [(AlarmKind, f64); 9] = [
+    (AlarmKind::TurnBack, 0.0),
+    (AlarmKind::Motionless, 0.0),
+    (AlarmKind::LostContact, 0.0),
+    (AlarmKind::NoRoute, 3.0),
+    (AlarmKind::NoAnswer, 0.0),
+    (AlarmKind::Stuck, 0.0),
+    (AlarmKind::PositionLost, 0.0),
+    (AlarmKind::NoSuit, 2.0),
+    (AlarmKind::Parted, 20.0),
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Alarm {
+    pub id: u64,
+    pub responder: String,
+    pub kind: AlarmKind,
+    pub since_s: f64,
+    /// A commander has seen it, and it makes no more sound.
+    pub silenced: bool,
+}
+
+/// A mayday that was called, whether or not it still stands.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Mayday {
+    pub responder: String,
+    pub at_s: f64,
+}
+
+#[derive(Debug, Default)]
+pub struct Alarms {
+    maydays: Vec<Mayday>,
+    standing: BTreeMap<(AlarmKind, ResponderId), Alarm>,
+    raised: u64,
+    next_watch_s: f64,
+}
+
+/// What is remembered of one person from one look to the next.
+#[derive(Debug, Default)]
+pub struct Watch {
+    /// The spot that they have stayed near, and since when.
+    pub still: Option<(Vec3, f64)>,
+    /// Since when each of the watched causes has held.
+    causes: [Option<f64>; WATCHED.len()],
+}
+
+impl Watch {
+    pub fn see(&mut self, pose: &Pose) {
+        let reach_m = MOTIONLESS.1 + 2.0 * pose.error.total_m();
+        if self.still.is_none_or(|(spot, _)| spot.distance(pose.position) > reach_m) {
+            self.still = Some((pose.position, pose.at_s));
+        }
+    }
+}
+
+impl Person {
+    /// Counted up to their last position, so that a tracker's silence is never taken for stillness.
+    pub(super) fn still_s(&self) -> f64 {
+        self.pose().zip(self.watch.still).map_or(0.0, |(pose, (_, since_s))| pose.at_s - since_s)
+    }
+}
+
+impl Incident {
+    /// Worst first, and then oldest.
+    pub fn alarms(&self) -> Vec<Alarm> {
+        let mut alarms: Vec<_> = self.alarms.standing.values().cloned().collect();
+        alarms.sort_by_key(|alarm| (alarm.kind, alarm.id));
+        alarms
+    }
+
+    pub fn maydays(&self) -> Vec<Mayday> {
+        self.alarms.maydays.clone()
+    }
+
+    /// The server has restarted, so nobody is connected.
+    pub fn resume(&mut self, now_s: f64) {
+        self.ids().for_each(|id| self.link(id, Links::default(), now_s));
+        self.alarms.next_watch_s = now_s + RECONNECTING_S;
+    }
+
+    pub(super) fn keep_watch(&mut self, now_s: f64) {
+        if now_s < self.alarms.next_watch_s {
+            return;
+        }
+        self.alarms.next_watch_s = now_s + WATCH_S;
+        let mut crews = vec![Vec::new(); self.crews.len()];
+        for person in &self.people {
+            person.directive.crew.into_iter().for_each(|crew| crews[crew as usize].extend(person.position()));
+        }
+        for id in self.ids() {
+            for (index, (alarm, patience_s)) in WATCHED.into_iter().enumerate() {
+                let stands = self.alarms.standing.contains_key(&(alarm, id));
+                let person = &self.people[id.0 as usize];
+                let holds = person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s);
+                let since_s = &mut self.person(id).watch.causes[index];
+                *since_s = holds.then(|| since_s.unwrap_or(now_s));
+                match (*since_s, stands) {
+                    (Some(since_s), false) if now_s - since_s >= patience_s => {
+                        self.note(id, Fact::Raised { alarm }, now_s)
+                    }
+                    (None, true) => self.note(id, Fact::Ended { alarm }, now_s),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn has_cause(&self, person: &Person, alarm: AlarmKind, stands: bool, crews: &[Vec<Vec3>], now_s: f64) -> bool {
+        let Some((report, pose)) = person.report.as_ref().and_then(|report| Some((report, report.pose.as_ref()?)))
+        else {
+            return stands;
+        };
+        let (age_s, is_linked) = (now_s - pose.at_s, person.links.tracker || person.links.suit);
+        match alarm {
+            AlarmKind::Mayday => person.directive.mayday,
+            AlarmKind::TurnBack => {
+                let least_s = if stands { TURN_BACK_S.1 } else { TURN_BACK_S.0 };
+                person.spare_air_s(now_s).is_some_and(|spare_s| spare_s <= least_s)
+            }
+            AlarmKind::Motionless => person.still_s() >= MOTIONLESS.0,
+            AlarmKind::LostContact => !is_linked && age_s > CONTACT_S,
+            AlarmKind::NoRoute => report.plan.as_ref().is_err_and(|&reason| reason != NoRoute::NoPosition),
+            AlarmKind::NoAnswer => person.directive.roll_call.is_some_and(|(order, called_s)| {
+                matches!(self.orders[order as usize - 1].order, OrderKind::RollCall { within_s, .. } if now_s > called_s + within_s)
+            }),
+            AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
+            AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,
+            AlarmKind::NoSuit => is_linked && !person.links.suit && person.directive.is_guided(),
+            AlarmKind::Parted => person.directive.crew.is_some_and(|crew| {
+                let is_near = |at: &&Vec3| {
+                    at.distance_across(pose.position) <= PARTED_M.0 && (at.z - pose.position.z).abs() <= PARTED_M.1
+                };
+                // They are among their own crew's positions.
+                let crew = &crews[crew as usize];
+                crew.len() > 1 && crew.iter().filter(is_near).nth(1).is_none()
+            }),
+        }
+    }
+
+    pub(super) fn raise(&mut self, id: ResponderId, kind: AlarmKind, since_s: f64) {
+        let (Alarms { standing, raised, maydays, .. }, responder) =
+            (&mut self.alarms, self.people[id.0 as usize].name.clone());
+        let alarm = standing.entry((kind, id)).or_insert_with(|| {
+            *raised += 1;
+            maydays.extend((kind == AlarmKind::Mayday).then(|| Mayday { responder: responder.clone(), at_s: since_s }));
+            Alarm { id: *raised, responder, kind, since_s, silenced: false }
+        });
+        // A mayday that is called again is heard again.
+        alarm.silenced = false;
+        if kind == AlarmKind::TurnBack {
+            self.redirect(id, |directive| directive.turn_back_s = Some(since_s));
+        }
+    }
+
+    pub(super) fn end(&mut self, id: ResponderId, kind: AlarmKind) {
+        self.alarms.standing.remove(&(kind, id));
+        if kind == AlarmKind::TurnBack {
+            self.redirect(id, |directive| directive.turn_back_s = None);
+        }
+    }
+
+    pub(super) fn silence(&mut self, id: u64) -> Result<(), Refusal> {
+        self.alarms.standing.values_mut().find(|alarm| alarm.id == id).ok_or(Refusal::NoSuchAlarm(id))?.silenced = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The record: one SQLite file for each incident. `docs/record.md` describes the format.
+
+mod figures;
+mod recording;
+mod replay;
+mod restore;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use figures::{Figures, figures};
+pub use recording::Recording;
+pub use replay::Replay;
+pub use restore::{Restored, Track};
+pub use writer::Journal;
+
+use crate::guidance::Cue;
+use crate::incident::{Event, IncidentInfo, Sighting};
+use crate::planning::Route;
+use crate::scene::{ResponderId, Setback};
+use crate::tracking::Fix;
+
+/// What an incident is known by.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cover {
+    pub number: u32,
+    /// Random, so that devices can tell a server that has forgotten them from one that has not.
+    pub token: u64,
+    pub started: jiff::Timestamp,
+    /// The commander closed the one before.
+    pub follows: bool,
+    pub closed_s: Option<f64>,
+}
+
+impl Cover {
+    pub fn new(number: u32, follows: bool) -> Self {
+        Self { number, token: fastrand::u64(..1 << 53), started: crate::clock::calendar(), follows, closed_s: None }
+    }
+
+    pub fn info(&self, speed: f64) -> IncidentInfo {
+        IncidentInfo { number: self.number, started: format!("{:.0}", self.started), speed, ..IncidentInfo::default() }
+    }
+}
+
+#[derive(Debug)]
+pub enum Entry {
+    Event(Box<Event>),
+    /// As the device sent it. The first after the device has restarted carries its new `boot`.
+    Fix {
+        who: ResponderId,
+        fix: Fix,
+        boot: Option<u64>,
+    },
+    Setback(ResponderId, Setback),
+    Route(ResponderId, Arc<Route>),
+    Cue(ResponderId, Cue),
+    Sighting(ResponderId, Box<Sighting>),
+    Closed,
+}
+
+/// Where the incident with this number is recorded.
+pub fn path_of(data_dir: &Path, number: u32) -> PathBuf {
+    data_dir.join("incidents").join(format!("{number:04}.sqlite"))
+}
+
+/// The numbers of the recorded incidents, lowest first.
+pub fn numbers(data_dir: &Path) -> Vec<u32> {
+    let files = std::fs::read_dir(data_dir.join("incidents")).into_iter().flatten().flatten();
+    let mut numbers: Vec<u32> =
+        files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".sqlite")?.parse().ok()).collect();
+    numbers.retain(|&number| path_of(data_dir, number).exists());
+    numbers.sort_unstable();
+    numbers
+}

@@ -1,0 +1,81 @@
+//! Everybody's trails as a picture. It only ever grows, so a viewer needs just what is new, and ground that is
+//! walked again adds nothing, so it grows with the area and not with time.
+
+use std::collections::{BTreeMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::ResponderId;
+use crate::geometry::Vec3;
+use crate::tracking::{StretchId, TrailEvent};
+
+/// A step is drawn if either end is the first in a cell of this size, across and up.
+const CELL_M: (f64, f64) = (0.5, 1.0);
+/// Keeps one answer to a few megabytes.
+const MOST_AT_ONCE: usize = 50_000;
+
+#[derive(Debug, Default)]
+pub struct TrailMap {
+    /// Each with the time that it was drawn.
+    segments: Vec<(f64, [Vec3; 2])>,
+    inked: HashSet<[i64; 3]>,
+    /// The end of each open stretch, and whether that was on new ground.
+    tips: BTreeMap<(ResponderId, StretchId), (Vec3, bool)>,
+}
+
+/// A part of the list of all walked segments.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Trails {
+    /// The index of the first. Keep this many of those that you hold, and append these.
+    pub from: usize,
+    /// Each is x, y and z of one end and then of the other.
+    pub segments: Vec<[f64; 6]>,
+}
+
+impl TrailMap {
+    pub fn record(&mut self, responder: ResponderId, event: TrailEvent, now_s: f64) {
+        match event {
+            TrailEvent::Step(step) => {
+                let Vec3 { x, y, z } = step.position;
+                let is_new = self.inked.insert([x / CELL_M.0, y / CELL_M.0, z / CELL_M.1].map(|n| n.round() as i64));
+                let before = self.tips.insert((responder, step.stretch), (step.position, is_new));
+                if let Some((from, _)) = before.filter(|&(_, was_new)| was_new || is_new) {
+                    self.segments.push((now_s, [from, step.position]));
+                }
+            }
+            TrailEvent::Close(stretch) => drop(self.tips.remove(&(responder, stretch))),
+            TrailEvent::Meet { .. } => {}
+        }
+    }
+
+    /// What someone who holds `from` segments lacks of the picture as it was at `at_s`.
+    pub fn since(&self, from: usize, at_s: f64) -> Trails {
+        let drawn = &self.segments[..self.segments.partition_point(|&(drawn_s, _)| drawn_s <= at_s)];
+        let from = from.min(drawn.len());
+        let flat = |[a, b]: [Vec3; 2]| [a.x, a.y, a.z, b.x, b.y, b.z].map(|metres| (metres * 100.0).round() / 100.0);
+        Trails { from, segments: drawn[from..].iter().take(MOST_AT_ONCE).map(|&(_, ends)| flat(ends)).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tracking::{Join, Step};
+
+    #[test]
+    fn a_second_pass_and_a_jump_draw_nothing_and_the_past_is_a_prefix() {
+        let mut map = TrailMap::default();
+        for (stretch, y) in [(1, 0.0), (2, 0.0), (3, 50.0)] {
+            for x in 0..=10 {
+                let (position, error) = (Vec3::new(x.into(), y, 0.0), Default::default());
+                let step = Step { stretch, join: Join::Walk, position, error, t_s: 0.0 };
+                map.record(ResponderId(0), TrailEvent::Step(step), stretch.into());
+            }
+        }
+        assert_eq!(map.since(0, 9.0).segments.len(), 20);
+        assert_eq!(map.since(19, 9.0).segments, [[9.0, 50.0, 0.0, 10.0, 50.0, 0.0]]);
+        let Trails { from, segments } = map.since(20, 2.0);
+        assert_eq!((from, segments.len()), (10, 0));
+    }
+}
