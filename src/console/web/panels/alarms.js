@@ -46,10 +46,11 @@ async function silence(desk, alarms) {
  */
 function rescuersOf(desk, name) {
   const sent = new Set();
-  for (const { duty } of desk.picture.people.values()) {
+  for (const { duty, state } of desk.picture.people.values()) {
     const order = duty && duty.stage !== "out" ? duty.order.order : null;
     if (order?.kind !== "rescue" || !("responder" in order.to)) continue;
-    if (order.to.responder.toLowerCase() === name.toLowerCase()) sent.add(`${whoName(order.who)} sent`);
+    if (order.to.responder.toLowerCase() !== name.toLowerCase()) continue;
+    sent.add(`${whoName(order.who)} ${state === "rescuing" ? "sent" : "leaving"}`);
   }
   return sent;
 }

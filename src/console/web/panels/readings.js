@@ -17,11 +17,12 @@ const LOW_AIR_S = [180, 60];
  */
 export function condition({ alarms, state, mayday, duty, rollCall, guidance_unreliable }) {
   const isInside = state !== "outside";
+  // Everyone in a mayday is guided, but may be unable to leave, and "acknowledged" would seem to be said of the mayday.
+  const saysProgress = !(mayday && state === "leaving");
   const words = [
     ...alarms.map((alarm) => ALARMS[alarm.kind]),
-    // Everyone in a mayday is guided, but they may be in no state to leave.
-    !(mayday && state === "leaving") && STATES[state],
-    isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
+    saysProgress && STATES[state],
+    saysProgress && isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
     rollCall && "roll call due",
     isInside && guidance_unreliable && "cues unreliable",
   ];

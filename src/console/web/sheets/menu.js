@@ -17,14 +17,17 @@ export function menuSheet(desk) {
     option("Crews", "Form or change", () => crewsSheet(desk)),
     option("Devices", "Enrol or revoke", devicesSheet),
     option("Side Alpha", "Say where the street is", () => streetSheet(desk)),
-    option("Close incident", "And start the next", () => closingSheet(desk.picture.status.incident.number)),
+    option("Close incident", "And start the next", () => closingSheet(desk)),
   ];
   const { name, role } = desk.session;
   openSheet("Menu", desk.canAct && el("div", "grid pairs", ...commands), option("Log out", `${name}, ${role}`, logOut));
 }
 
-/** @param {number} number */
-function closingSheet(number) {
+/** @param {Desk} desk */
+function closingSheet(desk) {
+  const { number } = desk.picture.status.incident;
+  // The next incident will not know the selected person.
+  desk.select(null);
   openSheet(
     `Close incident ${number}?`,
     el("p", "hint", "Its record is kept for replay. The next starts with an empty map, and devices stay enrolled."),
