@@ -1,0 +1,94 @@
+// Real Chromium, with a record of everything that a page should never do.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { PATIENCE_MS } from "./hoseline.js";
+
+const TABLET = { width: 1024, height: 768 };
+
+export function launch() {
+  const onPath = process.env.PATH.split(delimiter).flatMap((directory) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(directory, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("Chromium is not on the PATH: install it, or set CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Runs in the page, where it counts the tones that are started. */
+function countTones() {
+  const { start } = OscillatorNode.prototype;
+  window.tones = 0;
+  OscillatorNode.prototype.start = function (...args) {
+    window.tones += 1;
+    start.apply(this, args);
+  };
+}
+
+/** The console in a browser profile of its own. */
+export class Tab {
+  #faults = [];
+
+  static async open(browser, link) {
+    const tab = new Tab();
+    const page = await browser.newPage({ viewport: TABLET, hasTouch: true });
+    const { host } = new URL(link);
+    const fault = (text) => tab.#faults.push(text);
+    const checkHost = (request) => new URL(request.url()).host === host || fault(`left the origin: ${request.url()}`);
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("console", (message) => message.type() === "error" && fault(message.text()));
+    page.on("pageerror", (error) => fault(`threw: ${error.stack}`));
+    page.on("dialog", (dialog) => fault(`ran a script: ${dialog.message()}`) && dialog.dismiss());
+    page.on("request", checkHost);
+    page.on("websocket", checkHost);
+    await page.addInitScript(countTones);
+    const web = process.env.HOSELINE_WEB;
+    if (web)
+      await page.route(/\.(js|css)$/, (route) =>
+        route.fulfill({ path: web + new URL(route.request().url()).pathname }),
+      );
+    await page.goto(link);
+    return Object.assign(tab, { page, sheet: page.getByRole("dialog") });
+  }
+
+  /** Fails on any fault since the last call. Chromium logs each failed request, so a test names those it causes. */
+  assertClean(expected) {
+    assert.deepEqual(
+      this.#faults.splice(0).filter((fault) => !expected?.test(fault)),
+      [],
+    );
+  }
+
+  /** Taps a button of the open sheet, or of `within`. */
+  press(name, within = this.sheet) {
+    return within
+      .getByRole("button", { name, exact: typeof name === "string" })
+      .first()
+      .tap();
+  }
+
+  /** Taps a button of the header, and then one on each sheet that follows. */
+  async command(first, ...rest) {
+    await this.press(first, this.page.getByRole("navigation"));
+    for (const name of rest) await this.press(name);
+  }
+
+  /** Waits until something that matches the selector shows the text. */
+  sees(selector, hasText) {
+    return this.page.locator(selector, { hasText }).first().waitFor();
+  }
+
+  row(name) {
+    return this.page.locator(".row").filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
+  counts(figure, count) {
+    return this.sees(`[data-figure=${figure}] b`, new RegExp(`^${count}$`));
+  }
+
+  screenOf(point) {
+    return this.page.evaluate(async (point) => (await import("/main.js")).desk.map.screenOf(point), point);
+  }
+}
