@@ -74,7 +74,9 @@ impl Crews {
         let drill = LiveDrill::start(scenario, seed, script, status.incident.speed, enroll).await?;
         let is_new = |(name, _): &(String, _)| status.overview.exits.iter().all(|exit| exit.name != *name);
         let exits = drill.exits().into_iter().filter(is_new).map(|(name, at)| OrderKind::Exit { name, at });
-        give(data_dir, exits.chain(drill.crews()).collect()).await?;
+        // Simulated buildings have their street to the south.
+        let street = status.alpha_deg.is_none().then_some(OrderKind::Street { alpha_deg: 180.0 });
+        give(data_dir, exits.chain(street).chain(drill.crews()).collect()).await?;
         Ok(Self { drill, incident: status.incident.number, data_dir: data_dir.to_owned(), were_out: 0 })
     }
 

@@ -1,11 +1,13 @@
 //! Brings an incident back by putting its recorded events and fixes through the decisions again.
 
-use anyhow::{Context, Result, bail};
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::Recording;
 use crate::incident::{Event, Incident};
-use crate::scene::{ResponderId, Scene, Setback, TrailMap};
-use crate::tracking::Tracker;
+use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap};
+use crate::tracking::{Tracker, TrailEvent};
 
 /// One person's tracker, and the boot of the device that last fed it.
 #[derive(Debug, Default)]
@@ -29,69 +31,117 @@ enum Other {
     Setback(ResponderId, Setback),
 }
 
+/// What the scene is told.
+enum Input {
+    Trail(ResponderId, TrailEvent),
+    Setback(ResponderId, Setback),
+    Edit(Edit),
+    Steered(ResponderId, bool),
+}
+
+/// The half of the work that comes before the scene.
+struct Reader {
+    incident: Incident,
+    tracks: Vec<Track>,
+    /// A second's worth at a time.
+    inputs: Vec<(f64, Input)>,
+    to_scene: SyncSender<Vec<(f64, Input)>>,
+}
+
 impl Restored {
+    /// The trackers and the scene take about as long as each other, so each has a thread.
     pub fn from(recording: &Recording) -> Result<Self> {
+        let (to_scene, inputs) = sync_channel(256);
+        let building = std::thread::spawn(|| build(inputs.into_iter()));
+        let mut reader = Reader { incident: Incident::default(), tracks: Vec::new(), inputs: Vec::new(), to_scene };
+        reader.read(recording)?;
+        let Reader { mut incident, tracks, to_scene, .. } = reader;
+        drop(to_scene);
+        recording.sightings_at(recording.end_s)?.into_iter().for_each(|(who, seen)| incident.recall(who, seen));
+        let (scene, trails) = building.join().map_err(|_| anyhow!("its trails could not be laid again"))?;
+        Ok(Self { incident, scene, trails, tracks })
+    }
+}
+
+fn build(batches: impl Iterator<Item = Vec<(f64, Input)>>) -> (Scene, TrailMap) {
+    let (mut scene, mut trails) = (Scene::default(), TrailMap::default());
+    for batch in batches {
+        for (at_s, input) in batch {
+            scene.set_time(at_s);
+            match input {
+                Input::Trail(who, event) => {
+                    trails.record(who, event, at_s);
+                    scene.record(who, event);
+                }
+                Input::Setback(who, setback) => scene.set_back(who, &setback),
+                Input::Edit(edit) => scene.edit(edit),
+                Input::Steered(who, is_steered) => scene.set_steered(who, is_steered),
+            }
+        }
+        // The planner is given the graph as it ends up, and none of its history.
+        scene.take_changes();
+    }
+    scene.restate();
+    (scene, trails)
+}
+
+impl Reader {
+    fn read(&mut self, recording: &Recording) -> Result<()> {
         let events = recording.events.iter().map(|(at_s, event)| (*at_s, Other::Event(event.clone())));
         let setbacks =
             recording.setbacks()?.into_iter().map(|((at_s, who), setback)| (at_s, Other::Setback(who, setback)));
         let mut others: Vec<_> = events.chain(setbacks).collect();
         others.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut this, mut others, mut ticked_s) = (Self::default(), others.into_iter().peekable(), 0.0);
+        let (mut others, mut ticked_s) = (others.into_iter().peekable(), 0.0);
         recording.each_fix(|at_s, who, fix, boot| {
             while let Some((other_s, other)) = others.next_if(|&(other_s, _)| other_s <= at_s) {
-                this.take(other, other_s)?;
+                self.take(other, other_s)?;
             }
             if at_s - ticked_s >= 1.0 {
                 ticked_s = at_s;
-                this.tick(at_s);
+                self.tick(at_s);
             }
-            let Some(track) = this.tracks.get_mut(who.0 as usize) else { bail!("a fix is from nobody who has joined") };
+            let Some(track) = self.tracks.get_mut(who.0 as usize) else { bail!("a fix is from nobody who has joined") };
             if boot.is_some() {
                 track.boot = boot;
                 track.tracker.reconnect(true);
             }
             track.tracker.accept(fix, at_s);
-            this.lay(who, at_s);
+            self.lay(who, at_s);
             Ok(())
         })?;
-        others.try_for_each(|(at_s, other)| this.take(other, at_s))?;
-        this.tick(recording.end_s);
-        this.scene.restate();
-        recording.sightings_at(recording.end_s)?.into_iter().for_each(|(who, seen)| this.incident.recall(who, seen));
-        Ok(this)
+        others.try_for_each(|(at_s, other)| self.take(other, at_s))?;
+        self.tick(recording.end_s);
+        Ok(())
     }
 
     fn take(&mut self, other: Other, at_s: f64) -> Result<()> {
         match other {
-            Other::Setback(who, setback) => self.scene.set_back(who, &setback),
+            Other::Setback(who, setback) => self.inputs.push((at_s, Input::Setback(who, setback))),
             Other::Event(event) => {
                 self.incident.apply(event, at_s).context("an event does not follow from those before it")?;
                 self.tracks.resize_with(self.incident.names().len(), Track::default);
                 let news = self.incident.take_news();
-                news.edits.into_iter().for_each(|edit| self.scene.edit(edit));
-                news.directives
-                    .into_iter()
-                    .for_each(|(who, directive)| self.scene.set_steered(who, directive.is_guided()));
+                let steered =
+                    news.directives.into_iter().map(|(who, directive)| Input::Steered(who, directive.is_guided()));
+                self.inputs.extend(news.edits.into_iter().map(Input::Edit).chain(steered).map(|input| (at_s, input)));
             }
         }
         Ok(())
     }
 
     fn tick(&mut self, at_s: f64) {
-        self.scene.set_time(at_s);
-        // The planner is given the graph as it ends up, and none of its history.
-        self.scene.take_changes();
         for who in 0..self.tracks.len() {
             self.tracks[who].tracker.tick(at_s);
             self.tracks[who].tracker.take_wanted();
             self.lay(ResponderId(who as u32), at_s);
         }
+        // If the scene's thread has failed, joining it says so.
+        let _ = self.to_scene.send(std::mem::take(&mut self.inputs));
     }
 
     fn lay(&mut self, who: ResponderId, at_s: f64) {
-        for event in self.tracks[who.0 as usize].tracker.take_events() {
-            self.trails.record(who, event, at_s);
-            self.scene.record(who, event);
-        }
+        let events = self.tracks[who.0 as usize].tracker.take_events();
+        self.inputs.extend(events.into_iter().map(|event| (at_s, Input::Trail(who, event))));
     }
 }
