@@ -1,0 +1,42 @@
+"""The bytes of each message from a device, without the stream's length prefix."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import msgpack
+
+from ._messages import Fix, Profile, Request, Role
+
+VERSION = 1
+
+
+def hello(secret: str, roles: Iterable[Role], boot: int, profile: Profile) -> bytes:
+    return _pack("hello", version=VERSION, secret=secret, roles=list(roles), boot=boot, profile=asdict(profile))
+
+
+def fix(seq: int, fix: Fix) -> bytes:
+    return _pack("fix", **_fix_fields(seq, fix))
+
+
+def trail(id: int, fixes: Iterable[tuple[int, Fix]]) -> bytes:
+    return _pack("trail", id=id, fixes=[_fix_fields(seq, fix) for seq, fix in fixes])
+
+
+def request(id: int, what: Request) -> bytes:
+    return _pack("request", id=id, what=what)
+
+
+def air(litres: float) -> bytes:
+    return _pack("air", litres=float(litres))
+
+
+def receipt(order: int, acknowledged: bool) -> bytes:
+    return _pack("receipt", order=order, acknowledged=acknowledged)
+
+
+def _fix_fields(seq: int, fix: Fix) -> dict[str, object]:
+    return {"seq": seq} | {key: value for key, value in asdict(fix).items() if value is not None}
+
+
+def _pack(kind: str, **fields: object) -> bytes:
+    return bytes(msgpack.packb({"type": kind} | fields))

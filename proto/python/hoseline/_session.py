@@ -1,0 +1,116 @@
+"""What a device remembers across connections, and what it says in answer to the server. No I/O and no clock."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from . import _encode as encode
+from ._expiry import CueKeeper
+from ._messages import Ack, Cue, Fix, FromServer, Order, Profile, Refused, Request, Resend, Route, TimedCue, Welcome
+from ._requests import Answer, Requests
+from ._trail import Trail
+
+_TRAIL_ID = 0
+
+
+class Sender(Protocol):
+    def send(self, body: bytes) -> None: ...
+    def send_datagram(self, body: bytes) -> None: ...
+
+
+class Session:
+    def __init__(self, profile: Profile, *, gets_cues: bool) -> None:
+        self.link: Sender | None = None
+        self.welcome: Welcome | None = None
+        self.order = Order()
+        self.route: Route | None = None
+        self.cues = CueKeeper(profile)
+        self.requests = Requests()
+        self._profile = profile
+        self._gets_cues = gets_cues
+        self._trail = Trail()
+        self._batch_in_flight = False
+        self._acknowledged: set[int] = set()
+
+    def cue(self, now: float) -> Cue:
+        ordered = self.order.id is not None or self.order.mayday
+        return self.cues.playing(now, expecting=ordered or self.requests.expecting_guidance)
+
+    def connected(self, link: Sender, welcome: Welcome, now: float) -> None:
+        last, self.welcome, self.link = self.welcome, welcome, link
+        if last is None or welcome.incident is None or welcome.incident != last.incident:
+            self._acknowledged.clear()
+            self.order = Order()
+            if welcome.follows:
+                self._trail.restart(since=now - welcome.clock_ms / 1000)
+                self.route = None
+                self.cues = CueKeeper(self._profile)
+                # Requests made before the first welcome were never part of the closed incident.
+                if last is not None:
+                    self.requests.incident_closed()
+            else:
+                self.requests.record_lost()
+        self.cues.welcome(welcome.clock_ms, now)
+        for id, what in self.requests.unanswered():
+            link.send(encode.request(id, what))
+
+    def disconnected(self) -> None:
+        self.link = None
+        self.requests.disconnected()
+        self._trail.forget_wanted()
+        self._batch_in_flight = False
+
+    def receive(self, message: FromServer, now: float) -> None:
+        match message:
+            case TimedCue():
+                self.cues.receive(message, now)
+            case Route():
+                self.route = message if message.waypoints else None
+            case Order():
+                self.order = message
+                if not message.mayday:
+                    self.requests.mayday_cleared()
+                self._send_receipts()
+            case Resend():
+                self._trail.want(message.start, message.until)
+                if not self._batch_in_flight:
+                    self._send_batch()
+            case Ack() | Refused() if message.id == _TRAIL_ID:
+                self._send_batch()
+            case Ack():
+                self.requests.answer(message.id, Answer(True))
+            case Refused():
+                self.requests.answer(message.id, Answer(False, message.reason))
+
+    def report(self, fix: Fix, now: float) -> int:
+        seq = self._trail.add(fix, now)
+        if self.link:
+            self.link.send_datagram(encode.fix(seq, fix))
+        return seq
+
+    def request(self, what: Request, tell: Callable[[Answer], None], now: float) -> None:
+        if what == "blocked" and (not self.link or (self._gets_cues and now >= self.cues.expires)):
+            tell(Answer(False, "the server does not know where the wearer is just now"))
+        else:
+            self.send(encode.request(self.requests.add(what, tell), what))
+
+    def acknowledge(self) -> None:
+        self._acknowledged.update(self._standing())
+        self._send_receipts()
+
+    def send(self, body: bytes) -> None:
+        if self.link:
+            self.link.send(body)
+
+    def _standing(self) -> list[int]:
+        return [id for id in (self.order.id, self.order.roll_call) if id is not None]
+
+    def _send_receipts(self) -> None:
+        for id in self._standing():
+            self.send(encode.receipt(id, id in self._acknowledged))
+
+    def _send_batch(self) -> None:
+        # One batch for each ack, so that a mayday never waits behind a long trail.
+        batch = self._trail.next_batch()
+        self._batch_in_flight = bool(batch)
+        if batch:
+            self.send(encode.trail(_TRAIL_ID, batch))
