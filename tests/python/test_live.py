@@ -120,3 +120,18 @@ async def test_a_device_that_is_taken_over_stops(server):
         await older.wait_for(lambda: older.connected)
         async with Device(code, roles=["suit"]):
             assert await rejection(older) == 5
+
+
+@in_event_loop
+async def test_a_gateways_player_has_a_display_beside_a_suit_that_goes_missing(server):
+    code = await server.run("enroll", "--gateway", "town")
+    async with Device(code, player="Steve") as suit, Device(code, roles=["display"], player="Steve") as display:
+        await Walker(suit).walk((0, 1))
+        assert await display.request("mayday") == Answer(True)
+        await display.wait_for(lambda: display.order.mayday and display.name == "Steve@town")
+        await server.shows(lambda status: status["wearer"]["online"]["suit"])
+        suit.report_vest(False)
+        await server.shows(lambda status: not status["wearer"]["online"]["suit"])
+        assert suit.connected
+    async with Device(code) as nobody:
+        assert await rejection(nobody) == 1

@@ -27,7 +27,7 @@ class Rig:
         self.session.disconnected()
         self.sent = []
         self.session.connected(self, Welcome(1, "ana", clock_ms, incident, follows), now)
-        return [message["what"] for message in self.sent]
+        return [message["what"] for message in self.sent if message["type"] == "request"]
 
     def ask(self, *whats, acked=False):
         for what in whats:
@@ -121,6 +121,14 @@ def test_an_acknowledgement_lasts_for_its_incident(rig):
     assert receipts() == [(1, True), (2, True)]
     rig.connect(2)
     assert receipts() == [(1, False), (2, False)]
+
+
+def test_a_missing_vest_is_reported_on_each_connection(rig):
+    rig.session.report_vest(False)
+    rig.connect()
+    rig.session.report_vest(False)
+    rig.session.report_vest(True)
+    assert [message["working"] for message in rig.sent] == [False, True]
 
 
 def test_a_long_trail_goes_one_message_for_each_ack(rig):

@@ -24,21 +24,29 @@ _WELCOME_S = 5.0
 
 
 class Device:
-    """One responder's tracker, suit or both. It connects, and keeps reconnecting, inside `async with`.
+    """One responder's tracker, suit or display. It connects, and keeps reconnecting, inside `async with`.
 
+    `player` goes with a gateway's join code, and only with one.
     Every method may be called while it is disconnected, but only from the event loop's thread.
     """
 
     def __init__(
-        self, join_code: str, *, roles: Sequence[Role] = ("tracker", "suit"), profile: Profile | None = None
+        self,
+        join_code: str,
+        *,
+        roles: Sequence[Role] = ("tracker", "suit"),
+        profile: Profile | None = None,
+        player: str | None = None,
     ) -> None:
         if not roles or not set(roles) <= set(get_args(Role)):
             raise ValueError(f"roles is one or more of {get_args(Role)}")
+        if player is not None and (not 1 <= len(player) <= 64 or "@" in player):
+            raise ValueError("player is 1 to 64 characters with no @")
         profile = profile or Profile()
         self._code = JoinCode.parse(join_code)
         self._roles = tuple(roles)
-        self._hello = encode.hello(self._code.secret, roles, secrets.randbits(53), profile)
-        self._session = Session(profile, gets_cues="suit" in roles)
+        self._hello = encode.hello(self._code.secret, roles, secrets.randbits(53), profile, player)
+        self._session = Session(profile, gets_cues="suit" in roles or "display" in roles)
         self._last_t = -math.inf
         self._changed = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
@@ -110,6 +118,12 @@ class Device:
     def report_air(self, litres: float) -> None:
         """Sends the free air left in the cylinder. A reading taken while disconnected is dropped."""
         self._session.send(encode.air(litres))
+
+    def report_vest(self, working: bool) -> None:
+        """Says whether the motors can be reached. While they cannot, the commander sees the suit as missing."""
+        if "suit" not in self._roles:
+            raise RuntimeError("only a suit has a vest")
+        self._session.report_vest(bool(working))
 
     def request(self, what: Request) -> asyncio.Future[Answer]:
         """Makes a request at once, and repeats it across reconnects as far as the protocol allows.

@@ -10,8 +10,9 @@ from ._messages import Fix, Profile, Request, Role
 VERSION = 1
 
 
-def hello(secret: str, roles: Iterable[Role], boot: int, profile: Profile) -> bytes:
-    return _pack("hello", version=VERSION, secret=secret, roles=list(roles), boot=boot, profile=asdict(profile))
+def hello(secret: str, roles: Iterable[Role], boot: int, profile: Profile, player: str | None = None) -> bytes:
+    fields = {"version": VERSION, "secret": secret, "roles": list(roles), "boot": boot, "profile": asdict(profile)}
+    return _pack("hello", **fields, **({} if player is None else {"player": player}))
 
 
 def fix(seq: int, fix: Fix) -> bytes:
@@ -28,6 +29,10 @@ def request(id: int, what: Request) -> bytes:
 
 def air(litres: float) -> bytes:
     return _pack("air", litres=float(litres))
+
+
+def vest(working: bool) -> bytes:
+    return _pack("vest", working=working)
 
 
 def receipt(order: int, acknowledged: bool) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 Point = tuple[float, float, float]
-Role = Literal["tracker", "suit"]
+Role = Literal["tracker", "suit", "display"]
 HeadingOf = Literal["torso", "head", "travel"]
 Request = Literal["way_out", "stop", "mayday", "blocked"]
 Vocabulary = Literal["eight", "paper"]

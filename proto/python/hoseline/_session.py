@@ -30,6 +30,7 @@ class Session:
         self._trail = Trail()
         self._batch_in_flight = False
         self._acknowledged: set[int] = set()
+        self._vest_working = True
 
     def cue(self, now: float) -> Cue:
         ordered = self.order.id is not None or self.order.mayday
@@ -52,6 +53,8 @@ class Session:
         self.cues.welcome(welcome.clock_ms, now)
         for id, what in self.requests.unanswered():
             link.send(encode.request(id, what))
+        if not self._vest_working:
+            link.send(encode.vest(False))
 
     def disconnected(self) -> None:
         self.link = None
@@ -86,6 +89,11 @@ class Session:
         if self.link:
             self.link.send_datagram(encode.fix(seq, fix))
         return seq
+
+    def report_vest(self, working: bool) -> None:
+        if working != self._vest_working:
+            self._vest_working = working
+            self.send(encode.vest(working))
 
     def request(self, what: Request, tell: Callable[[Answer], None], now: float) -> None:
         if what == "blocked" and (not self.link or (self._gets_cues and now >= self.cues.expires)):
