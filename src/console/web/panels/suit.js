@@ -52,8 +52,11 @@ export function suitPicture() {
   const element = svg("svg", { class: "suit-picture", viewBox: "-1 2 136 92", role: "img" }, ...faces);
   let shown = "";
 
-  /** @param {Pattern | null} pattern */
-  function update(pattern) {
+  /**
+   * @param {Pattern | null} pattern
+   * @param {number} [sinceMs] when its rhythm began, by `performance.now()`; by default each change begins it anew
+   */
+  function update(pattern, sinceMs = performance.now()) {
     if (JSON.stringify(pattern) === shown) return;
     shown = JSON.stringify(pattern);
     const { zones, pulse_ms } = pattern ?? { zones: [], pulse_ms: [] };
@@ -64,7 +67,8 @@ export function suitPicture() {
       rect.classList.toggle("on", Boolean(motor));
       rect.style.opacity = motor ? String(0.4 + (0.6 * motor.intensity) / 100) : "";
       for (const animation of rect.getAnimations()) animation.cancel();
-      if (motor && !isStill) rect.animate(keyframes(pulse_ms, periodMs), { duration: periodMs, iterations: Infinity });
+      if (!motor || isStill) continue;
+      rect.animate(keyframes(pulse_ms, periodMs), { duration: periodMs, iterations: Infinity }).startTime = sinceMs;
     }
     const names = zones.map(({ zone }) => zone.replaceAll("_", " "));
     setAttribute(element, "aria-label", `Vibrating: ${names.join(", ") || "nothing"}`);

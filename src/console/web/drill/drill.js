@@ -1,0 +1,81 @@
+// Runs the drill: joins the visitor's controls, the server, the view and what is written over it.
+
+/** @import { Link } from "./link.js" */
+/** @import { Building } from "./types.js" */
+import { Attempt } from "./attempt.js";
+import { Controls } from "./controls.js";
+import { debrief } from "./debrief.js";
+import { hud } from "./hud.js";
+import { View } from "./view/view.js";
+
+/** Of the pace in the clear. */
+const SMOKE_PACE = 0.6;
+const TICK_MS = 50;
+/** The server stops a visitor that it has not heard from for a second. */
+const REPEAT_MS = 150;
+
+/**
+ * @param {Link} link
+ * @param {Building} building
+ */
+export function runDrill(link, building) {
+  const attempt = new Attempt();
+  const view = new View(building);
+  const controls = new Controls(building.heading, view.element);
+  const overlay = hud(building, controls.pad, {
+    fillWithSmoke,
+    answer: () => link.send({ type: "answer" }),
+    mayday: () => link.send({ type: "request", what: "mayday" }),
+  });
+  let sent = { move: "", atMs: 0 };
+
+  function fillWithSmoke() {
+    if (attempt.phase !== "clear" || link.current?.outside !== false) return;
+    attempt.fillWithSmoke(link.current.position);
+    link.send({ type: "request", what: "way_out" });
+  }
+
+  function sendMove() {
+    const { heading, stride } = controls;
+    const pace = attempt.phase === "clear" ? 1 : SMOKE_PACE;
+    const move = { heading, ahead: stride.ahead * pace, right: stride.right * pace };
+    if (JSON.stringify(move) === sent.move && performance.now() - sent.atMs < REPEAT_MS) return;
+    sent = { move: JSON.stringify(move), atMs: performance.now() };
+    link.send({ type: "move", ...move });
+  }
+
+  function hear() {
+    const state = link.current;
+    if (state) attempt.note(state, performance.now());
+    if (state?.playing.cue === "evacuate") fillWithSmoke();
+    if (attempt.phase === "out") finish();
+    else overlay.update(attempt, link);
+  }
+
+  /** The socket stays open, so that the visitor is still on the commander's map. */
+  function finish() {
+    link.onChange = () => {};
+    controls.stop();
+    const result = debrief(building, attempt);
+    overlay.element.replaceWith(result);
+    result.focus();
+  }
+
+  /** @param {number} nowMs */
+  function draw(nowMs) {
+    const { state } = link;
+    const isSmoky = attempt.phase === "smoke" && !state?.outside;
+    if (state) view.draw(state.position, controls.heading, isSmoky, nowMs);
+    if (attempt.phase !== "out" || view.hasSmoke) requestAnimationFrame(draw);
+  }
+
+  document.body.replaceChildren(view.element, overlay.element);
+  controls.onChange = sendMove;
+  link.onChange = hear;
+  setInterval(() => {
+    sendMove();
+    if (!link.current) overlay.update(attempt, link);
+  }, TICK_MS);
+  hear();
+  requestAnimationFrame(draw);
+}

@@ -1,0 +1,44 @@
+// What passes over the drill's socket. Metres, x east, y north, z up; headings are degrees clockwise from north.
+
+/** @import { Pattern, Point } from "../types.js" */
+
+/**
+ * @typedef {[low: number, high: number]} Span
+ * @typedef {{x: Span, y: Span}} Rect
+ * @typedef {Rect & {z: Span}} Box
+ * @typedef {[southWest: number, northWest: number, northEast: number, southEast: number]} Heights
+ * @typedef {Rect & {z: Heights, storey: number, name: string}} Floor a room, a landing or a flight
+ * @typedef {{name: string, door: Point, muster: Point}} Exit
+ * @typedef {Pattern & {cue: string, bearing?: number, left_m?: number, offline: boolean}} Playing
+ */
+
+/**
+ * The server's first message.
+ * @typedef {object} Building
+ * @property {"building"} type
+ * @property {string} name the visitor's, as the commander sees it
+ * @property {string} console a link to the commander's console
+ * @property {number} storey_m
+ * @property {number} heading the way that the visitor faces at first
+ * @property {Box[]} walls each a storey high, with doorways as gaps between them
+ * @property {Floor[]} floors
+ * @property {Exit[]} exits
+ */
+
+/**
+ * @typedef {object} State
+ * @property {"state"} type
+ * @property {Point} position of the feet
+ * @property {boolean} outside
+ * @property {boolean} blocked by a wall
+ * @property {boolean} awaits_answer to an order or a roll call
+ * @property {Playing} playing
+ */
+
+/**
+ * @typedef {{type: "move", heading: number, ahead: number, right: number}
+ *   | {type: "request", what: "way_out" | "stop" | "mayday"}
+ *   | {type: "answer"}} Outgoing
+ */
+
+export {};
