@@ -27,11 +27,12 @@ function countTones() {
   };
 }
 
-/** The console in a browser profile of its own. */
+/** The console or the drill page, in a browser profile of its own. */
 export class Tab {
   #faults = [];
 
-  static async open(browser, link) {
+  /** `prepare` is given the page before it loads. */
+  static async open(browser, link, prepare) {
     const tab = new Tab();
     const page = await browser.newPage({ viewport: TABLET, hasTouch: true });
     const { host } = new URL(link);
@@ -49,6 +50,7 @@ export class Tab {
       await page.route(/\.(js|css)$/, (route) =>
         route.fulfill({ path: web + new URL(route.request().url()).pathname }),
       );
+    await prepare?.(page);
     await page.goto(link);
     return Object.assign(tab, { page, sheet: page.getByRole("dialog") });
   }

@@ -60,6 +60,22 @@ class Process {
   }
 }
 
+/** `hoseline demo`, which makes and removes a data directory of its own. */
+export class Demo extends Process {
+  constructor() {
+    super(["demo", "--json"]);
+  }
+
+  async links() {
+    return JSON.parse((await this.printed(/^\{.*\}$/m))[0]);
+  }
+
+  async close() {
+    this.child.kill("SIGINT");
+    await this.ended;
+  }
+}
+
 export class Station {
   directory = mkdtempSync(join(tmpdir(), "hoseline-browser-"));
   #addresses = ["127.0.0.1:0", "127.0.0.1:0"];

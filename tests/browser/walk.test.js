@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launch } from "./support/browser.js";
+import { api, Demo, until } from "./support/hoseline.js";
+import { Visitor } from "./support/visitor.js";
+
+const demo = new Demo();
+let browser, links, visitor;
+
+before(async () => {
+  browser = await launch();
+  links = await demo.links();
+  visitor = await Visitor.open(browser, links.drill);
+});
+
+after(() => Promise.all([browser?.close(), demo.close()]));
+
+const middle = ([low, high]) => (low + high) / 2;
+
+/** In a burn tower the stairs rise northward from the room that Side Alpha opens into. */
+function wayUpstairs({ exits, floors, walls }) {
+  const [doorX, doorY] = exits.find(({ name }) => name === "Side Alpha").door;
+  const [first, second] = floors.filter(({ storey, z }) => storey === 1 && z[0] !== z[1]);
+  const landing = floors.find(({ name, z }) => name === first.name && z.every((height) => height === 0));
+  const wallY = landing.y[0];
+  const jambs = walls.filter(({ x, y, z }) => z[0] === 0 && y[0] < wallY && wallY < y[1] && x[1] - x[0] > y[1] - y[0]);
+  const stairsX = Math.min(...jambs.map(({ x }) => x[1])) + 0.45;
+  const [nearY, farY] = [middle(landing.y), first.y[1] + 0.5];
+  return [
+    [doorX, doorY + 1],
+    [stairsX, wallY - 0.8],
+    [stairsX, nearY],
+    [middle(first.x), first.y[0]],
+    [middle(first.x), farY],
+    [middle(second.x), farY],
+    [middle(second.x), nearY],
+  ];
+}
+
+function onTheBoard(what, check) {
+  return until(`the commander to see the visitor ${what}`, async () => {
+    const { responders } = (await api(links.link, "GET", "status")).body;
+    return responders.some((responder) => responder.name === visitor.building.name && check(responder));
+  });
+}
+
+test("a visitor walks in and upstairs with a quiet suit, and the commander sees them there", async () => {
+  await visitor.tab.sees("header", "A simulation");
+  await visitor.page.keyboard.press("f"); // Outside, this must bring no smoke.
+  for (const point of wayUpstairs(visitor.building)) await visitor.walkTo(point);
+  await visitor.tab.sees(".advice", "Far enough?");
+  assert.equal(await visitor.feels(), "");
+  await onTheBoard("upstairs", ({ position, state }) => state === "working" && position[2] > 2);
+  visitor.tab.assertClean();
+});
+
+test("in smoke the suit alone leads them out, and they are shown their time and path", async () => {
+  const { page, tab } = visitor;
+  await page.keyboard.press("f");
+  await onTheBoard("leaving", ({ state }) => state === "leaving");
+  await visitor.followSuit();
+  await onTheBoard("outside", ({ state }) => state === "outside");
+
+  assert.match(await page.locator(".debrief dd").first().textContent(), /^(?!0:0)\d:\d\d$/);
+  const lengths = (way) => page.locator(`path.${way}`).evaluateAll((all) => all.map((path) => path.getTotalLength()));
+  for (const [ground, second, third, fourth] of [await lengths("way-in"), await lengths("way-out")]) {
+    assert.ok(ground > 12 && second > 0, `${ground} m and ${second} m are drawn`);
+    assert.deepEqual([third, fourth], [0, 0]);
+  }
+  assert.equal(await page.getByRole("link", { name: "Commander's console" }).getAttribute("href"), links.link);
+  tab.assertClean();
+});
+
+test("on a second go, the commander's evacuation brings the smoke and is answered", async () => {
+  const { page, tab } = visitor;
+  await tab.press("Go again", page);
+  await tab.sees("header", "Visitor 2");
+  await tab.sees(".place", "Outside");
+  for (const point of wayUpstairs(visitor.building).slice(0, 2)) await visitor.walkTo(point);
+  await onTheBoard("inside", ({ state }) => state === "working");
+  const order = { kind: "evacuate", who: { responder: visitor.building.name } };
+  assert.ok((await api(links.link, "POST", "orders", order)).status < 300);
+  await tab.sees(".place", "in smoke");
+  await tab.press("Answer the commander", page);
+  await page.getByRole("button", { name: "Answer the commander" }).waitFor({ state: "hidden" });
+  await tab.sees(".cue", /[←-↙]/);
+  tab.assertClean();
+});
+
+test("the suit gives no guidance while the server is silent, and a lost socket is said", async () => {
+  const { tab } = visitor;
+  demo.child.kill("SIGSTOP");
+  try {
+    await tab.sees(".cue", "No guidance");
+    assert.equal(await visitor.feels(), "");
+  } finally {
+    demo.child.kill("SIGCONT");
+  }
+  await tab.sees(".cue", /[←-↙]/);
+  await demo.close();
+  await tab.sees(".advice", "The connection to the server is lost");
+  await tab.sees(".cue", "No guidance");
+  tab.assertClean(/WebSocket/);
+});
