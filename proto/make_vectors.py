@@ -1,53 +1,102 @@
 """Writes vectors.json with Python's msgpack, so that the bytes owe nothing to the server's own encoder.
 
-    pip install msgpack && python proto/make_vectors.py
+pip install msgpack && python proto/make_vectors.py
 """
 
 import json
 from pathlib import Path
+from typing import Any
 
 import msgpack
 
-vectors = []
+Message = dict[str, Any]
+
+vectors: list[Message] = []
 
 
-def add(name, direction, value, *, reads_as=None, float32=False, extra=None):
+def add(
+    name: str,
+    direction: str,
+    value: Message,
+    *,
+    reads_as: Message | None = None,
+    float32: bool = False,
+    extra: Message | None = None,
+) -> None:
     """With `reads_as` a vector is decode-only. `extra` holds unknown fields that JSON cannot show."""
     packed = msgpack.packb(value | (extra or {}), use_single_float=float32)
-    vector = {"name": name, "direction": direction, "value": value, "hex": packed.hex()}
+    vector: Message = {"name": name, "direction": direction, "value": value, "hex": packed.hex()}
     vectors.append(vector | ({"reads_as": reads_as} if reads_as else {}))
 
 
-def up(name, value, **options):
+def up(name: str, value: Message, **options: Any) -> None:
     add(name, "up", value, **options)
 
 
-def down(name, value, **options):
+def down(name: str, value: Message, **options: Any) -> None:
     add(name, "down", value, **options)
 
 
-def without(message, *keys):
+def without(message: Message, *keys: str) -> Message:
     return {key: value for key, value in message.items() if key not in keys}
 
 
 UNKNOWN = {"type": "unknown"}
-PROFILE = {"vocabulary": "eight", "forward": "pull", "intensity": [30, 100]}
-HELLO = {"type": "hello", "version": 1, "secret": "A" * 22, "roles": ["tracker", "suit"], "boot": 2**40 + 7,
-         "profile": PROFILE}
-FIX = {"type": "fix", "seq": 0, "t": 12.5, "pos": [3.0, -4.0, 0.0]}
+PROFILE: Message = {"vocabulary": "eight", "forward": "pull", "intensity": [30, 100]}
+HELLO: Message = {
+    "type": "hello",
+    "version": 1,
+    "secret": "A" * 22,
+    "roles": ["tracker", "suit"],
+    "boot": 2**40 + 7,
+    "profile": PROFILE,
+}
+FIX: Message = {"type": "fix", "seq": 0, "t": 12.5, "pos": [3.0, -4.0, 0.0]}
 FULL_FIX = FIX | {"seq": 70000, "heading": 271.5, "heading_of": "head", "accuracy": 0.25}
-QUIET = {"type": "cue", "cue": "quiet", "clock_ms": 90500, "ttl_ms": 1250, "zones": [], "pulse_ms": []}
-CUE = QUIET | {"cue": "forward", "zones": [{"zone": "chest_left", "intensity": 72},
-                                           {"zone": "chest_right", "intensity": 72}],
-               "pulse_ms": [500, 500], "bearing": -8.5, "turn": "left", "fix": 412, "left_m": 31.25, "left_s": 69.0}
-ZONES = [f"{part}_{side}" for part in ("shoulder", "chest", "abdomen", "upper_back", "lower_back")
-         for side in ("left", "right")]
-WORDS = """forward forward_right right back_right turn_around back_left left forward_left up down hold arrived
-           evacuate turn_back roll_call no_route no_heading no_guidance""".split()
+QUIET: Message = {"type": "cue", "cue": "quiet", "clock_ms": 90500, "ttl_ms": 1250, "zones": [], "pulse_ms": []}
+CUE: Message = QUIET | {
+    "cue": "forward",
+    "zones": [{"zone": "chest_left", "intensity": 72}, {"zone": "chest_right", "intensity": 72}],
+    "pulse_ms": [500, 500],
+    "bearing": -8.5,
+    "turn": "left",
+    "fix": 412,
+    "left_m": 31.25,
+    "left_s": 69.0,
+}
+ZONES = [
+    f"{part}_{side}"
+    for part in ("shoulder", "chest", "abdomen", "upper_back", "lower_back")
+    for side in ("left", "right")
+]
+WORDS = [
+    "forward",
+    "forward_right",
+    "right",
+    "back_right",
+    "turn_around",
+    "back_left",
+    "left",
+    "forward_left",
+    "up",
+    "down",
+    "hold",
+    "arrived",
+    "evacuate",
+    "turn_back",
+    "roll_call",
+    "no_route",
+    "no_heading",
+    "no_guidance",
+]
 
 up("hello", HELLO)
-up("hello from a suit", HELLO | {"roles": ["suit"],
-                                 "profile": {"vocabulary": "paper", "forward": "push", "intensity": [10, 60]}})
+up(
+    "hello from a suit",
+    HELLO | {"roles": ["suit"], "profile": {"vocabulary": "paper", "forward": "push", "intensity": [10, 60]}},
+)
+up("hello from a gateway", HELLO | {"roles": ["tracker", "display"], "player": "Steve"})
+up("vest", {"type": "vest", "working": False})
 up("fix", FIX)
 up("fix with everything", FULL_FIX)
 up("trail", {"type": "trail", "id": 3, "fixes": [without(FIX, "type"), without(FULL_FIX, "type")]})
@@ -61,17 +110,29 @@ up("receipt with the wearer's answer", {"type": "receipt", "order": 1, "acknowle
 
 down("welcome", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 90000, "incident": 2**52 + 9})
 down("welcome without an incident", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 90000})
-down("welcome to the next incident", {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 40, "incident": 7,
-                                      "follows": True})
+down(
+    "welcome to the next incident",
+    {"type": "welcome", "version": 1, "name": "Zoë", "clock_ms": 40, "incident": 7, "follows": True},
+)
 down("cue with everything", CUE, float32=True)
-down("cue with every zone", QUIET | {"cue": "evacuate", "zones": [{"zone": z, "intensity": 100} for z in ZONES],
-                                     "pulse_ms": [100, 100]})
+down(
+    "cue with every zone",
+    QUIET | {"cue": "evacuate", "zones": [{"zone": z, "intensity": 100} for z in ZONES], "pulse_ms": [100, 100]},
+)
 down("cue quiet", QUIET)
 for word in WORDS:
     down(f"cue word {word}", QUIET | {"cue": word})
 down("route", {"type": "route", "waypoints": [[3.0, 4.0, 3.5], [0.0, 0.0, 0.0]], "accuracy": 0.25, "exit": "Door A"})
-down("route with no retracing", {"type": "route", "waypoints": [[3.0, 4.0, 0.0], [0.0, 0.0, 0.0]], "accuracy": 0.25,
-                                 "exit": "Door B", "no_retrace": True})
+down(
+    "route with no retracing",
+    {
+        "type": "route",
+        "waypoints": [[3.0, 4.0, 0.0], [0.0, 0.0, 0.0]],
+        "accuracy": 0.25,
+        "exit": "Door B",
+        "no_retrace": True,
+    },
+)
 down("route withdrawn", {"type": "route", "waypoints": [], "accuracy": 0.0, "exit": None})
 down("order", {"type": "order", "id": 1, "what": "evacuate"})
 down("order to rescue", {"type": "order", "id": 2, "what": "rescue"})
@@ -105,10 +166,16 @@ down("cue with nils", QUIET | dict.fromkeys(["bearing", "turn", "fix", "left_m",
 down("cue with unknown fields", CUE | {"colour": "red"}, reads_as=CUE)
 down("cue with an unknown word", QUIET | {"cue": "cartwheel"}, reads_as=QUIET | {"cue": "no_guidance"})
 down("cue with an unknown turn", CUE | {"turn": "spiral"}, reads_as=without(CUE, "turn"))
-down("cue with an unknown zone", CUE | {"zones": CUE["zones"] + [{"zone": "knee", "intensity": 9}]},
-     reads_as=CUE | {"zones": "unknown"})
-down("order of an unknown kind", {"type": "order", "id": 2, "what": "dance"},
-     reads_as={"type": "order", "id": 2, "what": "unknown"})
+down(
+    "cue with an unknown zone",
+    CUE | {"zones": CUE["zones"] + [{"zone": "knee", "intensity": 9}]},
+    reads_as=CUE | {"zones": "unknown"},
+)
+down(
+    "order of an unknown kind",
+    {"type": "order", "id": 2, "what": "dance"},
+    reads_as={"type": "order", "id": 2, "what": "unknown"},
+)
 down("order without fields", {"type": "order"}, reads_as={"type": "order", "id": None, "what": None})
 down("unknown type from a server", {"type": "weather", "wind": [1.5, 0]}, reads_as=UNKNOWN)
 

@@ -31,6 +31,7 @@ mod server;
 mod store;
 mod transport;
 
+mod bridge;
 mod cli;
 pub mod client;
 #[cfg(feature = "internals")]

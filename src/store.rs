@@ -20,7 +20,7 @@ const LOCK: &str = "server.lock";
 const FORMAT: i64 = 1;
 const SCHEMA: &str = "
     CREATE TABLE identity (certificate BLOB NOT NULL, key BLOB NOT NULL);
-    CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE) WITHOUT ROWID;
+    CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, is_gateway INTEGER NOT NULL) WITHOUT ROWID;
     CREATE INDEX codes_by_name ON codes (name);
     CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, commands INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
@@ -48,6 +48,28 @@ impl LastStart {
             IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, self.devices.port()).into(),
             IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, self.devices.port()).into(),
             _ => self.devices,
+        }
+    }
+}
+
+/// Whom a join code was made for.
+pub struct Holder {
+    name: String,
+    is_gateway: bool,
+}
+
+impl Holder {
+    /// The responder that a connection with this code is.
+    pub fn speaks_for(self, player: Option<&str>) -> Result<String, String> {
+        match (self.is_gateway, player) {
+            (false, None) => Ok(self.name),
+            (true, Some(player)) if !player.contains('@') => checked_name(player)
+                .map(|player| format!("{player}@{}", self.name))
+                .map_err(|refusal| refusal.to_string()),
+            (true, _) => Err("this is a gateway's join code, so the hello must name a player, without an @".to_owned()),
+            (false, Some(_)) => {
+                Err("this join code is one responder's; make one with `hoseline enroll --gateway`".to_owned())
+            }
         }
     }
 }
@@ -155,7 +177,24 @@ impl Store {
 
     /// Makes one more join code for `name`. Without an `address`, it names the one that the server last used.
     pub fn enroll(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
+        self.add_code(name, false, address)
+    }
+
+    /// Makes a code that speaks for any player called `PLAYER@name`, and for nobody else.
+    pub fn enroll_gateway(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
+        ensure!(!name.contains('@'), "a gateway's name cannot hold an @");
+        self.add_code(name, true, address)
+    }
+
+    fn add_code(&self, name: &str, is_gateway: bool, address: Option<&str>) -> Result<JoinCode> {
         let name = checked_name(name)?;
+        let rivals = "SELECT DISTINCT name FROM codes WHERE is_gateway != ?";
+        for rival in self.db.prepare_cached(rivals)?.query_map([is_gateway], |row| row.get::<_, String>(0))? {
+            let rival = rival?;
+            let (person, gateway) = if is_gateway { (rival.as_str(), name) } else { (name, rival.as_str()) };
+            let is_theirs = person.to_lowercase().ends_with(&format!("@{}", gateway.to_lowercase()));
+            ensure!(!is_theirs, "the gateway {gateway} could then speak for {person}; choose another name");
+        }
         let address = match (address, self.last_start()?) {
             (Some(address), _) => address.to_owned(),
             (None, Some(start)) if start.devices.ip().is_unspecified() => {
@@ -167,8 +206,8 @@ impl Store {
         ensure!(JoinCode::is_address(&address), "{address:?} is not an address of the form HOST:PORT");
         let secret = Secret::generate();
         // A name that differs only in case is the same person, spelled as they first were.
-        let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE name = ?2), ?2))";
-        self.db.execute(insert, params![secret.hash(), name])?;
+        let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE name = ?2), ?2), ?3)";
+        self.db.execute(insert, params![secret.hash(), name, is_gateway])?;
         Ok(JoinCode { address, pin: Pin::of(&self.identity()?.certificate), secret })
     }
 
@@ -205,11 +244,11 @@ impl Store {
     }
 
     /// Whose secret has this hash.
-    pub fn holder(&self, hash: &[u8; 32]) -> Result<Option<String>> {
+    pub fn holder(&self, hash: &[u8; 32]) -> Result<Option<Holder>> {
         Ok(self
             .db
-            .prepare_cached("SELECT name FROM codes WHERE hash = ?")?
-            .query_row([hash], |row| row.get(0))
+            .prepare_cached("SELECT name, is_gateway FROM codes WHERE hash = ?")?
+            .query_row([hash], |row| Ok(Holder { name: row.get(0)?, is_gateway: row.get(1)? }))
             .optional()?)
     }
 

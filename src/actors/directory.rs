@@ -1,4 +1,4 @@
-//! Which connection is each responder's tracker, and which their suit.
+//! Which connection is each responder's tracker, suit and display.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -16,6 +16,8 @@ pub struct Listing {
     pub link: Link,
     /// The hash of the secret that it joined with.
     pub code: [u8; 32],
+    /// False for a suit that cannot reach its motors.
+    is_working: bool,
 }
 
 #[derive(Debug, Default)]
@@ -29,7 +31,8 @@ impl Directory {
     pub fn list(&self, responder: ResponderId, roles: &[Role], link: &Link, code: [u8; 32]) -> u64 {
         let epoch = self.epochs.fetch_add(1, Ordering::Relaxed) + 1;
         for &role in roles {
-            let old = self.listings.insert((responder, role), Listing { epoch, link: link.clone(), code });
+            let old =
+                self.listings.insert((responder, role), Listing { epoch, link: link.clone(), code, is_working: true });
             if let Some(old) = old.filter(|old| old.epoch != epoch) {
                 old.link
                     .close(&WireError::new(Closing::Replaced, "a newer connection has taken over for this responder"));
@@ -40,9 +43,20 @@ impl Directory {
 
     /// Removes a connection's listings, but not those of one that has replaced it.
     pub fn unlist(&self, responder: ResponderId, epoch: u64) {
-        for role in [Role::Tracker, Role::Suit] {
+        for role in [Role::Tracker, Role::Suit, Role::Display] {
             self.listings.remove_if(&(responder, role), |_, listing| listing.epoch == epoch);
         }
+    }
+
+    pub fn set_vest(&self, responder: ResponderId, epoch: u64, is_working: bool) {
+        if let Some(mut suit) = self.listings.get_mut(&(responder, Role::Suit)).filter(|suit| suit.epoch == epoch) {
+            suit.is_working = is_working;
+        }
+    }
+
+    /// Sends to their suit and their display.
+    pub fn show(&self, responder: ResponderId, message: &Downlink) {
+        [Role::Suit, Role::Display].into_iter().for_each(|role| self.send(responder, role, message));
     }
 
     /// Sends to whichever connection has the role, if any: a cue as a datagram, and all else reliably.
@@ -55,7 +69,7 @@ impl Directory {
     }
 
     pub fn links(&self, responder: ResponderId) -> Links {
-        let has = |role| self.listings.contains_key(&(responder, role));
+        let has = |role| self.listings.get(&(responder, role)).is_some_and(|listing| listing.is_working);
         Links { tracker: has(Role::Tracker), suit: has(Role::Suit) }
     }
 

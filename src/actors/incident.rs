@@ -66,7 +66,8 @@ impl IncidentActor {
 
     /// Starts the actors of the next person on the roster.
     pub fn enlist(&mut self, track: Track, this: Addr<Self>) {
-        let (id, mut guide) = (ResponderId(self.members.len() as u32), Guide::default());
+        let (id, mut guide) =
+            (ResponderId(self.members.len() as u32), Guide::expecting(self.commons.setup.venue.pace_mps));
         guide.set_hazards(self.incident.hazards());
         guide.direct(self.incident.directive(id), self.now_s());
         track.tracker.pose().into_iter().for_each(|pose| guide.set_pose(pose));

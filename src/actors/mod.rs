@@ -23,7 +23,7 @@ pub use succession::{Incidents, Setup};
 
 use crate::clock::Clock;
 use crate::journal::{Cover, Entry, Journal, Restored};
-use crate::planning::Mode;
+use crate::planning::Planner;
 
 /// What all the actors of one incident share.
 pub struct Commons {
@@ -31,12 +31,13 @@ pub struct Commons {
     pub directory: Directory,
     pub journal: Journal,
     pub clock: Clock,
+    setup: Setup,
     is_over: AtomicBool,
 }
 
 impl Commons {
-    fn new(cover: Cover, journal: Journal, clock: Clock) -> Self {
-        Self { cover, directory: Directory::default(), journal, clock, is_over: false.into() }
+    fn new(cover: Cover, journal: Journal, clock: Clock, setup: Setup) -> Self {
+        Self { cover, directory: Directory::default(), journal, clock, setup, is_over: false.into() }
     }
 
     fn record(&self, entry: Entry) {
@@ -76,12 +77,13 @@ pub struct Actors {
 impl Actors {
     /// Starts the planner on a thread of its own, and the rest on this one: a fix then becomes a cue without
     /// waking another thread. `troubles` are for the commander.
-    fn start(restored: Restored, commons: Commons, mode: Mode, troubles: Vec<String>) -> Self {
+    fn start(restored: Restored, commons: Commons, troubles: Vec<String>) -> Self {
         let Restored { incident: state, scene, trails, tracks } = restored;
         let (commons, planner_thread, context) = (Arc::new(commons), Arbiter::new().handle(), Context::new());
-        let (incident, clock) = (context.address(), commons.clock);
+        let (incident, clock, Setup { planner: mode, venue, .. }) =
+            (context.address(), commons.clock, commons.setup.clone());
         let planner = planner::PlannerActor::start_in_arbiter(&planner_thread, move |_| {
-            planner::PlannerActor::new(mode, clock, incident)
+            planner::PlannerActor::new(Planner::new(mode).at(venue), clock, incident)
         });
         let scene = scene::SceneActor::new(scene, trails, planner.clone(), commons.clone()).start();
         let mut actor = incident::IncidentActor::new(state, troubles, scene.clone(), planner, commons.clone());

@@ -8,7 +8,7 @@ use super::incident::{IncidentActor, Surveyed};
 use super::message;
 use super::suit::{Planned, SuitActor};
 use crate::clock::Clock;
-use crate::planning::{Goal, Mode, Planner, Situation};
+use crate::planning::{Goal, Planner, Situation};
 use crate::scene::{Change, ResponderId};
 
 /// How often the commander's overview is renewed. It reads the whole graph, so it is done on this thread.
@@ -23,8 +23,8 @@ pub struct PlannerActor {
 }
 
 impl PlannerActor {
-    pub fn new(mode: Mode, clock: Clock, incident: Addr<IncidentActor>) -> Self {
-        Self { planner: Planner::new(mode), suits: BTreeMap::new(), incident, surveyed_s: 0.0, clock }
+    pub fn new(planner: Planner, clock: Clock, incident: Addr<IncidentActor>) -> Self {
+        Self { planner, suits: BTreeMap::new(), incident, surveyed_s: 0.0, clock }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::geometry::Vec3;
 use crate::incident::{Incident, OrderKind};
 use crate::journal::{self, Cover, Journal, Recording, Restored};
 use crate::planning::Mode;
+use crate::scene::Venue;
 
 /// What every incident on a server starts from.
 #[derive(Clone, Debug)]
@@ -20,6 +21,7 @@ pub struct Setup {
     pub data_dir: PathBuf,
     pub exits: Vec<(String, Vec3)>,
     pub planner: Mode,
+    pub venue: Venue,
     /// How many times faster than life the clock runs.
     pub speed: f64,
 }
@@ -133,6 +135,6 @@ impl Setup {
             }
         }
         let journal = Journal::start(journal::path_of(&self.data_dir, cover.number), cover.clone());
-        Actors::start(restored, Commons::new(cover, journal, Clock::resume(now_s, self.speed)), self.planner, troubles)
+        Actors::start(restored, Commons::new(cover, journal, Clock::resume(now_s, self.speed), self.clone()), troubles)
     }
 }

@@ -12,7 +12,7 @@ use crate::journal::Entry;
 use crate::planning::Update;
 use crate::scene::{Hazards, ResponderId};
 use crate::tracking::{Counts, Pose};
-use crate::wire::{Downlink, Role};
+use crate::wire::Downlink;
 
 pub struct SuitActor {
     id: ResponderId,
@@ -39,7 +39,7 @@ impl SuitActor {
 
     fn speak(&mut self) {
         for message in Downlink::due(&mut self.guide, self.commons.clock.now_s()) {
-            self.commons.directory.send(self.id, Role::Suit, &message);
+            self.commons.directory.show(self.id, &message);
             if let Downlink::Cue(message) = message
                 && self.cue.replace(message.cue) != Some(message.cue)
             {
@@ -55,7 +55,7 @@ impl SuitActor {
     }
 
     fn tell_order(&self) {
-        self.commons.directory.send(self.id, Role::Suit, &Downlink::order(self.guide.directive()));
+        self.commons.directory.show(self.id, &Downlink::order(self.guide.directive()));
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
@@ -132,15 +132,15 @@ impl Handler<Warned> for SuitActor {
     }
 }
 
-/// A suit has connected.
-pub struct Worn(pub Profile);
+/// A suit has connected with its profile, or a display without one.
+pub struct Worn(pub Option<Profile>);
 message!(Worn => ());
 
 impl Handler<Worn> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Worn(profile): Worn, _: &mut Context<Self>) {
-        self.guide.greet(profile);
+        self.guide.greet(profile.unwrap_or(self.guide.profile));
         self.tell_order();
         self.speak();
     }

@@ -13,7 +13,7 @@ use crate::actors::incident::Look;
 use crate::console;
 use crate::incident::Incident;
 use crate::server::{Config, Server};
-use crate::sim::{Scenario, Script};
+use crate::sim::{DrillPage, Scenario, Script, Tower};
 use crate::store::{Login, Rank, Store};
 
 /// A headless demo ends by now, whoever is still inside.
@@ -43,15 +43,27 @@ pub async fn run(args: Args) -> Result<()> {
     let (dir, scenario) = (tempfile::tempdir()?, Scenario::load("burn-tower")?);
     let speed = args.speed.unwrap_or(if args.headless { 20.0 } else { 6.0 });
     let server = Server::start(Config::private(dir.path().to_owned(), speed))?;
-    let demo = Demo { server: &server, dir: dir.path(), scenario, args: &args };
+    let token = Store::open(dir.path())?.add_login(&Login { name: "visitor".to_owned(), role: Rank::Commander })?;
+    let link = console::link(false, server.started.console, &token);
+    let page = DrillPage::start(Tower {
+        data_dir: dir.path().to_owned(),
+        scenario: scenario.clone(),
+        seed: args.seed,
+        link: link.clone(),
+        token,
+    })?;
+    let demo = Demo { server: &server, page: &page, link, dir: dir.path(), scenario, args: &args };
     let showing = async { if args.headless { demo.once().await } else { demo.for_ever(speed).await.map(drop) } };
     let result = tokio::select! { result = showing => result, () = super::interrupted() => Ok(()) };
+    page.stop().await;
     server.stop().await;
     result
 }
 
 struct Demo<'a> {
     server: &'a Server,
+    page: &'a DrillPage,
+    link: String,
     dir: &'a Path,
     scenario: Scenario,
     args: &'a Args,
@@ -72,31 +84,35 @@ impl Demo<'_> {
         conclude(&crews.leave().await, self.args.json)
     }
 
-    /// Runs drills by itself until a visitor opens the console, and from then on drills for them to command.
+    /// Runs drills by itself until a visitor opens a page, and from then on drills for them to command.
     async fn for_ever(&self, unwatched_speed: f64) -> Result<Infallible> {
-        let token = Store::open(self.dir)?.add_login(&Login { name: "visitor".to_owned(), role: Rank::Commander })?;
-        let link = console::link(false, self.server.started.console, &token);
-        if self.args.json { print_json(&serde_json::json!({ "link": link })) } else { print(&link) }?;
-        let mut is_commanded = false;
+        let (link, drill) = (&self.link, self.page.link());
+        let links = format!("Command the incident:    {link}\nWalk out of the smoke:   {drill}");
+        if self.args.json { print_json(&serde_json::json!({ "link": link, "drill": drill })) } else { print(&links) }?;
+        let (mut is_commanded, is_visited) =
+            (false, || self.server.console.is_watched() || self.page.has_been_visited());
         loop {
             let title = match is_commanded {
                 true => {
-                    format!("You command this drill, at {link}\nClose the incident there for another. Ctrl-C ends.")
+                    "The crews await your orders. Close the incident in the console for another drill. Ctrl-C ends."
+                        .to_owned()
                 }
                 false => format!(
-                    "Open {link} to command a drill. Ctrl-C ends.\nUntil then, simulated crews search a burn tower and are led out, at {unwatched_speed}× life."
+                    "Until you open a link, simulated crews search a tower and are led out, at {unwatched_speed}× life. Ctrl-C ends."
                 ),
             };
+            eprintln!("{title}");
+            let title = format!("{links}\n{title}");
             let mut crews = self.crews(is_commanded).await?;
             let number = crews.incident;
-            let has_visitor = || !is_commanded && self.server.console.is_watched();
+            let has_visitor = || !is_commanded && is_visited();
             tokio::select! {
                 shown = self.show(&mut crews, &title, is_commanded, has_visitor) => shown?,
                 () = self.server.incidents.ended(number) => {}
             }
             crews.leave().await;
             // Always a fresh one: the crews may have been seen for a moment in one that the visitor started.
-            is_commanded |= self.server.console.is_watched();
+            is_commanded |= is_visited();
             let speed = if is_commanded { self.args.speed.unwrap_or(1.0) } else { unwatched_speed };
             self.server.incidents.next("demo", true, Some(speed)).await.map_err(Error::msg)?;
         }
@@ -111,7 +127,6 @@ impl Demo<'_> {
     ) -> Result<()> {
         let (draws, mut drawn, mut under_way) =
             (!self.args.json && std::io::stdout().is_terminal(), Instant::now(), Instant::now());
-        eprintln!("{title}");
         while !has_visitor() && (is_commanded || under_way.elapsed() < PAUSE) {
             crews.step().await.into_iter().filter(|_| !draws).for_each(|news| eprintln!("{news}"));
             under_way = if crews.drill.is_over() { under_way } else { Instant::now() };

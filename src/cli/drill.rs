@@ -32,6 +32,10 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
+    let status: Status = remote::call(&args.data_dir.path, |remote| remote.get("status")).await?;
+    // Trails in an imaginary building would become routes for whoever is in a real one.
+    let is_unused = status.responders.iter().all(|one| one.position.is_none());
+    ensure!(is_unused, "this incident already has people in it; start another with `hoseline order close`");
     let script = Script { evacuates: args.evacuate, mayday: args.mayday };
     let mut crews = Crews::join(&args.data_dir.path, &Scenario::load(&args.scenario)?, args.seed, &script).await?;
     eprintln!(
@@ -67,9 +71,6 @@ impl Crews {
     pub async fn join(data_dir: &Path, scenario: &Scenario, seed: u64, script: &Script) -> Result<Self> {
         let look = |remote: remote::Remote| Ok((remote.get::<Status>("status")?, remote.start.devices_from_here()));
         let ((status, address), store) = (remote::call(data_dir, look).await?, Store::open(data_dir)?);
-        // Trails in an imaginary building would become routes for whoever is in a real one.
-        let is_unused = status.responders.iter().all(|one| one.position.is_none());
-        ensure!(is_unused, "this incident already has people in it; start another with `hoseline order close`");
         let enroll = |name: &str| store.enroll(name, Some(&address.to_string()));
         let drill = LiveDrill::start(scenario, seed, script, status.incident.speed, enroll).await?;
         let is_new = |(name, _): &(String, _)| status.overview.exits.iter().all(|exit| exit.name != *name);

@@ -13,13 +13,17 @@ pub struct Args {
     /// Where the device will find the server [default: where it last listened]
     #[arg(long, value_name = "HOST:PORT")]
     address: Option<String>,
+    /// Make a code for `bridge minecraft-rcon`, whose players join as PLAYER@NAME
+    #[arg(long)]
+    gateway: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let code = Store::create(&args.data_dir.path)?.enroll(&args.name, args.address.as_deref())?;
+    let enroll = if args.gateway { Store::enroll_gateway } else { Store::enroll };
+    let code = enroll(&Store::create(&args.data_dir.path)?, &args.name, args.address.as_deref())?;
     if args.json { print_json(&serde_json::json!({ "code": code.to_string() })) } else { print(code) }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod board;
+mod bridge;
 mod compare;
 mod demo;
 mod drill;
@@ -19,6 +20,7 @@ mod serve;
 mod simulate;
 mod status;
 mod suit;
+mod wearer;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
@@ -50,8 +52,10 @@ enum Command {
     Status(status::Args),
     /// Give the running server an order
     Order(order::Args),
-    /// Be a responder's suit: show their cues
+    /// Be a responder's suit: play their cues in the terminal or on a vest
     Suit(suit::Args),
+    /// Connect Minecraft players, or any tracker, to a server
+    Bridge(bridge::Args),
     /// Play a recorded walk into the running server
     Feed(feed::Args),
     /// Send simulated crews to the running server, for a commander to practise on
@@ -86,6 +90,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Status(args) => status::run(&args),
         Command::Order(args) => order::run(args),
         Command::Suit(args) => block_on(suit::run(args)),
+        Command::Bridge(args) => block_on(bridge::run(args)),
         Command::Feed(args) => block_on(feed::run(args)),
         Command::Login(args) => login::run(args),
         Command::Drill(args) => block_on(drill::run(args)),

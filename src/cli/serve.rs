@@ -6,6 +6,7 @@ use anyhow::Result;
 use super::arguments::{DataDir, Exits, within, word};
 use crate::actors::Setup;
 use crate::planning::Mode;
+use crate::scene::Venue;
 use crate::server::{Config, Server};
 use crate::store::DEFAULT_LISTEN;
 
@@ -33,11 +34,14 @@ pub struct Args {
     /// shared allows for queues and crews; independent is plain A* for each person
     #[arg(long, value_name = "shared|independent", default_value = "shared", value_parser = word::<Mode>)]
     planner: Mode,
+    /// The pace, door width and storey height to expect until the trails show them
+    #[arg(long, value_name = "field|minecraft", default_value = "field", value_parser = Venue::named)]
+    profile: Venue,
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, planner } = args;
-    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), planner, speed };
+    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, planner, profile } = args;
+    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), planner, venue: profile, speed };
     let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), setup })?;
     let (devices, console) = (server.started.devices, server.started.console);
     tracing::info!(%devices, %console, "serving; `hoseline login NAME` prints a link to the console");

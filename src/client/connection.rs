@@ -98,6 +98,24 @@ impl Client {
         self.shared.update(|state, now_s| state.device.upload(readings, now_s));
     }
 
+    pub(crate) fn backfill(&self, readings: &[Reading]) {
+        self.shared.update(|state, now_s| state.device.backfill(readings, now_s));
+    }
+
+    pub(crate) fn route(&self) -> Option<crate::geometry::Polyline> {
+        self.shared.lock().device.route().cloned()
+    }
+
+    /// Says whether a suit can reach its motors. While it cannot, the commander sees the suit as missing.
+    pub fn report_vest(&self, is_working: bool) {
+        self.shared.update(|state, _| state.device.report_vest(is_working));
+    }
+
+    /// Why the client has given up, if it has.
+    pub(crate) fn failure(&self) -> Option<Error> {
+        self.shared.lock().failure.clone()
+    }
+
     /// Reports the litres of free air left in the wearer's cylinder. Out of contact the reading is dropped, so
     /// report every few seconds.
     pub fn report_air(&self, litres: f64) {

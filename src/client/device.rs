@@ -1,9 +1,11 @@
 //! The client's decisions, without a network or a clock. The simulator drives this on virtual time.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use super::fallback::Fallback;
 use super::{Playing, Reading};
+use crate::geometry::Polyline;
 use crate::guidance::{Cue, Profile};
 use crate::incident::Request;
 use crate::wire::{
@@ -12,6 +14,8 @@ use crate::wire::{
 
 /// Fixes kept for resending: an hour at 30 a second.
 const MOST_HISTORY: usize = 108_000;
+/// Backlog messages that may await their answer at once. A mayday waits behind no more than these.
+const MOST_IN_FLIGHT: usize = 5;
 /// How much slower than ours the server's clock may run: several times what quartz does.
 const CLOCK_SLACK: f64 = 1e-3;
 
@@ -23,11 +27,13 @@ pub struct Options {
     pub roles: Vec<Role>,
     /// The wearer's preferences. Only a suit's count.
     pub profile: Profile,
+    /// With a gateway's join code, which of its players this is.
+    pub player: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { roles: vec![Role::Tracker, Role::Suit], profile: Profile::default() }
+        Self { roles: vec![Role::Tracker, Role::Suit], profile: Profile::default(), player: None }
     }
 }
 
@@ -37,6 +43,9 @@ pub struct Device {
     boot: u64,
     history: VecDeque<FixMessage>,
     next_seq: u64,
+    /// The numbers that the server has asked for again, and how many messages of them it has yet to answer.
+    wanted: VecDeque<Range<u64>>,
+    in_flight: usize,
     /// Reliable messages that are sent again on each new connection until the server acknowledges them.
     unacknowledged: BTreeMap<u64, Uplink>,
     next_id: u64,
@@ -55,6 +64,7 @@ pub struct Device {
     /// Likewise for a roll call.
     roll_call: Option<(u64, bool)>,
     is_rescuing: bool,
+    is_vest_working: bool,
     /// The server last had the wearer under guidance, so silence must be announced.
     was_guided: bool,
     /// From the last welcome.
@@ -70,6 +80,8 @@ impl Device {
             boot,
             history: VecDeque::new(),
             next_seq: 0,
+            wanted: VecDeque::new(),
+            in_flight: 0,
             unacknowledged: BTreeMap::new(),
             next_id: 0,
             outbox: Vec::new(),
@@ -81,6 +93,7 @@ impl Device {
             order: None,
             roll_call: None,
             is_rescuing: false,
+            is_vest_working: true,
             was_guided: false,
             incident: None,
             reported_s: 0.0,
@@ -89,13 +102,15 @@ impl Device {
     }
 
     pub fn hello(&self, secret: Secret) -> Uplink {
-        let Options { roles, profile } = self.options.clone();
-        Uplink::Hello(Hello { version: VERSION, secret, roles, boot: self.boot, profile })
+        let Options { roles, profile, player } = self.options.clone();
+        Uplink::Hello(Hello { version: VERSION, secret, roles, boot: self.boot, profile, player })
     }
 
     pub fn disconnect(&mut self) {
         self.clock_offset = None;
         self.outbox.clear();
+        // The server asks again.
+        (self.wanted, self.in_flight) = Default::default();
         if self.withdraw(&[Request::Blocked]) {
             self.refusal = Some("contact was lost, so the blockage may not have been marked".to_owned());
         }
@@ -135,6 +150,22 @@ impl Device {
         let fix = self.remember(reading, now_s);
         self.send(Uplink::Fix(fix));
         fix.seq
+    }
+
+    /// Keeps readings from before the first report. The server asks for them once it has that.
+    pub fn backfill(&mut self, readings: &[Reading], now_s: f64) {
+        readings.iter().for_each(|&reading| _ = self.remember(reading, now_s));
+    }
+
+    pub fn report_vest(&mut self, working: bool) {
+        if std::mem::replace(&mut self.is_vest_working, working) != working {
+            self.send(Uplink::Vest { working });
+        }
+    }
+
+    /// The last route that the server sent.
+    pub fn route(&self) -> Option<&Polyline> {
+        self.fallback.route()
     }
 
     /// Sends readings on the stream, for a recording that is played faster than datagrams could keep up with.
@@ -222,7 +253,8 @@ impl Device {
                 if follows && before.is_some() && before != incident {
                     self.leave_behind(age_s - (now_s - self.reported_s));
                 }
-                self.outbox = self.unacknowledged.values().cloned().collect();
+                let vest = (!self.is_vest_working).then_some(Uplink::Vest { working: false });
+                self.outbox = vest.into_iter().chain(self.unacknowledged.values().cloned()).collect();
                 if before != incident || incident.is_none() {
                     self.start_afresh();
                 }
@@ -236,6 +268,10 @@ impl Device {
                 self.roll_call = roll_call.map(|id| (id, self.roll_call == Some((id, true))));
                 self.send_receipts();
             }
+            Downlink::Ack { id: 0 } => {
+                self.in_flight = self.in_flight.saturating_sub(1);
+                self.send_backlog();
+            }
             Downlink::Ack { id } => {
                 let answered = self.unacknowledged.remove(&id);
                 self.is_mayday_heard |= matches!(answered, Some(Uplink::Request { what: Request::Mayday, .. }));
@@ -246,17 +282,29 @@ impl Device {
                 }
             }
             Downlink::Resend { from, until } => {
-                let index = |seq| self.history.partition_point(|fix| fix.seq < seq);
-                let fixes: Vec<_> = self.history.range(index(from)..index(until.max(from))).copied().collect();
-                // If these are lost too, the server asks again.
-                fixes
-                    .chunks(MOST_TRAIL_FIXES)
-                    .for_each(|batch| self.send(Uplink::Trail { id: 0, fixes: batch.to_vec() }));
+                self.wanted.push_back(from..until);
+                self.send_backlog();
             }
             Downlink::Route { waypoints, accuracy, no_retrace, .. } => {
                 self.fallback.set_route(waypoints, accuracy, no_retrace)
             }
             Downlink::Unknown => {}
+        }
+    }
+
+    fn send_backlog(&mut self) {
+        while self.in_flight < MOST_IN_FLIGHT
+            && let Some(hole) = self.wanted.front_mut()
+        {
+            let held = self.history.range(self.history.partition_point(|fix| fix.seq < hole.start)..);
+            let fixes: Vec<_> = held.take_while(|fix| fix.seq < hole.end).take(MOST_TRAIL_FIXES).copied().collect();
+            match fixes.last() {
+                None => drop(self.wanted.pop_front()),
+                Some(last) => {
+                    (hole.start, self.in_flight) = (last.seq + 1, self.in_flight + 1);
+                    self.send(Uplink::Trail { id: 0, fixes });
+                }
+            }
         }
     }
 

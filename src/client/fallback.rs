@@ -45,6 +45,10 @@ impl Fallback {
         (self.is_news, self.is_retracing, self.no_retrace) = (true, false, no_retrace);
     }
 
+    pub fn route(&self) -> Option<&Polyline> {
+        if let Told::Route(route) = &self.told { Some(&route.line) } else { None }
+    }
+
     /// `newest_s` is when the last fix in `history` was reported.
     pub fn playing(&mut self, history: &VecDeque<FixMessage>, newest_s: f64, profile: &Profile, now_s: f64) -> Playing {
         let (Some(newest), false) = (history.back(), matches!(self.told, Told::NoRoute)) else {

@@ -37,7 +37,7 @@ pub struct Playing {
 }
 
 impl Playing {
-    pub(super) fn offline(signal: Signal, profile: &Profile) -> Self {
+    pub(crate) fn offline(signal: Signal, profile: &Profile) -> Self {
         let (bearing_deg, mut pattern) = (signal.bearing_deg.map(|deg| deg as f32), Pattern::of(signal, profile));
         if bearing_deg.is_some() {
             pattern.pulse_ms = OFFLINE_STRIDE_MS.to_vec();

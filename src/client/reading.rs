@@ -42,7 +42,7 @@ impl Reading {
         Self { t_s: Some(t_s), ..self }
     }
 
-    pub(super) fn numbered(self, seq: u64, now_s: f64) -> FixMessage {
+    pub(crate) fn numbered(self, seq: u64, now_s: f64) -> FixMessage {
         FixMessage { seq, t: self.t_s.unwrap_or(now_s), ..self.fix }
     }
 }

@@ -32,7 +32,7 @@ pub async fn admit(
 }
 
 /// A browser cannot set headers on a WebSocket, so there the token is offered as a subprotocol.
-fn token(request: &HttpRequest) -> Option<Secret> {
+pub fn token(request: &HttpRequest) -> Option<Secret> {
     let text = |name| request.headers().get(name)?.to_str().ok();
     let bearer = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());

@@ -12,14 +12,16 @@ mod source;
 use std::net::TcpListener;
 use std::sync::Arc;
 
+pub use access::token;
 use actix_web::dev::ServerHandle;
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Data};
 use actix_web::{App, HttpServer};
 pub use handlers::Given;
+pub use page::file;
 pub use source::Source;
 
-use self::failure::Failure;
+pub use self::failure::Failure;
 use crate::store::Login;
 use crate::wire::Secret;
 
@@ -52,18 +54,12 @@ impl Console {
         let api = Arc::new(Api { source, own, feed: live::Feed::default() });
         let data = Data::from(api.clone());
         let app = move || {
-            let headers = [
-                ("Content-Security-Policy", POLICY),
-                ("X-Content-Type-Options", "nosniff"),
-                ("Referrer-Policy", "no-referrer"),
-                ("Cache-Control", "no-store"),
-            ];
             let json = web::JsonConfig::default().limit(MOST_BODY_BYTES).content_type_required(false);
             App::new()
                 .app_data(data.clone())
                 .app_data(json.error_handler(|error, _| Failure::malformed(error).into()))
                 .app_data(web::QueryConfig::default().error_handler(|error, _| Failure::malformed(error).into()))
-                .wrap(headers.into_iter().fold(DefaultHeaders::new(), DefaultHeaders::add))
+                .wrap(headers())
                 .service(routes::scope().wrap(from_fn(access::admit)))
                 .default_service(web::get().to(page::file))
         };
@@ -86,6 +82,17 @@ impl Console {
     pub async fn stop(self) {
         self.handle.stop(false).await;
     }
+}
+
+/// What every answer carries.
+pub fn headers() -> DefaultHeaders {
+    let headers = [
+        ("Content-Security-Policy", POLICY),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Referrer-Policy", "no-referrer"),
+        ("Cache-Control", "no-store"),
+    ];
+    headers.into_iter().fold(DefaultHeaders::new(), DefaultHeaders::add)
 }
 
 /// What opens the console at `HOST:PORT`. A browser sends no server the part after the `#`.

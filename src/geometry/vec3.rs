@@ -71,6 +71,12 @@ impl Vec3 {
         Self::new(self.y, -self.x, 0.0)
     }
 
+    /// Turned clockwise about the vertical.
+    pub(crate) fn turned(self, angle_deg: f64) -> Self {
+        let north = Self::along(angle_deg);
+        Self { z: self.z, ..north.to_the_right() * self.x + north * self.y }
+    }
+
     pub(crate) fn lerp(self, other: Self, share: f64) -> Self {
         self + (other - self) * share
     }

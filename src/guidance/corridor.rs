@@ -174,7 +174,12 @@ impl Corridor {
         if self.has_arrived && from_end_m < 3.0 {
             return true;
         }
-        if offset_m <= lane_m {
+        // The way back to the route may double back along it, and there is no need to walk that hairpin.
+        let regained = (self.astray_m() > 0.0)
+            .then(|| self.line.nearest(pose.position - shift, self.route_from_m..self.route_from_m + 3.0));
+        if let Some((along_m, _)) = regained.filter(|&(_, offset_m)| offset_m <= LANE_M - 3.0 * self.error_m(pose)) {
+            self.along_m = along_m;
+        } else if offset_m <= lane_m {
             self.along_m = along_m;
         } else if !self.rejoin(pose, crumbs, ahead_m + 3.0) {
             return false;
@@ -202,6 +207,13 @@ impl Corridor {
         let direction =
             (self.line.at(self.look_ahead_m(pose)) + shift * (self.left_m() / 1.5).min(1.0) - pose.position).level();
         Aim::Along(direction, self.turn_ahead(pose, direction))
+    }
+
+    /// The level step from a place to the steepest part of the line just ahead.
+    pub fn to_ladder(&self, place: Vec3) -> Vec3 {
+        let run_m = |&middle_m: &f64| self.ahead(middle_m - 0.2).distance_across(self.ahead(middle_m + 0.2)).to_bits();
+        let middles_m = (1..=6).map(|step| 0.2 * f64::from(step)).filter(|&middle_m| middle_m + 0.2 <= self.left_m());
+        (self.ahead(middles_m.min_by_key(run_m).unwrap_or(0.0)) - place).level()
     }
 
     /// The farthest place, up to a distance that grows with speed, that a straight line reaches without cutting

@@ -9,7 +9,7 @@ use super::pilot::Pilot;
 use super::{Cue, Directive, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
 use crate::planning::{Advice, End, NoRoute, Plan, Progress, Route, Situation, Update};
-use crate::scene::{Hazards, Setback};
+use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
 use crate::tracking::Pose;
 
 /// The paper's refresh. An unchanged cue is repeated this often.
@@ -68,7 +68,7 @@ impl Guide {
             alert_until_s: f64::NEG_INFINITY,
             hazards: Hazards::default(),
             advice: Advice::default(),
-            pace: Pace::default(),
+            pace: Pace::new(BLIND_PACE_MPS),
             pose: None,
             crumbs: Breadcrumbs::new(crumbs),
             plan: Err(NoRoute::NoPosition),
@@ -79,6 +79,11 @@ impl Guide {
             has_news: false,
             copied: (None, f64::NEG_INFINITY),
         }
+    }
+
+    /// A guide for someone who is expected to go at this pace, until theirs has been measured.
+    pub fn expecting(pace_mps: f64) -> Self {
+        Self { pace: Pace::new(pace_mps), ..Self::default() }
     }
 
     pub fn directive(&self) -> Directive {

@@ -153,9 +153,15 @@ impl Pattern {
 
     /// Whether the zones are vibrating this long after the pattern began.
     pub fn is_on(&self, elapsed_ms: u64) -> bool {
+        self.on_for_ms(elapsed_ms) > 0
+    }
+
+    /// How much is left of the pulse that is on this long after the pattern began, if one is.
+    pub(crate) fn on_for_ms(&self, elapsed_ms: u64) -> u64 {
         let period_ms: u64 = self.pulse_ms.iter().map(|&ms| u64::from(ms)).sum();
-        let Some(mut left_ms) = elapsed_ms.checked_rem(period_ms) else { return false };
-        let ends_here = |&ms: &u16| left_ms.checked_sub(ms.into()).map(|rest| left_ms = rest).is_none();
-        self.pulse_ms.iter().position(ends_here).is_some_and(|index| index % 2 == 0)
+        let Some(mut into_ms) = elapsed_ms.checked_rem(period_ms) else { return 0 };
+        let ends_here = |&ms: &u16| into_ms.checked_sub(ms.into()).map(|rest| into_ms = rest).is_none();
+        let pulse = self.pulse_ms.iter().position(ends_here).filter(|index| index % 2 == 0);
+        pulse.map_or(0, |index| u64::from(self.pulse_ms[index]) - into_ms)
     }
 }

@@ -1,7 +1,8 @@
 //! How fast one wearer really gets along a route, on the level and on stairs.
 
 use crate::geometry::{Polyline, Vec3};
-use crate::planning::{BLIND_PACE_MPS, LADDER_SLOWNESS};
+use crate::planning::LADDER_SLOWNESS;
+use crate::scene::BLIND_PACE_MPS;
 
 /// At first the usual pace counts as this many seconds of the wearer's own, and then ever fewer.
 const PRIOR_S: f64 = 20.0;
@@ -10,22 +11,29 @@ const SLOWEST_MPS: f64 = BLIND_PACE_MPS / 4.0;
 /// Older seconds count for less, as people tire or pick up a casualty.
 const MEMORY_S: f64 = 45.0;
 
-/// Metres gained and seconds taken, on the level and on slopes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pace([(f64, f64); 2]);
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    usual_mps: f64,
+    /// Metres gained and seconds taken, on the level and on slopes.
+    measured: [(f64, f64); 2],
+}
 
 fn is_sloped(step: Vec3) -> bool {
     step.z.abs() > 0.35 * step.level().length()
 }
 
 impl Pace {
+    pub fn new(usual_mps: f64) -> Self {
+        Self { usual_mps, measured: Default::default() }
+    }
+
     /// Takes in a spell in which nobody was in their way.
     pub fn observe(&mut self, step: Vec3, gained_m: f64, elapsed_s: f64) {
         // Turning round to set off is no part of their pace.
-        if self.0[0].1 + self.0[1].1 == 0.0 && gained_m < 1.5 * SLOWEST_MPS * elapsed_s {
+        if self.measured[0].1 + self.measured[1].1 == 0.0 && gained_m < 1.5 * SLOWEST_MPS * elapsed_s {
             return;
         }
-        let (metres, seconds) = &mut self.0[usize::from(is_sloped(step))];
+        let (metres, seconds) = &mut self.measured[usize::from(is_sloped(step))];
         let kept = 1.0 - elapsed_s / MEMORY_S;
         (*metres, *seconds) = (*metres * kept + gained_m, *seconds * kept + elapsed_s);
     }
@@ -38,13 +46,13 @@ impl Pace {
 
     /// Over all ground.
     pub fn mps(self) -> f64 {
-        let [level, sloped] = self.0;
-        Self::blend((level.0 + sloped.0, level.1 + sloped.1), BLIND_PACE_MPS)
+        let [level, sloped] = self.measured;
+        Self::blend((level.0 + sloped.0, level.1 + sloped.1), self.usual_mps)
     }
 
     /// How long the rest of a line will take them.
     pub fn seconds_for(self, line: &Polyline, from_m: f64) -> f64 {
-        let paces_mps = self.0.map(|measured| Self::blend(measured, self.mps()));
+        let paces_mps = self.measured.map(|measured| Self::blend(measured, self.mps()));
         let mut last = line.at(from_m);
         let seconds = |point: Vec3| {
             let step = point - std::mem::replace(&mut last, point);

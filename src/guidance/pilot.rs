@@ -30,6 +30,10 @@ const CLEAR_M: f64 = 4.0;
 /// Sliding along a wall can pass for getting through it. So many finds, each this near the last, were not real.
 const MOST_FINDS: u32 = 2;
 const FALSE_FIND_M: f64 = 3.0;
+/// Someone who is told to climb and gets no farther for the first time is led to the very spot, for at most the second.
+const LADDER_S: (f64, f64) = (1.5, 2.0);
+/// That is, if they are this far from it beyond what error explains.
+const OFF_LADDER_M: f64 = 0.05;
 
 #[derive(Clone, Debug, Default)]
 enum Phase {
@@ -57,6 +61,10 @@ pub struct Pilot {
     /// The least that has been left of the route, and how long they have faced the way without bettering it.
     best_left_m: Option<f64>,
     stalled_s: f64,
+    /// How long they have been at a ladder without getting any farther.
+    at_ladder_s: f64,
+    /// The least that has been left of the route, which a jump on the spot betters only once.
+    climbed_to_m: Option<f64>,
     /// Where they were when guidance began, or when they were last found to be resting.
     rested_at: Option<Vec3>,
     /// How far the route has lately lain to their right, though they were steered towards it: a wall is between.
@@ -110,9 +118,28 @@ impl Pilot {
                 });
                 // A coarse cue and a skewed compass can hold someone off the line for good, so aim past it by as much.
                 let lean_m = if self.crowded_s.is_none() { self.pull_m.clamp(-0.6, 0.6) } else { 0.0 };
-                corridor.aim(pose, self.shift + corridor.direction().to_the_right() * (keep_m + lean_m))
+                match corridor.aim(pose, self.shift + corridor.direction().to_the_right() * (keep_m + lean_m)) {
+                    Aim::Up | Aim::Down if self.at_ladder_s > LADDER_S.0 => {
+                        Aim::Along(corridor.to_ladder(pose.position), None)
+                    }
+                    aim => aim,
+                }
             }
         }
+    }
+
+    /// "Up" is no use to someone who has stopped beside the ladder, or "down" on the lip of its hatch.
+    fn watch_ladder(&mut self, corridor: &Corridor, pose: &Pose, elapsed_s: f64) {
+        let is_beside = matches!(corridor.aim(pose, Vec3::ZERO), Aim::Up | Aim::Down)
+            && corridor.to_ladder(pose.position).length() > OFF_LADDER_M + 2.0 * corridor.error_m(pose);
+        let has_climbed = self.climbed_to_m.is_none_or(|best_m| corridor.left_m() < best_m - 0.2);
+        self.climbed_to_m = if has_climbed {
+            Some(corridor.left_m())
+        } else {
+            self.climbed_to_m.filter(|&best_m| corridor.left_m() < best_m + 2.0)
+        };
+        let goes_on = is_beside && !has_climbed && self.at_ladder_s < LADDER_S.0 + LADDER_S.1;
+        self.at_ladder_s = if goes_on { self.at_ladder_s + elapsed_s } else { 0.0 };
     }
 
     /// Takes in a pose of someone who is being guided. False if they have lost the corridor altogether.
@@ -190,6 +217,10 @@ impl Pilot {
     ) -> bool {
         if !corridor.advance(pose, self.shift, crumbs) {
             return false;
+        }
+        self.watch_ladder(corridor, pose, elapsed_s);
+        if self.at_ladder_s > LADDER_S.0 {
+            return true;
         }
         let left_m = corridor.left_m();
         self.snag =

@@ -26,10 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use survey::{Survey, WayOut};
 
 use crate::geometry::{Polyline, Vec3};
-use crate::scene::{ExitId, ResponderId};
-
-/// Blindfolded crews were measured at 0.39 to 0.50 m/s. An ordinary walking pace would promise too much.
-pub const BLIND_PACE_MPS: f64 = 0.43;
+use crate::scene::{BLIND_PACE_MPS, ExitId, ResponderId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -34,6 +34,7 @@ pub struct PassageView {
 
 impl Overview {
     pub(super) fn of(graph: &Graph, passages: &Passages) -> Self {
+        let storey_m = passages.venue.storey_m;
         let exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
         let exits = exits.map(|exit| ExitView {
             name: exit.name.clone(),
@@ -49,6 +50,6 @@ impl Overview {
             source: passage.source,
             booked: passage.bookings.len(),
         });
-        Self { floors: Floors::of(graph), exits: exits.collect(), passages: passages.collect() }
+        Self { floors: Floors::of(graph, storey_m), exits: exits.collect(), passages: passages.collect() }
     }
 }

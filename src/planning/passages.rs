@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Vec3;
-use crate::scene::ResponderId;
+use crate::scene::{ResponderId, Venue};
 
 /// One person in gear every two seconds. No measurement was found for crews, and civilians are over twice as fast.
 const HEADWAY_S: f64 = 2.0;
@@ -85,6 +85,7 @@ impl Passage {
 
 #[derive(Debug, Default)]
 pub struct Passages {
+    pub venue: Venue,
     pub all: Vec<Passage>,
     index: RTree<GeomWithData<[f64; 3], PassageId>>,
 }
@@ -105,7 +106,9 @@ impl Passages {
 
     pub fn add(&mut self, centre: Vec3, lanes: f64) -> PassageId {
         let id = self.all.len() as PassageId;
-        let (headway_s, last_passed_s) = (HEADWAY_S / lanes, f64::NEG_INFINITY);
+        let flow = |venue: Venue| venue.pace_mps * venue.door_m;
+        let (headway_s, last_passed_s) =
+            (HEADWAY_S * (flow(Venue::FIELD) / flow(self.venue)) / lanes, f64::NEG_INFINITY);
         self.all.push(Passage { centre, headway_s, source: Source::Trails, bookings: Vec::new(), last_passed_s });
         self.index.insert(GeomWithData::new(centre.into(), id));
         id

@@ -6,8 +6,8 @@ use crate::scene::{Graph, NodeId};
 /// How far round a place the trails are looked at.
 const VIEW_M: f64 = 2.6;
 const MOST_IN_VIEW: usize = 150;
-/// Trails through one door are no farther apart than this, beyond what their error explains.
-const DOOR_SPREAD_M: f64 = 0.7;
+/// Trails through one door are closer together than its width by this much, but for what their error explains.
+const JAMBS_M: f64 = 0.2;
 /// Beyond a door, they fan out at least this wide.
 const FAN_M: f64 = 2.2;
 /// Trails wider apart than this are on a stair with room for two abreast.
@@ -27,7 +27,7 @@ pub fn around(graph: &Graph, start: NodeId, radius_m: f64) -> Vec<NodeId> {
 
 /// If people must go through this node in file, how many can go abreast. `through` is the route's step across it,
 /// from a metre or so before to as far after.
-pub fn lanes(graph: &Graph, node: NodeId, through: Vec3) -> Option<f64> {
+pub fn lanes(graph: &Graph, node: NodeId, through: Vec3, door_m: f64) -> Option<f64> {
     let (centre, ahead) = (graph.position(node), through.level().unit());
     let offsets: Vec<Vec3> =
         around(graph, node, VIEW_M).into_iter().map(|other| graph.position(other) - centre).collect();
@@ -47,6 +47,6 @@ pub fn lanes(graph: &Graph, node: NodeId, through: Vec3) -> Option<f64> {
         Some(1.0 + ((spread_m - 2.0 * graph.error_m(node)) / LANE_M).max(0.0).floor())
     } else {
         let fans_out = width_m(0.4, VIEW_M).max(width_m(-VIEW_M, -0.4)) >= FAN_M;
-        (here_m <= DOOR_SPREAD_M && fans_out).then_some(1.0)
+        (here_m <= door_m - JAMBS_M && fans_out).then_some(1.0)
     }
 }

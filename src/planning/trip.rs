@@ -92,7 +92,12 @@ impl Traffic {
             *surveyed_s = now_s as f32;
             self.survey_budget -= 1;
             if self.passages.within(graph.position(node), passages::APART_M).is_none()
-                && let Some(lanes) = pinches::lanes(graph, node, graph.position(window[4]) - graph.position(window[0]))
+                && let Some(lanes) = pinches::lanes(
+                    graph,
+                    node,
+                    graph.position(window[4]) - graph.position(window[0]),
+                    self.passages.venue.door_m,
+                )
             {
                 self.add_passage(graph, node, lanes);
             }

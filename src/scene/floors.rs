@@ -12,8 +12,8 @@ const BIN_M: f64 = 0.25;
 const SPREAD_BINS: i64 = 2;
 /// A floor has been walked for this many square metres. A stair landing has not.
 const LEAST_AREA_M2: usize = 14;
-/// Storeys are between these heights, with a little to spare for error.
-const STOREY_M: (f64, f64) = (2.2, 4.8);
+/// Storeys are between these shares of the usual height: in the field, from 2.2 to 4.8 m.
+const STOREY: (f64, f64) = (0.6875, 1.5);
 /// Someone farther than this from any floor is on the stairs.
 const ON_FLOOR_M: f64 = 0.9;
 
@@ -31,11 +31,11 @@ pub struct Floor {
 pub struct Floors(Vec<Floor>);
 
 impl Floors {
-    pub fn of(graph: &Graph) -> Self {
+    pub fn of(graph: &Graph, usual_m: f64) -> Self {
         let mut exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
         let Some(entry_m) = exits.next().map(|exit| graph.position(exit.node).z) else { return Self::default() };
-        let mut heights_m = walked_heights_m(graph);
-        if heights_m.iter().all(|height_m| (height_m - entry_m).abs() > STOREY_M.0 * 0.75) {
+        let mut heights_m = walked_heights_m(graph, usual_m);
+        if heights_m.iter().all(|height_m| (height_m - entry_m).abs() > STOREY.0 * usual_m * 0.75) {
             heights_m.push(entry_m);
         }
         heights_m.sort_by(f64::total_cmp);
@@ -43,9 +43,10 @@ impl Floors {
         let entry = (0..heights_m.len()).min_by_key(from_entry_m).unwrap_or(0);
 
         let gaps_m: Vec<f64> = heights_m.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let storey_m = gaps_m.iter().copied().filter(|&gap_m| gap_m <= STOREY_M.1).reduce(f64::min);
+        let storey_m = gaps_m.iter().copied().filter(|&gap_m| gap_m <= STOREY.1 * usual_m).reduce(f64::min);
         let floor = |(index, &height_m): (usize, &f64)| {
-            let between = gaps_m[index.min(entry)..index.max(entry)].iter().map(|&gap_m| storeys_in(gap_m, storey_m));
+            let between =
+                gaps_m[index.min(entry)..index.max(entry)].iter().map(|&gap_m| storeys_in(gap_m, storey_m, usual_m));
             let (count, is_certain) = between.fold((0, true), |(sum, all), (count, sure)| (sum + count, all && sure));
             let height_m = (height_m * 100.0).round() / 100.0;
             Floor { division: if index < entry { 1 - count } else { 1 + count }, height_m, is_certain }
@@ -60,15 +61,15 @@ impl Floors {
 }
 
 /// How many storeys a gap between two known floors spans, and whether that is sure.
-fn storeys_in(gap_m: f64, storey_m: Option<f64>) -> (i32, bool) {
-    let (fewest, most) = ((gap_m / STOREY_M.1).ceil(), (gap_m / STOREY_M.0).floor());
-    let count = gap_m / storey_m.unwrap_or(3.2);
+fn storeys_in(gap_m: f64, storey_m: Option<f64>, usual_m: f64) -> (i32, bool) {
+    let (fewest, most) = ((gap_m / (STOREY.1 * usual_m)).ceil(), (gap_m / (STOREY.0 * usual_m)).floor());
+    let count = gap_m / storey_m.unwrap_or(usual_m);
     let fits_known = storey_m.is_some() && (count - count.round()).abs() < 0.2;
     (count.round().max(fewest) as i32, fewest >= most || fits_known)
 }
 
 /// The heights with most level ground, each at least a storey from the others.
-fn walked_heights_m(graph: &Graph) -> Vec<f64> {
+fn walked_heights_m(graph: &Graph, usual_m: f64) -> Vec<f64> {
     let mut bins: BTreeMap<i64, BTreeSet<(i64, i64)>> = BTreeMap::new();
     for node in graph.nodes() {
         let mut walked = graph.edges(node).iter().filter(|edge| edge.way.is_walked()).peekable();
@@ -86,7 +87,7 @@ fn walked_heights_m(graph: &Graph) -> Vec<f64> {
         let (sum, count) =
             around(bin).fold((0, 0), |(sum, count), (bin, s)| (sum + bin * s.len() as i64, count + s.len()));
         let height_m = sum as f64 / count as f64 * BIN_M;
-        if heights_m.iter().all(|known_m| (known_m - height_m).abs() >= STOREY_M.0) {
+        if heights_m.iter().all(|known_m| (known_m - height_m).abs() >= STOREY.0 * usual_m) {
             heights_m.push(height_m);
         }
     }

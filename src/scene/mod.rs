@@ -16,6 +16,7 @@ mod retiring;
 #[cfg(test)]
 mod tests;
 mod trail_map;
+mod venue;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,6 +28,7 @@ pub use hazards::{Effect, Hazard, Hazards};
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 use serde::{Deserialize, Serialize};
 pub use trail_map::{TrailMap, Trails};
+pub use venue::{BLIND_PACE_MPS, Venue};
 
 use self::evidence::Mark;
 use self::laying::Tail;

@@ -129,7 +129,7 @@ fn floors_are_numbered_from_the_entry_and_count_those_that_were_passed() {
     for storey_m in [2.6, 3.4, 4.5] {
         let walk =
             [0.0, 1.0, 3.0].map(|n| 20.0 + n * storey_m).into_iter().fold(Walk::start(at(0, 5, 20), 4.0), storey);
-        let floors = super::Floors::of(scene_of(&[&walk.scatter(0.1, 0.1, 1).fixes]).graph());
+        let floors = super::Floors::of(scene_of(&[&walk.scatter(0.1, 0.1, 1).fixes]).graph(), 3.2);
         let division =
             |storeys: f64| floors.at(20.0 + storeys * storey_m).map(|floor| (floor.division, floor.is_certain));
         assert_eq!([0.0, 0.5, 1.0, 3.0].map(division), [Some((1, true)), None, Some((2, true)), Some((4, true))]);
@@ -139,6 +139,6 @@ fn floors_are_numbered_from_the_entry_and_count_those_that_were_passed() {
 #[test]
 fn a_floor_reached_by_an_unknown_number_of_storeys_is_marked_uncertain() {
     let walk = Walk::start(at(0, 5, 0), 4.0).to(at(20, 5, 0)).to(at(35, 5, 9)).to(at(60, 5, 9));
-    let floor = super::Floors::of(scene_of(&[&walk.fixes]).graph()).at(9.0).unwrap();
+    let floor = super::Floors::of(scene_of(&[&walk.fixes]).graph(), 3.2).at(9.0).unwrap();
     assert_eq!((floor.division, floor.is_certain), (4, false));
 }

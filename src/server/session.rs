@@ -1,6 +1,6 @@
 //! One device's connection, from its hello to its end.
 //!
-//! The secret in the hello decides whose connection it is. No message names a responder, so none can be sent
+//! The hello alone decides whose connection it is. No other message names a responder, so none can be sent
 //! or received as another.
 
 use std::convert::Infallible;
@@ -72,7 +72,9 @@ impl Session {
         let (send, mut receive) = connection.accept_bi().await?;
         let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
         let code = hello.secret.hash();
-        let name = store.holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
+        let holder = store.holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
+        let name =
+            holder.speaks_for(hello.player.as_deref()).map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
         let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?;
 
         let link = Link::new(connection.clone(), send);
@@ -84,8 +86,8 @@ impl Session {
         if is_tracker {
             member.responder.do_send(Connected { epoch, boot: hello.boot });
         }
-        if hello.roles.contains(&Role::Suit) {
-            member.suit.do_send(Worn(hello.profile));
+        if hello.roles.iter().any(|&role| role != Role::Tracker) {
+            member.suit.do_send(Worn(hello.roles.contains(&Role::Suit).then_some(hello.profile)));
         }
         Ok((Self { name, member, epoch, is_tracker, link, actors }, receive))
     }
@@ -134,6 +136,10 @@ impl Session {
                     incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;
                 }
                 Uplink::Air { litres } => incident.send(Gauged(who, litres)).await.map_err(unavailable)?,
+                Uplink::Vest { working } => {
+                    self.actors.commons.directory.set_vest(who, self.epoch, working);
+                    incident.send(Relinked(who)).await.map_err(unavailable)?;
+                }
                 Uplink::Unknown => {
                     if let Some(refusal) = refusal(&bytes) {
                         self.link.send_reliably(&refusal);

@@ -20,6 +20,7 @@ mod summary;
 mod tests;
 mod timeline;
 mod trainee;
+mod visit;
 mod world;
 
 pub use batch::simulate_seeds;
@@ -28,4 +29,5 @@ pub use live::{LiveDrill, Script};
 pub use outcome::Outcome;
 pub use scenario::{Method, Scenario, Visibility, yes_or_no};
 pub use summary::Summary;
+pub use visit::{DrillPage, Tower};
 pub use world::Sensor;

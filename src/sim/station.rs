@@ -39,7 +39,10 @@ impl Station {
         let id = ResponderId(who as u32);
         match message {
             Uplink::Fix(fix) => self.track(who, &[fix], now_s),
-            Uplink::Trail { fixes, .. } => self.track(who, &fixes, now_s),
+            Uplink::Trail { id, fixes } => {
+                self.track(who, &fixes, now_s);
+                self.outbox.push((who, Downlink::Ack { id }));
+            }
             Uplink::Request { id: request, what } => {
                 self.outbox.push((who, Downlink::answer(request, self.incident.request(id, what, now_s))));
             }
@@ -47,7 +50,7 @@ impl Station {
                 self.incident.advance(id, order, Stage::of_receipt(acknowledged), now_s)
             }
             Uplink::Air { litres } => self.incident.gauge(id, litres, now_s),
-            Uplink::Hello(_) | Uplink::Unknown => {}
+            Uplink::Hello(_) | Uplink::Vest { .. } | Uplink::Unknown => {}
         }
     }
 

@@ -14,6 +14,8 @@ const SPANS_S: [f64; 2] = [0.5, 1.0];
 const CLIMBING_MPS: (f64, f64) = (1.6, 3.3);
 /// The steepest stairs, at 45° with room for the treads.
 const STAIRS_SLOPE: f64 = 1.25;
+/// A fix can be this much older than its time says: two of a game's ticks.
+const MISTIMED_S: f64 = 0.1;
 /// Heights are averaged over this long either side, which is short against any fall.
 const STEADYING_S: f64 = 0.15;
 
@@ -37,7 +39,7 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, habits: &Habits) {
         let since = samples[before(elapsed_s + 1.5 * habits.noise.scatter_m())];
         let level_mps = since.position.distance_across(last.position) / (last.t_s - since.t_s);
         let climbing_mps = habits.top_pace_mps.clamp(CLIMBING_MPS.0, CLIMBING_MPS.1);
-        fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * elapsed_s
+        fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + MISTIMED_S)
     };
     let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return };
     // The span may take in some of the floor above and of the floor below.

@@ -15,6 +15,8 @@ const GAP_S: f64 = 3.0;
 const SAME_PLACE_M: f64 = 0.75;
 /// A straight line across a few lost fixes is believed up to this length.
 const LONGEST_CHORD_M: f64 = 2.0;
+/// As long as a game freezes to load a chunk.
+const HITCH_S: f64 = 1.0;
 /// A device that admits to a greater error than this gets no more allowance for it, or it could leap a building.
 const VAGUEST_M: f64 = 1.5;
 
@@ -97,7 +99,10 @@ impl Habits {
             // Some devices report only while they move, and then their numbering has no hole.
             return b.seq > a.seq + 1 || !self.is_same_place(a, b);
         }
-        elapsed_s > 2.5 * self.interval_s
-            && a.position.distance(b.position) > LONGEST_CHORD_M + self.scatter_span_m() / 2.0
+        let chord_m = a.position.distance(b.position);
+        // Over a moment's hitch at full speed there was no time to go round anything.
+        let was_straight = elapsed_s <= HITCH_S
+            && self.pace_mps.is_some_and(|pace| pace > 0.0 && chord_m >= 0.85 * self.top_pace_mps * elapsed_s);
+        elapsed_s > 2.5 * self.interval_s && chord_m > LONGEST_CHORD_M + self.scatter_span_m() / 2.0 && !was_straight
     }
 }

@@ -32,6 +32,10 @@ pub enum Uplink {
     Air {
         litres: f64,
     },
+    /// Whether a suit's motors can be reached.
+    Vest {
+        working: bool,
+    },
     #[serde(other)]
     Unknown,
 }
@@ -45,6 +49,8 @@ pub enum Role {
     Tracker,
     /// It plays their cues.
     Suit,
+    /// It shows their cues and route on a screen, beside any suit.
+    Display,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +63,9 @@ pub struct Hello {
     pub boot: u64,
     #[serde(default, deserialize_with = "profile")]
     pub profile: Profile,
+    /// With a gateway's secret, which of its players this connection is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
 }
 
 /// Reads a profile in which anything may be nil, and the vocabulary may be one that we do not know.

@@ -1,5 +1,6 @@
 //! Hoseline as its users meet it. Every test binary costs a link, so this is the only one.
 
+mod bridges;
 mod compare;
 mod drills;
 mod errors;

@@ -56,6 +56,10 @@ impl Running {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
+    pub fn end_input(&mut self) {
+        self.child.stdin.take();
+    }
+
     /// Waits for the exit status.
     #[track_caller]
     pub fn end(&mut self) -> Option<i32> {

@@ -30,6 +30,10 @@ impl Column {
         Self { names, quantity, required: false }
     }
 
+    pub const fn or_none(self) -> Self {
+        Self { required: false, ..self }
+    }
+
     pub(super) fn name(&self) -> &'static str {
         self.names[0]
     }

@@ -34,3 +34,10 @@ pub enum Fault {
     #[error("{column} {value} {complaint}")]
     BadCell { column: &'static str, value: String, complaint: String },
 }
+
+impl TableError {
+    /// Without the line, for a caller that counts lines itself.
+    pub fn fault(&self) -> String {
+        self.fault.to_string()
+    }
+}

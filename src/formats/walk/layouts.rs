@@ -20,18 +20,18 @@ const TUM_NAME: &str = "walker";
 /// Read as a responder, a row of sums would put an exit where nobody has been.
 const SUMMARIES: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "average", "mean"];
 
-const X: Column = Column::required(&["x", "pos_x", "position_x", "x_pos", "tx", "east", "easting"], Length);
-const Y: Column = Column::required(&["y", "pos_y", "position_y", "y_pos", "ty", "north", "northing"], Length);
-const Z: Column =
+pub const X: Column = Column::required(&["x", "pos_x", "position_x", "x_pos", "tx", "east", "easting"], Length);
+pub const Y: Column = Column::required(&["y", "pos_y", "position_y", "y_pos", "ty", "north", "northing"], Length);
+pub const Z: Column =
     Column::required(&["z", "pos_z", "position_z", "z_pos", "tz", "up", "height", "elevation", "altitude"], Length);
-const T: Column = Column::required(&["t", "timestamp", "date_time", "time", "seconds", "elapsed"], Time);
-const RESPONDER: Column = Column::required(
+pub const T: Column = Column::required(&["t", "timestamp", "date_time", "time", "seconds", "elapsed"], Time);
+pub const RESPONDER: Column = Column::required(
     &["responder", "responder_name", "responder_id", "firefighter", "callsign", "name", "person", "id"],
     Label,
 );
 // Yaw is no synonym: it usually runs anticlockwise from east.
-const HEADING: Column = Column::optional(&["heading", "azimuth", "compass"], Angle);
-const ACCURACY: Column = Column::optional(&["accuracy", "horizontal_accuracy", "h_acc", "sigma"], Length);
+pub const HEADING: Column = Column::optional(&["heading", "azimuth", "compass"], Angle);
+pub const ACCURACY: Column = Column::optional(&["accuracy", "horizontal_accuracy", "h_acc", "sigma"], Length);
 
 const CSV: &[Column] = &[RESPONDER, T, X, Y, Z, HEADING, ACCURACY];
 const MOD: &[Column] = &[Column::required(&["player"], Count), Column::required(&["sequence", "seq"], Count), X, Y, Z];
@@ -122,7 +122,7 @@ fn read_tum(table: &Table) -> Result<Walk, TableError> {
 }
 
 /// The three columns from `x` on. All empty is a tracker that had no position, which is worth counting.
-fn position(row: &Row, x: usize) -> Result<Vec3, TableError> {
+pub fn position(row: &Row, x: usize) -> Result<Vec3, TableError> {
     if (x..x + 3).all(|column| row.text(column).is_empty()) {
         return Ok([f64::NAN; 3].into());
     }

@@ -8,6 +8,7 @@
 
 mod clock;
 mod layouts;
+pub mod stream;
 #[cfg(test)]
 mod tests;
 

@@ -70,6 +70,18 @@ fn a_ladder_is_up_or_down_and_not_a_bearing() {
 }
 
 #[test]
+fn someone_who_stops_beside_a_ladder_is_led_onto_it() {
+    for (rise_m, cue) in [(4.0, Cue::Up), (-4.0, Cue::Down)] {
+        let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 5, 0), at(0, 5, rise_m), at(5, 5, rise_m)], Vocabulary::Eight);
+        wearer.obey(Vec3::ZERO);
+        let mut felt: Vec<_> = (0..7).map(|_| wearer.feel(at(0.4, 5, 0), 0.0).cue).collect();
+        felt.dedup();
+        assert_eq!(felt, [cue, Cue::Left]);
+        assert!((0..20).all(|_| wearer.feel(at(0, 5, 0), 0.0).cue == cue));
+    }
+}
+
+#[test]
 fn stairs_are_a_bearing() {
     let mut wearer = Wearer::on(&[Vec3::ZERO, at(0, 4, 4), at(0, 10, 4)], Vocabulary::Eight);
     for metres in (0..16).map(|tread| f64::from(tread) / 4.0) {

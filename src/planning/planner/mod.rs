@@ -11,7 +11,7 @@ use super::fields::{self, Fields};
 use super::trip::{Crossing, Traffic};
 use super::{Advice, Goal, Mode, Overview, Plan, Route, Situation, Update};
 use crate::geometry::Vec3;
-use crate::scene::{Change, NodeId, ResponderId, WALKED_DOUBTED_AFTER};
+use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER};
 use crate::search::{BestFirst, Field};
 
 /// Ground grows stale slowly, so the fields are rebuilt for that only this often.
@@ -102,6 +102,11 @@ pub struct Planner {
 impl Planner {
     pub fn new(mode: Mode) -> Self {
         Self { mode, ..Self::default() }
+    }
+
+    pub fn at(mut self, venue: Venue) -> Self {
+        self.traffic.passages.venue = venue;
+        self
     }
 
     pub fn overview(&self) -> Overview {

@@ -37,6 +37,26 @@ fn revoking_cuts_off_that_responder_and_nobody_else() {
 }
 
 #[test]
+fn a_gateway_speaks_only_for_its_own_players() {
+    with_server(async |rig| {
+        let (ana, gateway) = (rig.enroll("ana"), rig.store().enroll_gateway("game", None).unwrap());
+        let join = async |code: &JoinCode, player: Option<&str>| {
+            let options = Options { player: player.map(str::to_owned), ..Options::default() };
+            soon(Client::start(code.clone(), options).connected()).await
+        };
+        assert_eq!(join(&gateway, Some("ana")).await.unwrap(), "ana@game");
+        for (code, player) in
+            [(&gateway, None), (&gateway, Some("ana@other")), (&gateway, Some("")), (&ana, Some("ben"))]
+        {
+            assert!(matches!(join(code, player).await, Err(Error::Enrol(_))), "{player:?}");
+        }
+        assert_eq!(rig.status().await.responders.len(), 1);
+        rig.enroll("cy@hall");
+        assert!(rig.store().enroll("ben@GAME", None).is_err() && rig.store().enroll_gateway("Hall", None).is_err());
+    });
+}
+
+#[test]
 fn another_version_is_told_which_end_to_upgrade_unless_it_also_speaks_ours() {
     with_server(async |rig| {
         let code = rig.enroll("ana");

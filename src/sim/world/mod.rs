@@ -11,6 +11,7 @@ mod crowd;
 #[cfg(test)]
 mod crowd_tests;
 mod cued;
+mod drawing;
 mod error;
 mod flow;
 mod generate;

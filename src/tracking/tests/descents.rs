@@ -96,3 +96,10 @@ fn a_player_on_stairs_or_a_ladder_has_not_fallen() {
         assert!(clear >= 95, "{name}: {clear}%");
     }
 }
+
+#[test]
+fn a_games_ladder_is_no_drop_though_two_of_its_ticks_come_at_once() {
+    let walk = Walk::start(at(100, 100, 8), 20.0).pace(4.3).to(at(120, 100, 8)).pace(3.0).to(at(120, 100, 5));
+    let walk = walk.jump(at(120, 100, 4.55)).to(at(120, 100, 0)).pace(4.3).to(at(130, 100, 0));
+    assert_eq!(Trail::of(&mut tracked(&walk.fixes)).drops_m(), [0.0; 0]);
+}

@@ -167,3 +167,11 @@ fn a_restarted_device_carries_on_and_makes_no_entry() {
         assert_eq!((trail.starts().len(), trail.entries()), (pieces, vec![at(100, 100, 0)]));
     }
 }
+
+#[test]
+fn a_hitch_at_full_speed_is_no_gap_but_one_with_time_for_a_corner_is() {
+    for (reappears, pieces) in [(at(123.4, 100, 0), 1), (at(121.7, 101.7, 0), 2)] {
+        let walk = Walk::start(at(100, 100, 0), 20.0).pace(4.3).to(at(120, 100, 0)).reappear(reappears, 0.8);
+        assert_eq!(Trail::of(&mut tracked(&walk.to(reappears + at(9, 0, 0)).fixes)).starts().len(), pieces);
+    }
+}

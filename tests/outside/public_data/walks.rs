@@ -84,3 +84,16 @@ fn three_players_fed_live_get_the_answers_of_route_on_their_own_suits() {
         until(|| desk.responder(name), |live| live["route"]["exit"] == route["exit"]);
     }
 }
+
+#[test]
+#[ignore = "needs HOSELINE_DATA"]
+fn a_real_trajectory_piped_to_the_bridge_gets_the_route_that_its_file_does() {
+    let (desk, text) = (Desk::new(), data("slam/udel_gore.txt").lines().take(1100).collect::<Vec<_>>().join("\n"));
+    desk.write("walk", &text);
+    let (_server, length_m) = (desk.serve(""), desk.routes("walk")[0]["length_m"].as_f64().unwrap());
+    let mut bridge = desk.start(&format!("bridge stdin --join {}", desk.run("enroll ana")));
+    bridge.type_line(&text);
+    bridge.end_input();
+    assert_eq!((bridge.end(), bridge.stderr()), (Some(0), String::new()));
+    until(|| desk.responder("ana"), |ana| is_about(&ana["route"]["length_m"], length_m, 0.03 * length_m));
+}

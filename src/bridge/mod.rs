@@ -1,0 +1,46 @@
+//! Connects what people have, games and trackers, to a server. Each bridge is an ordinary client of it.
+
+pub mod minecraft_mod;
+pub mod minecraft_rcon;
+pub mod poses;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::net::TcpStream;
+
+use crate::client::{Reading, Vec3};
+use crate::geometry::Axes;
+
+/// A game that takes longer than this to answer has stopped.
+const PATIENCE: Duration = Duration::from_secs(3);
+const RETRY: Duration = Duration::from_secs(1);
+/// The game knows just where a player is.
+const EXACT_M: f64 = 0.01;
+
+async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(PATIENCE, work).await.ok().context("it does not answer")?
+}
+
+async fn connect(address: &str) -> Result<TcpStream> {
+    let stream = in_time(async { Ok(TcpStream::connect(address).await?) }).await?;
+    stream.set_nodelay(true)?;
+    Ok(stream)
+}
+
+/// A player at a point in the game's axes. Its yaw is 0 to the south.
+fn player_at(position: Vec3, yaw_deg: f64) -> Reading {
+    Reading::at(Axes::Minecraft.inward(position)).looking((yaw_deg + 180.0).rem_euclid(360.0)).within(EXACT_M)
+}
+
+/// Says how things stand with the game, but only when that changes.
+#[derive(Default)]
+struct Notices(String);
+
+impl Notices {
+    fn say(&mut self, notice: impl ToString) {
+        if std::mem::replace(&mut self.0, notice.to_string()) != self.0 {
+            eprintln!("{}", self.0);
+        }
+    }
+}

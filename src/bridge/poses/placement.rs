@@ -1,0 +1,166 @@
+//! From a tracker's own axes and origin to the incident's frame.
+
+use std::str::FromStr;
+
+use crate::client::{Reading, Vec3};
+use crate::formats::walk::stream::Sighted;
+
+/// A tracker with no heading shows which way it set off once it has gone this far.
+const BASELINE_M: f64 = 3.0;
+/// Enough for an hour's standing at the door. Past it only the first and the newest are kept.
+const MOST_HELD: usize = 100_000;
+
+/// The ways that a tracker's x, y and z point, such as `enu` or `ned`.
+#[derive(Clone, Copy, Debug)]
+pub struct Directions([Vec3; 3]);
+
+fn unit(letters: &str, letter: char) -> Option<Vec3> {
+    let (index, mut unit) = (letters.find(letter.to_ascii_lowercase())?, [0.0; 3]);
+    unit[index / 2] = if index % 2 == 0 { 1.0 } else { -1.0 };
+    Some(unit.into())
+}
+
+impl FromStr for Directions {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let units = text.chars().map(|letter| unit("ewnsud", letter)).collect::<Option<Vec<_>>>();
+        let units = units.and_then(|units| <[Vec3; 3]>::try_from(units).ok());
+        let is_square = |[x, y, z]: &[Vec3; 3]| [x.dot(*y), y.dot(*z), z.dot(*x)] == [0.0; 3];
+        units
+            .filter(is_square)
+            .map(Self)
+            .ok_or("expected one letter of e or w, one of n or s, and one of u or d, such as enu")
+    }
+}
+
+/// One of a body's axes, such as `x` or `-z`.
+pub fn body_axis(text: &str) -> Result<Vec3, &'static str> {
+    let (sign, name) = text.strip_prefix('-').map_or((1.0, text), |name| (-1.0, name));
+    let axis = name.parse().ok().filter(char::is_ascii_alphabetic).and_then(|letter| unit("x y z", letter));
+    axis.map(|axis| axis * sign).ok_or("expected x, y, z, -x, -y or -z")
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Anchor {
+    /// Where the tracker's origin is, and how far clockwise its north is turned from ours.
+    Origin(Vec3, f64),
+    /// Where the first pose is, and the way that the wearer then faces or sets off.
+    Entry(Vec3, Option<f64>),
+}
+
+pub struct Placement {
+    pub directions: Directions,
+    /// Metres in one of the tracker's units.
+    pub scale: f64,
+    /// The body's axis that points where the wearer faces, if its rotation is to give the heading.
+    pub forward: Option<Vec3>,
+    pub accuracy_m: Option<f64>,
+    pub anchor: Anchor,
+    /// Poses that cannot be placed until the wearer has shown which way they are going.
+    pub held: Vec<Sighted>,
+}
+
+impl Placement {
+    /// The readings that a pose makes known.
+    pub fn place(&mut self, pose: Sighted) -> Vec<Reading> {
+        let pose = self.upright(pose);
+        self.held.truncate(MOST_HELD);
+        self.held.push(pose);
+        if let Anchor::Entry(entry, entry_deg) = self.anchor {
+            self.held.pop_if(|pose| !pose.position.is_plausible());
+            let Some(&first) = self.held.first() else { return Vec::new() };
+            let gone = Some((pose.position - first.position).level())
+                .filter(|gone| gone.is_plausible() && gone.length() >= BASELINE_M);
+            let turn_deg = match (entry_deg, first.heading_deg.or(gone.map(Vec3::heading_deg))) {
+                (None, _) => 0.0,
+                (Some(ours), Some(theirs)) => ours - theirs,
+                (Some(_), None) => return Vec::new(),
+            };
+            self.anchor = Anchor::Origin(entry - first.position.turned(turn_deg), turn_deg);
+        }
+        let Anchor::Origin(origin, turn_deg) = self.anchor else { return Vec::new() };
+        let reading = |pose: Sighted| {
+            let reading = Reading::at(origin + pose.position.turned(turn_deg));
+            let reading = pose.t_s.map_or(reading, |t_s| reading.taken_at(t_s));
+            let reading = pose.heading_deg.map_or(reading, |deg| reading.facing((deg + turn_deg).rem_euclid(360.0)));
+            pose.accuracy_m.or(self.accuracy_m).map_or(reading, |metres| reading.within(metres))
+        };
+        std::mem::take(&mut self.held).into_iter().map(reading).collect()
+    }
+
+    /// In metres and with z up, but still about its own origin.
+    fn upright(&self, pose: Sighted) -> Sighted {
+        let ([x, y, z], scale) = (self.directions.0, self.scale);
+        let ours = |v: Vec3| x * v.x + y * v.y + z * v.z;
+        // A body that points nearly straight up or down says nothing of a heading.
+        let ahead = self.forward.zip(pose.rotation).map(|(axis, rotation)| ours(rotated(axis, rotation)));
+        let heading_deg = ahead.filter(|ahead| ahead.level().length() > 0.3).map(Vec3::heading_deg);
+        // Some trackers print zeros when they are lost. Moved to the origin's place, those would pass for a position.
+        let is_lost = pose.rotation == Some([0.0; 4]) && pose.position == Vec3::ZERO;
+        Sighted {
+            position: if is_lost { [f64::NAN; 3].into() } else { ours(pose.position) * scale },
+            heading_deg: pose.heading_deg.filter(|deg| deg.is_finite()).or(heading_deg),
+            accuracy_m: pose.accuracy_m.map(|units| units * scale),
+            ..pose
+        }
+    }
+}
+
+fn rotated(v: Vec3, [x, y, z, w]: [f64; 4]) -> Vec3 {
+    let q = Vec3::new(x, y, z);
+    let cross = |b: Vec3| Vec3::new(q.y * b.z - q.z * b.y, q.z * b.x - q.x * b.z, q.x * b.y - q.y * b.x);
+    v + cross(cross(v) + v * w) * (2.0 / (q.dot(q) + w * w))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn placement(axes: &str, anchor: Anchor) -> Placement {
+        Placement {
+            directions: axes.parse().unwrap(),
+            scale: 1.0,
+            forward: None,
+            accuracy_m: None,
+            anchor,
+            held: Vec::new(),
+        }
+    }
+
+    fn place(placement: &mut Placement, position: [f64; 3], rotation: Option<[f64; 4]>) -> Vec<(Vec3, Option<f64>)> {
+        let readings = placement.place(Sighted { position: position.into(), rotation, ..Sighted::default() });
+        let fixes = readings.into_iter().map(|reading| reading.numbered(0, 0.0));
+        fixes.map(|fix| (fix.pos.rounded(), fix.heading.map(f64::round))).collect()
+    }
+
+    #[test]
+    fn axes_scale_turn_and_origin_apply_in_that_order() {
+        let mut ned = Placement { scale: 0.01, ..placement("NED", Anchor::Origin(Vec3::new(10.0, 20.0, 0.0), 90.0)) };
+        assert_eq!(place(&mut ned, [300.0, 100.0, -200.0], None), [(Vec3::new(13.0, 19.0, 2.0), None)]);
+        assert!(["een", "en", "xyz", "nsu"].iter().all(|axes| axes.parse::<Directions>().is_err()));
+    }
+
+    #[test]
+    fn a_camera_that_starts_anywhere_is_aligned_by_its_first_pose() {
+        // Optical axes: x right, y down, z ahead. It starts turned a quarter to the right of its own z.
+        let entry = Anchor::Entry(Vec3::new(5.0, 5.0, 0.0), Some(180.0));
+        let (mut camera, half) =
+            (Placement { forward: body_axis("z").ok(), ..placement("edn", entry) }, 0.5_f64.sqrt());
+        assert_eq!(
+            place(&mut camera, [7.0, -1.5, 2.0], Some([0.0, half, 0.0, half])),
+            [(Vec3::new(5.0, 5.0, 0.0), Some(180.0))]
+        );
+        assert_eq!(
+            place(&mut camera, [11.0, -4.5, 2.0], Some([0.0, 0.0, 0.0, 1.0])),
+            [(Vec3::new(5.0, 1.0, 3.0), Some(90.0))]
+        );
+    }
+
+    #[test]
+    fn a_tracker_with_no_heading_is_aligned_by_the_way_it_sets_off() {
+        let mut tracker = placement("enu", Anchor::Entry(Vec3::new(5.0, 5.0, 0.0), Some(0.0)));
+        assert!([f64::NAN, 0.0, 2.0].iter().all(|&x| place(&mut tracker, [x, 0.0, 1.0], None).is_empty()));
+        assert_eq!(place(&mut tracker, [4.0, 0.0, 1.0], None), [5.0, 7.0, 9.0].map(|y| (Vec3::new(5.0, y, 0.0), None)));
+    }
+}

@@ -1,0 +1,127 @@
+use anyhow::Result;
+
+use super::arguments::{point, within};
+use super::interrupted;
+use super::wearer::Wearer;
+use crate::bridge::poses::{self, Anchor, Directions, Placement, body_axis};
+use crate::bridge::{minecraft_mod, minecraft_rcon};
+use crate::client::{Role, Vec3};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    bridge: Bridge,
+}
+
+#[derive(clap::Args)]
+struct Join {
+    /// The join code
+    #[arg(long = "join", value_name = "CODE", env = "HOSELINE_JOIN", hide_env_values = true)]
+    code: String,
+}
+
+#[derive(clap::Subcommand)]
+enum Bridge {
+    /// One player, through the paper's Fabric mod. Their route is drawn in the game
+    MinecraftMod {
+        #[command(flatten)]
+        join: Join,
+        /// Where the mod listens
+        #[arg(long = "mod", value_name = "ADDR", default_value = "127.0.0.1:25566")]
+        address: String,
+        #[command(flatten)]
+        wearer: Wearer,
+    },
+    /// Every player on an unmodified Java server, with cues on their action bars. It needs a gateway's join code
+    MinecraftRcon {
+        #[command(flatten)]
+        join: Join,
+        /// Where the Minecraft server's RCON listens
+        #[arg(long = "rcon", value_name = "ADDR", default_value = "127.0.0.1:25575")]
+        address: String,
+        /// Its rcon.password
+        #[arg(long, env = "HOSELINE_RCON_PASSWORD", hide_env_values = true)]
+        password: String,
+        /// Guide everyone from the start, without waiting for an order
+        #[arg(long)]
+        way_out: bool,
+    },
+    /// One tracker's poses from standard input, as JSON lines, CSV or TUM
+    Stdin {
+        #[command(flatten)]
+        join: Join,
+        #[command(flatten)]
+        frame: Frame,
+        #[command(flatten)]
+        wearer: Wearer,
+    },
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The tracker's frame", allow_negative_numbers = true)]
+struct Frame {
+    /// The ways that its x, y and z point, of e, w, n, s, u and d: ned, or edn for a camera
+    #[arg(long, default_value = "enu")]
+    axes: Directions,
+    /// Metres in one of its units
+    #[arg(long, default_value_t = 1.0, value_parser = within(1e-6, 1e3))]
+    scale: f64,
+    /// Take the heading from its quaternion: this axis of its body points where the wearer faces
+    #[arg(long, value_name = "AXIS", value_parser = body_axis, allow_hyphen_values = true)]
+    facing: Option<Vec3>,
+    /// Its error in metres, for lines that give none
+    #[arg(long, value_name = "METRES", value_parser = within(0.0, 100.0))]
+    accuracy: Option<f64>,
+    /// Where the wearer's feet are in the incident when it reads 0,0,0
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = point, allow_hyphen_values = true)]
+    origin: Vec3,
+    /// The incident's heading of its north
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = within(-360.0, 360.0))]
+    rotate: f64,
+    /// Or: where the wearer's feet are at its first pose
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, conflicts_with_all = ["origin", "rotate"])]
+    entry: Option<Vec3>,
+    /// And the way that they then face or, if it gives no heading, walk their first 3 m
+    #[arg(long, value_name = "DEGREES", value_parser = within(-360.0, 360.0), requires = "entry")]
+    entry_heading: Option<f64>,
+}
+
+impl From<Frame> for Placement {
+    fn from(Frame { axes, scale, facing, accuracy, origin, rotate, entry, entry_heading }: Frame) -> Self {
+        let anchor = entry.map_or(Anchor::Origin(origin, rotate), |entry| Anchor::Entry(entry, entry_heading));
+        Self { directions: axes, scale, forward: facing, accuracy_m: accuracy, anchor, held: Vec::new() }
+    }
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    match args.bridge {
+        Bridge::MinecraftMod { join, address, wearer } => {
+            let client =
+                wearer.join(&join.code, vec![Role::Tracker, wearer.kind.map_or(Role::Display, |_| Role::Suit)])?;
+            let mut bridge = minecraft_mod::Bridge::new(&address, &client);
+            let result = tokio::select! {
+                never = bridge.run() => match never {},
+                result = wearer.wear(&client, true) => result,
+                () = interrupted() => Ok(()),
+            };
+            bridge.close().await;
+            client.close().await;
+            result
+        }
+        Bridge::MinecraftRcon { join, address, password, way_out } => {
+            let mut bridge = minecraft_rcon::Bridge::new(join.code.parse()?, way_out);
+            tokio::select! { Err(error) = bridge.run(&address, &password) => Err(error), () = interrupted() => Ok(()) }
+        }
+        Bridge::Stdin { join, frame, wearer } => {
+            let shows = wearer.kind.map(|_| Role::Suit).or(wearer.json.then_some(Role::Display));
+            let client = wearer.join(&join.code, [Role::Tracker].into_iter().chain(shows).collect())?;
+            let result = tokio::select! {
+                result = poses::run(std::io::stdin(), frame.into(), &client) => result,
+                result = wearer.wear(&client, false), if shows.is_some() => result,
+                () = interrupted() => Ok(()),
+            };
+            client.close().await;
+            result
+        }
+    }
+}
