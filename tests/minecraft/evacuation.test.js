@@ -70,13 +70,13 @@ for (let seed = firstSeed; seed < firstSeed + setting("HOSELINE_RUNS"); seed++) 
     const addresses = ["--listen", "127.0.0.1:0", "--console", "127.0.0.1:0"];
     const server = new Command("serve", "--data-dir", station.directory, ...addresses, "--profile", "minecraft");
     const players = CAST.map(({ name }) => new Player(name, seed));
+    let keepsEvidence = true;
     try {
       await server.until("the server is listening", () => /devices=\S+/.test(server.log + server.lines));
       await drill(t, players, station, await world.port);
-    } catch (error) {
-      t.diagnostic(`traces and logs are in ${await keepEvidence(seed, station, server, players)}`);
-      throw error;
+      keepsEvidence = Boolean(process.env.HOSELINE_KEEP);
     } finally {
+      if (keepsEvidence) t.diagnostic(`traces and logs are in ${await keepEvidence(seed, station, server, players)}`);
       await Promise.all(players.map((player) => player.close()));
       await Promise.all([server.stop("SIGKILL"), world.close()]);
       await station.close();
