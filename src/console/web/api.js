@@ -47,14 +47,16 @@ export function logOut() {
  * @template T
  * @param {"GET" | "POST" | "DELETE"} method
  * @param {string} path under /api/v1
- * @param {unknown} [body]
+ * @param {unknown} [body] a Blob is sent as it is, and anything else as JSON
+ * @param {{bearer?: string | null, timeoutMs?: number}} [options]
  * @returns {Promise<T>}
  */
-export async function call(method, path, body, bearer = token) {
+export async function call(method, path, body, { bearer = token, timeoutMs = TIMEOUT_MS } = {}) {
   const headers = new Headers({ Authorization: `Bearer ${bearer}` });
-  if (body !== undefined) headers.set("Content-Type", "application/json");
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const request = { method, headers, body: JSON.stringify(body), signal };
+  const isFile = body instanceof Blob;
+  if (body !== undefined) headers.set("Content-Type", isFile ? "application/octet-stream" : "application/json");
+  const signal = AbortSignal.timeout(timeoutMs);
+  const request = { method, headers, body: isFile ? body : JSON.stringify(body), signal };
   const response = await fetch(`/api/v1/${path}`, request).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
   if (response && !response.ok) {

@@ -11,6 +11,7 @@ import { lostBanner } from "./panels/lost.js";
 import { notices } from "./panels/notices.js";
 import { ordersPanel } from "./panels/orders.js";
 import { personPanel } from "./panels/person.js";
+import { PlanCopy } from "./plan.js";
 import { Selection } from "./selection.js";
 import { exitSheet } from "./sheets/exits.js";
 import { hazardSheet } from "./sheets/hazards.js";
@@ -23,6 +24,7 @@ export class Desk {
   sound = new Sound();
   notices = notices();
   selection = new Selection(() => this.#redraw());
+  plan = new PlanCopy();
   #lost = lostBanner();
   #troubles = el("p", { class: "troubles", role: "alert", hidden: "" });
   #root = el("div", "desk");
@@ -74,7 +76,8 @@ export class Desk {
     this.picture = triage(status);
     this.#setLost(false);
     this.selection.refresh(this.picture, this.isReplay);
-    this.map.update({ ...frame, routes: { ...this.selection.route(), ...frame.routes } });
+    this.plan.refresh(status);
+    this.map.update({ ...frame, routes: { ...this.selection.route(), ...frame.routes } }, this.plan.current);
 
     const loudest = status.alarms.find((alarm) => !alarm.silenced);
     if (!this.isReplay) this.sound.keepUp(toneOf(loudest?.kind) || null);

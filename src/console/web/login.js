@@ -51,7 +51,7 @@ export function logIn() {
       if (!token) return ask("That is not a login link.");
       try {
         /** @type {Session} */
-        const session = await call("GET", "session", undefined, token);
+        const session = await call("GET", "session", undefined, { bearer: token });
         keepToken(token);
         resolve(session);
       } catch (error) {

@@ -4,7 +4,7 @@
  * @typedef {[number, number, number]} Point
  * @typedef {{name: string, role: "commander" | "observer"}} Session
  * @typedef {{division: number, height_m: number, is_certain: boolean}} Floor
- * @typedef {{name: string, position: Point, open: boolean, declared: boolean}} Exit
+ * @typedef {{name: string, position: Point, open: boolean, declared: boolean, mapped: boolean}} Exit
  * @typedef {{position: Point, per_s: number, source: string, booked: number}} Passage
  * @typedef {{min: Point, max: Point}} Box
  * @typedef {{box: Box} | {sphere: {centre: Point, radius_m: number}}} Shape
@@ -18,6 +18,15 @@
  * @typedef {Responder & {waypoints: Point[], pattern: Pattern}} ResponderDetail
  * @typedef {[number, number, number, number, number, number]} Segment
  * @typedef {{responder: string, at_s: number}} Mayday
+ */
+
+/**
+ * @typedef {object} Route
+ * @property {string | null} exit
+ * @property {string} reason
+ * @property {number} length_m
+ * @property {number} mapped_m how much of it is known only from the floor plan
+ * @property {number | null} time_to_exit_s
  */
 
 /**
@@ -38,7 +47,7 @@
  * @property {string} cue
  * @property {number | null} bearing
  * @property {number} setbacks
- * @property {{exit: string | null, reason: string, length_m: number, time_to_exit_s: number | null} | null} route
+ * @property {Route | null} route
  * @property {string | null} no_route
  * @property {{spare_s: number, measured: boolean} | null} air
  * @property {{accepted: number, rejected: number, jumps: number, gaps: number}} fixes
@@ -86,6 +95,24 @@
  */
 
 /**
+ * @typedef {{corners: [number, number][], z: [bottom: number, top: number]}} Obstacle
+ * @typedef {{kind: "stairs" | "ramp" | "ladder", points: Point[], width_m: number}} Connector
+ * @typedef {{plan: Point, trail: Point}} Pair a spot on the floor plan as it is drawn, and where it really is
+ */
+
+/**
+ * @typedef {object} Plan
+ * @property {string} name
+ * @property {number} version changes whenever the plan does
+ * @property {boolean} in_use false until it is lined up or confirmed
+ * @property {number[]} levels the heights of its floors, if it names any
+ * @property {Obstacle[]} obstacles
+ * @property {Connector[]} connectors
+ * @property {{name: string, position: Point}[]} exits
+ * @property {string[]} notes what was understood, and what was not
+ */
+
+/**
  * @typedef {object} Status
  * @property {IncidentInfo} incident
  * @property {number} elapsed_s
@@ -97,6 +124,7 @@
  * @property {Exit[]} exits
  * @property {Passage[]} passages
  * @property {number | null} alpha_deg
+ * @property {Pick<Plan, "name" | "version" | "in_use"> | null} plan
  */
 
 /**

@@ -17,6 +17,19 @@ export class Bounds {
     if (y > this.north) this.north = y;
   }
 
+  /**
+   * The least bounds that hold both.
+   * @param {Bounds} other
+   */
+  joined(other) {
+    return Object.assign(new Bounds(), {
+      west: Math.min(this.west, other.west),
+      east: Math.max(this.east, other.east),
+      south: Math.min(this.south, other.south),
+      north: Math.max(this.north, other.north),
+    });
+  }
+
   /** A copy with a margin, rounded outwards so that a fitted view does not creep with every step taken. */
   padded() {
     const padded = new Bounds();

@@ -1,37 +1,57 @@
-// Exits: a green square with a doorway if open, a crossed one if closed.
+// Exits: a green square with a doorway if open, a crossed one if closed. One known only from the floor plan is
+// hollow and dashed, and grey while the plan is not in use.
 
 import { RANK, shortened } from "./labels.js";
 import { touches } from "./levels.js";
 import { fill, outline } from "./shapes.js";
 
+/** @import { Pixel } from "./camera.js" */
 /** @import { Paint } from "./render.js" */
 
 /** @param {Paint} paint */
-export function drawExits({ ctx, scene, theme, floor, project, labels, hits }) {
-  for (const { name, position, open } of scene.exits) {
-    const level = scene.levels.of(position[2]);
+export function drawExits(paint) {
+  const { scene, theme, floor, project, labels, hits } = paint;
+  const plan = scene.plan?.source;
+  for (const { position } of plan && !plan.in_use ? plan.exits : []) {
+    const level = scene.levels.ofPlan(position[2]);
+    if (floor !== null && !touches(floor, level)) continue;
+    drawSign(paint, project(position[0], position[1], level), theme.dim, { open: true, mapped: true });
+  }
+  for (const { name, position, open, mapped } of scene.exits) {
+    const level = mapped ? scene.levels.ofPlan(position[2]) : scene.levels.of(position[2]);
     if (floor !== null && !touches(floor, level)) continue;
     const at = project(position[0], position[1], level);
-    const { x, y } = at;
     const colour = open ? theme.ok : theme.danger;
-    ctx.beginPath();
-    ctx.roundRect(x - 11, y - 11, 22, 22, 4);
-    fill(ctx, open ? colour : theme.bg);
-    outline(ctx, open ? theme.bg : colour, 2);
-    ctx.beginPath();
-    if (open) {
-      ctx.roundRect(x - 4.5, y - 6, 9, 13, [3, 3, 0, 0]);
-      outline(ctx, theme.bg, 2);
-    } else {
-      ctx.moveTo(x - 5, y - 5);
-      ctx.lineTo(x + 5, y + 5);
-      ctx.moveTo(x + 5, y - 5);
-      ctx.lineTo(x - 5, y + 5);
-      outline(ctx, colour, 2.5);
-    }
+    drawSign(paint, at, colour, { open, mapped });
     const subject = { exit: name };
+    const text = shortened(name) + (open ? (mapped ? " · plan" : "") : " · closed");
     labels.avoid(at, 11, true);
-    labels.add({ text: shortened(name) + (open ? "" : " · closed"), at, gap: 13, rank: RANK.exit, colour, subject });
+    labels.add({ text, at, gap: 13, rank: RANK.exit, colour, subject });
     hits.marks.push({ at, subject });
+  }
+}
+
+/**
+ * @param {Paint} paint
+ * @param {Pixel} at
+ * @param {string} colour
+ * @param {{open: boolean, mapped: boolean}} exit
+ */
+function drawSign({ ctx, theme }, { x, y }, colour, { open, mapped }) {
+  const [ground, ink] = open && !mapped ? [colour, theme.bg] : [theme.bg, colour];
+  ctx.beginPath();
+  ctx.roundRect(x - 11, y - 11, 22, 22, 4);
+  fill(ctx, ground);
+  outline(ctx, ink, 2, mapped ? [4, 3] : undefined);
+  ctx.beginPath();
+  if (open) {
+    ctx.roundRect(x - 4.5, y - 6, 9, 13, [3, 3, 0, 0]);
+    outline(ctx, ink, 2);
+  } else {
+    ctx.moveTo(x - 5, y - 5);
+    ctx.lineTo(x + 5, y + 5);
+    ctx.moveTo(x + 5, y - 5);
+    ctx.lineTo(x - 5, y + 5);
+    outline(ctx, ink, 2.5);
   }
 }

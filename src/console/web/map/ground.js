@@ -1,6 +1,5 @@
 // What lies under the trails: a plate for each floor, covering the ground known so far, and its grid.
 
-import { divisionShort } from "../names.js";
 import { RANK } from "./labels.js";
 import { fill, inView, outline, polygon } from "./shapes.js";
 
@@ -29,7 +28,7 @@ export function drawGround(paint) {
     } else if (scene.levels.floors.length > 0) {
       const left = corners.reduce((one, other) => (other.x < one.x ? other : one));
       const at = { x: inView(paint, { x: left.x - 26, y: left.y }, 22).x, y: left.y };
-      const text = divisionShort(scene.levels.floors[level]);
+      const text = scene.levels.floors[level].short;
       const subject = { level };
       paint.labels.add({ text, at, gap: 0, rank: RANK.floor, colour: theme.text, fill: theme.line, subject });
     }

@@ -1,13 +1,13 @@
 // Turns heights into levels: 0 on the lowest known floor, 1 on the next, and a fraction on the stairs between.
 
-/** @import { Floor } from "../types.js" */
+/** @import { Storey } from "./storeys.js" */
 
 /** The server's rule: anyone farther than this from a floor is not on it. */
 export const ON_FLOOR_M = 0.9;
 const STOREY_M = 3.2;
 
 export class Levels {
-  /** @param {Floor[]} floors lowest first; with none, every height is level 0 */
+  /** @param {Storey[]} floors lowest first; with none, every height is level 0 */
   constructor(floors) {
     this.floors = floors;
     this.heights = floors.map((floor) => floor.height_m);
@@ -27,12 +27,21 @@ export class Levels {
     return above - 1 + (z - from) / (heights[above] - ON_FLOOR_M - from);
   }
 
+  /**
+   * The level of a height on the floor plan, whose floors may lie a little above or below the walked ones.
+   * @param {number} z
+   */
+  ofPlan(z) {
+    const level = this.floors.findIndex(({ plan_m }) => Math.abs(plan_m - z) <= ON_FLOOR_M);
+    return level < 0 ? this.of(z) : level;
+  }
+
   /** @param {number} z */
   nearest(z) {
     return Math.max(0, Math.min(this.top, Math.round(this.of(z))));
   }
 
-  /** @param {Floor[]} floors */
+  /** @param {Storey[]} floors */
   hasHeightsOf(floors) {
     return floors.length === this.heights.length && floors.every((floor, i) => floor.height_m === this.heights[i]);
   }

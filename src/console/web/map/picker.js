@@ -5,8 +5,10 @@ import { fill, outline } from "./shapes.js";
 import { font } from "./theme.js";
 
 /** @import { Box, Point } from "../types.js" */
+/** @import { Pixel } from "./camera.js" */
 /** @import { Paint } from "./render.js" */
 /** @typedef {[number, number]} Place */
+/** @typedef {{at: Point, text: string}} Pin an earlier answer, shown while the next is asked for */
 
 const BOX = { below_m: 0.5, above_m: 2.2, least_m: 0.5 };
 
@@ -14,7 +16,7 @@ export class Picker {
   #prompt = element("strong", "");
   #hint = element("span", "mapview-hint");
   #changed;
-  /** @type {{corners: 1 | 2, resolve: (places: Place[] | null) => void} | null} */
+  /** @type {{corners: 1 | 2, pins: Pin[], resolve: (places: Place[] | null) => void} | null} */
   #asked = null;
   /** @type {Place | null} */
   #first = null;
@@ -43,15 +45,16 @@ export class Picker {
    * Cancels any question that is still open.
    * @param {string} prompt
    * @param {1 | 2} corners
+   * @param {Pin[]} pins
    * @returns {Promise<Place[] | null>}
    */
-  ask(prompt, corners) {
+  ask(prompt, corners, pins) {
     this.#finish(null);
     this.#prompt.textContent = prompt;
     this.#hint.textContent = `${corners === 1 ? "Tap the place" : "Drag, or tap two corners"}. Keys: arrows and Enter.`;
     this.element.hidden = false;
     return new Promise((resolve) => {
-      this.#asked = { corners, resolve };
+      this.#asked = { corners, pins, resolve };
       this.#changed();
     });
   }
@@ -82,6 +85,7 @@ export class Picker {
   /** @param {Paint} paint */
   draw({ ctx, camera, theme, project }) {
     if (!this.#asked) return;
+    for (const { at, text } of this.#asked.pins) drawPin(ctx, theme, project(at[0], at[1], 0), text);
     const aim = this.#aim ?? camera.placeAt(camera.middle);
     const { x, y } = project(...aim, 0);
     if (this.#first) {
@@ -112,6 +116,23 @@ export class Picker {
     this.element.hidden = true;
     this.#changed();
   }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} ctx
+ * @param {Paint["theme"]} theme
+ * @param {Pixel} at
+ * @param {string} text
+ */
+function drawPin(ctx, theme, { x, y }, text) {
+  ctx.beginPath();
+  ctx.arc(x, y, 5, 0, 2 * Math.PI);
+  outline(ctx, theme.bg, 4);
+  fill(ctx, theme.accent);
+  ctx.font = font(theme, 14);
+  ctx.textAlign = "center";
+  ctx.strokeText(text, x, y - 16);
+  ctx.fillText(text, x, y - 16);
 }
 
 /**

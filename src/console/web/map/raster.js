@@ -1,4 +1,4 @@
-// Draws smooth lines straight into pixels. Without a GPU, a canvas strokes short lines far too slowly for trails.
+// Draws smooth shapes straight into pixels. Without a GPU, a canvas is far too slow for thousands of small ones.
 
 export class Raster {
   /**
@@ -50,6 +50,34 @@ export class Raster {
       for (let row = from + 1; row < to; row++, at += vStride) pixels[at] = 0xff000000 | colour;
       const far = ((((high - to) * 255) << 24) | colour) >>> 0;
       if (far > pixels[at]) pixels[at] = far;
+    }
+  }
+
+  /**
+   * Fills a convex shape of four corners. One that is thinner than a pixel still shows, as a line.
+   * @param {Float64Array} xs
+   * @param {Float64Array} ys
+   * @param {number} colour 0xBBGGRR
+   */
+  quad(xs, ys, colour) {
+    const { pixels, width, height } = this;
+    const top = Math.min(ys[0], ys[1], ys[2], ys[3]);
+    const bottom = Math.max(ys[0], ys[1], ys[2], ys[3]);
+    if (bottom < 0 || top >= height) return;
+    if (Math.max(xs[0], xs[1], xs[2], xs[3]) < 0 || Math.min(xs[0], xs[1], xs[2], xs[3]) >= width) return;
+    for (let i = 0; i < 4; i++) this.line(xs[i], ys[i], xs[(i + 1) & 3], ys[(i + 1) & 3], 0.5, colour);
+    for (let row = Math.max(0, Math.round(top)); row < height && row + 0.5 < bottom; row++) {
+      const y = row + 0.5;
+      let left = width;
+      let right = 0;
+      for (let i = 0, j = 3; i < 4; j = i++) {
+        if (ys[i] <= y === ys[j] <= y) continue;
+        const x = xs[i] + ((xs[j] - xs[i]) * (y - ys[i])) / (ys[j] - ys[i]);
+        if (x < left) left = x;
+        if (x > right) right = x;
+      }
+      const end = row * width + Math.round(Math.min(width, right));
+      for (let at = row * width + Math.round(Math.max(0, left)); at < end; at++) pixels[at] = 0xff000000 | colour;
     }
   }
 }

@@ -1,6 +1,7 @@
 // Paints the layers from the ground up, and remembers what can be tapped where. A layer is a function of a Paint.
 
 import { drawScale, labelSides } from "./bearings.js";
+import { drawConnectors } from "./connectors.js";
 import { drawExits } from "./exits.js";
 import { drawGround } from "./ground.js";
 import { drawHazards } from "./hazards.js";
@@ -9,6 +10,7 @@ import { drawPeople } from "./people.js";
 import { drawRoutes } from "./routes.js";
 import { contextOf, themeOf } from "./theme.js";
 import { TrailLayer } from "./trail-layer.js";
+import { WallLayer } from "./wall-layer.js";
 
 /** @import { Camera, Pixel } from "./camera.js" */
 /** @import { Rect } from "./labels.js" */
@@ -47,13 +49,14 @@ import { TrailLayer } from "./trail-layer.js";
 
 /** A tap this near a marker is on it. */
 const REACH = 22;
-/** With this many trail segments, a moving view is drawn at one pixel to the CSS pixel and sharpened at rest. */
+/** With a floor plan or this many segments, a moving view is drawn one pixel to the CSS pixel and sharpened at rest. */
 const HEAVY_SEGMENTS = 20_000;
 const REST_MS = 120;
 
 export class Renderer {
   #ctx;
   #camera;
+  #walls = new WallLayer();
   #trails = new TrailLayer();
   #view = "";
   #movedAt = -Infinity;
@@ -84,7 +87,8 @@ export class Renderer {
    */
   draw(shown, overlay) {
     const [ctx, camera] = [this.#ctx, this.#camera];
-    const rough = this.#isMoving() && shown.scene.trails.count > HEAVY_SEGMENTS && devicePixelRatio > 1;
+    const isHeavy = shown.scene.plan !== null || shown.scene.trails.count > HEAVY_SEGMENTS;
+    const rough = this.#isMoving() && isHeavy && devicePixelRatio > 1;
     const ratio = rough ? 1 : devicePixelRatio;
     const [width, height] = [Math.round(camera.width * ratio), Math.round(camera.height * ratio)];
     if (camera.width < 2 || camera.height < 2) return true;
@@ -100,6 +104,8 @@ export class Renderer {
     ctx.fillStyle = theme.bg;
     ctx.fillRect(0, 0, camera.width + 1, camera.height + 1);
     drawGround(paint);
+    this.#walls.draw(paint);
+    drawConnectors(paint);
     const complete = this.#trails.draw(paint, shown.scene.trails);
     drawHazards(paint);
     drawRoutes(paint);

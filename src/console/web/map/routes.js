@@ -1,4 +1,4 @@
-// The way that each guided person has yet to go.
+// The way that each guided person has yet to go. One that rests in part on the floor plan is drawn in long dashes.
 
 import { touches } from "./levels.js";
 import { arrowhead, fill, outline } from "./shapes.js";
@@ -9,6 +9,7 @@ import { arrowhead, fill, outline } from "./shapes.js";
 /** Past this many, routes are hairlines, which are clearer in a crowd and much cheaper to draw. */
 const MOST_BOLD = 16;
 const ARROW_EVERY = 56;
+const UNWALKED_DASH = [14, 7];
 
 /** @param {Paint} paint */
 export function drawRoutes(paint) {
@@ -20,7 +21,8 @@ export function drawRoutes(paint) {
     const legs = person.route.filter((leg) => !leg.repeated && isShown(paint, leg));
     if (legs.length === 0) continue;
     trace(paint, legs);
-    outline(ctx, `${person.responder.state === "rescuing" ? theme.accent : theme.route}${chosen ? "88" : "dd"}`, width);
+    const colour = person.responder.state === "rescuing" ? theme.accent : theme.route;
+    outline(ctx, colour + (chosen ? "88" : "dd"), width, person.unwalked ? UNWALKED_DASH : undefined);
   }
   if (!chosen) return;
 
@@ -31,7 +33,7 @@ export function drawRoutes(paint) {
   const legs = chosen.route.filter((leg) => isShown(paint, leg));
   trace(paint, legs);
   outline(ctx, theme.bg, 9);
-  outline(ctx, colour, 4.5);
+  outline(ctx, colour, 4.5, chosen.unwalked ? UNWALKED_DASH : undefined);
   let next = ARROW_EVERY / 2;
   for (const leg of legs) {
     const [from, to] = [paint.project(...leg.from), paint.project(...leg.to)];

@@ -2,9 +2,11 @@
 
 import { Bounds } from "./bounds.js";
 import { Levels } from "./levels.js";
+import { PackedPlan } from "./plan.js";
+import { storeysOf } from "./storeys.js";
 import { Trails } from "./trails.js";
 
-/** @import { AlarmKind, Exit, Frame, Hazard, Point, Responder } from "../types.js" */
+/** @import { AlarmKind, Exit, Frame, Hazard, Plan, Point, Responder, Status } from "../types.js" */
 
 /**
  * @typedef {object} Person
@@ -13,6 +15,7 @@ import { Trails } from "./trails.js";
  * @property {number} level
  * @property {AlarmKind | null} alarm their worst
  * @property {boolean} old their position is too old to pass for live
+ * @property {boolean} unwalked some of their route is known only from the floor plan
  * @property {Leg[]} route from where they are; empty if they are not being guided
  */
 
@@ -20,7 +23,7 @@ import { Trails } from "./trails.js";
  * @typedef {object} Leg
  * @property {Point} from x, y and level
  * @property {Point} to x, y and level
- * @property {boolean} repeated someone earlier, in the same state, has this leg too
+ * @property {boolean} repeated someone earlier, whose route is drawn alike, has this leg too
  */
 
 const OLD_S = 5;
@@ -37,10 +40,21 @@ export class Scene {
   hazards = [];
   /** @type {number | null} */
   statedAlphaDeg = null;
+  /** @type {PackedPlan | null} */
+  plan = null;
+  /** The height of the way in. */
+  entryHeight = 0;
+  /** The bounds without a floor plan that is not in use, which may lie anywhere. */
+  #building = this.bounds;
 
-  /** @param {Frame} frame */
-  update({ status, routes, trails }) {
-    this.levels = new Levels(status.floors);
+  /**
+   * @param {Frame} frame
+   * @param {Plan | null} plan
+   */
+  update({ status, routes, trails }, plan) {
+    if (plan !== this.plan?.source) this.plan = plan && new PackedPlan(plan);
+    this.entryHeight = entryHeightOf(status);
+    this.levels = new Levels(storeysOf(status.floors, this.plan?.heights(status.floors) ?? [], this.entryHeight));
     this.trails.update(trails, this.levels);
     this.exits = status.exits;
     this.hazards = status.hazards;
@@ -58,26 +72,29 @@ export class Scene {
         if (!at) return [];
         const alarm = responder.mayday ? "mayday" : (status.alarms[worst.get(name) ?? -1]?.kind ?? null);
         const old = (responder.position_age_s ?? 0) >= OLD_S;
-        const route = Object.hasOwn(routes, name) ? this.#legsOf([at, ...routes[name]], responder.state, seen) : [];
-        return [{ responder, at, level: this.levels.of(at[2]), alarm, old, route }];
+        const unwalked = (responder.route?.mapped_m ?? 0) > 0;
+        const style = `${responder.state} ${unwalked}`;
+        const route = Object.hasOwn(routes, name) ? this.#legsOf([at, ...routes[name]], style, seen) : [];
+        return [{ responder, at, level: this.levels.of(at[2]), alarm, old, unwalked, route }];
       });
 
     const bounds = Object.assign(new Bounds(), this.trails.bounds);
     for (const { position } of this.exits) bounds.add(position[0], position[1]);
     for (const { at } of this.people) bounds.add(at[0], at[1]);
-    this.bounds = bounds.padded();
+    this.bounds = (this.plan ? bounds.joined(this.plan.bounds) : bounds).padded();
+    this.#building = plan?.in_use ? this.bounds : bounds.padded();
   }
 
   /**
    * @param {Point[]} points
-   * @param {string} state
+   * @param {string} style
    * @param {Set<string>} seen
    * @returns {Leg[]}
    */
-  #legsOf(points, state, seen) {
+  #legsOf(points, style, seen) {
     const stops = points.map(([x, y, z]) => /** @type {Point} */ ([x, y, this.levels.of(z)]));
     return stops.slice(1).map((to, i) => {
-      const key = `${state} ${stops[i]} ${to}`;
+      const key = `${style} ${stops[i]} ${to}`;
       const repeated = seen.has(key);
       seen.add(key);
       return { from: stops[i], to, repeated };
@@ -89,20 +106,29 @@ export class Scene {
     return this.people.find((person) => person.responder.name === name);
   }
 
-  /** The height of the way in. */
-  get entryHeight() {
-    const floor = this.levels.floors.find(({ division }) => division === 1);
-    return floor?.height_m ?? this.exits[0]?.position[2] ?? this.people[0]?.at[2] ?? 0;
-  }
-
   /** The compass bearing of side Alpha: as stated, or else the side that the first exit is on, or else south. */
   get alphaDeg() {
     if (this.statedAlphaDeg !== null) return this.statedAlphaDeg;
     if (this.exits.length === 0) return 180;
-    const { centre, width, depth } = this.bounds;
-    const [x, y] = this.exits[0].position;
+    const { centre, width, depth } = this.#building;
+    const [x, y] = firstExit(this.exits).position;
     const [east, north] = [(x - centre[0]) / width, (y - centre[1]) / depth];
     if (Math.abs(east) > Math.abs(north)) return east > 0 ? 90 : 270;
     return north > 0 ? 0 : 180;
   }
+}
+
+/**
+ * The first exit that somebody has used or declared, or failing that the floor plan's first.
+ * @param {Exit[]} exits
+ */
+function firstExit(exits) {
+  return exits.find(({ mapped }) => !mapped) ?? exits[0];
+}
+
+/** @param {Status} status */
+function entryHeightOf({ floors, exits, responders }) {
+  const floor = floors.find(({ division }) => division === 1);
+  const point = firstExit(exits)?.position ?? responders.find(({ position }) => position)?.position;
+  return floor?.height_m ?? point?.[2] ?? 0;
 }

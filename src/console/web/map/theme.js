@@ -15,6 +15,7 @@ const NAMES = /** @type {const} */ ([
   "route",
   "trail",
   "stairs",
+  "wall",
 ]);
 
 /** @typedef {Record<(typeof NAMES)[number] | "family", string>} Theme each colour as #rrggbb, and the font family */

@@ -1,6 +1,5 @@
 // The buttons above the map: one for each floor, highest last, then those that move the view.
 
-import { divisionName, divisionShort } from "../names.js";
 import { button, element } from "./elements.js";
 
 /** @import { Scene } from "./scene.js" */
@@ -68,13 +67,14 @@ export class Toolbar {
     tallies.forEach(({ floor, on, near, alarms, mayday }, level) => {
       const tab = /** @type {HTMLElement} */ (this.#floors.children[level] ?? this.#addFloor(level));
       const [name, count, mark] = tab.children;
-      name.textContent = divisionShort(floor);
-      count.textContent = near > 0 ? `${on} +${near}↕` : String(on);
+      name.textContent = floor.short;
+      count.textContent = near > 0 ? `${on} +${near}↕` : floor.isWalked || on > 0 ? String(on) : "plan";
+      tab.classList.toggle("mapview-unwalked", !floor.isWalked);
       mark.textContent = mayday ? "M" : alarms > 0 ? "!" : "";
       tab.dataset.alarm = mayday ? "mayday" : alarms > 0 ? "alarm" : "";
       tab.ariaPressed = String(level === state.floor);
       const notes = [near > 0 && `${near} between floors`, mayday && "mayday", alarms > 0 && `${alarms} in alarm`];
-      tab.title = [divisionName(floor), `${on} inside`, ...notes.filter(Boolean)].join(", ");
+      tab.title = [floor.name, `${on} inside`, ...notes.filter(Boolean)].join(", ");
       tab.ariaLabel = tab.title;
     });
   }

@@ -1,8 +1,8 @@
 // A cached picture of the trails. New segments are added to it; a new view redraws it in slices of time.
 
+import { Film } from "./film.js";
 import { touches } from "./levels.js";
-import { Raster } from "./raster.js";
-import { contextOf, packed } from "./theme.js";
+import { packed } from "./theme.js";
 
 /** @import { Trails } from "./trails.js" */
 /** @import { Paint } from "./render.js" */
@@ -10,12 +10,9 @@ import { contextOf, packed } from "./theme.js";
 /** A redraw takes every eighth segment at a time, so an unfinished one shows every trail, dotted. */
 const OFFSETS = [0, 4, 2, 6, 1, 5, 3, 7];
 const SLICE_MS = 6;
-const MOST_PIXELS = 2_500_000;
 
 export class TrailLayer {
-  #ctx = contextOf(document.createElement("canvas"));
-  #raster = new Raster(1, 1);
-  #view = "";
+  #film = new Film();
   #pass = 0;
   /** The segments that the passes cover, and those added since. */
   #drawn = 0;
@@ -26,46 +23,33 @@ export class TrailLayer {
    * @returns {boolean} whether the picture is complete
    */
   draw(paint, trails) {
-    const { camera, ctx } = paint;
-    const ratio = Math.min(paint.ratio, Math.sqrt(MOST_PIXELS / (camera.width * camera.height)));
-    const [width, height] = [Math.round(camera.width * ratio), Math.round(camera.height * ratio)];
-    if (width !== this.#raster.width || height !== this.#raster.height) {
-      this.#raster = new Raster(width, height);
-      Object.assign(this.#ctx.canvas, { width, height });
-    }
-    const view = [...Object.values(camera.matrix), width, height, paint.floor, trails.edition].join();
-    if (view !== this.#view) {
-      this.#view = view;
-      this.#raster.pixels.fill(0);
+    if (this.#film.wind(paint, trails.edition)) {
       this.#pass = 0;
       this.#drawn = trails.count;
     }
     if (this.#pass < OFFSETS.length || this.#drawn < trails.count) {
       const until = performance.now() + SLICE_MS;
-      this.#stroke(paint, trails, ratio, this.#drawn, 1);
+      this.#stroke(paint, trails, this.#drawn, 1);
       this.#drawn = trails.count;
       while (this.#pass < OFFSETS.length) {
-        this.#stroke(paint, trails, ratio, OFFSETS[this.#pass++], OFFSETS.length);
+        this.#stroke(paint, trails, OFFSETS[this.#pass++], OFFSETS.length);
         if (performance.now() > until) break;
       }
-      this.#ctx.putImageData(this.#raster.image, 0, 0);
+      this.#film.develop();
     }
     // Well-trodden ground fades back, so that it never competes with the people on it.
-    ctx.globalAlpha = Math.max(0.5, 1 - trails.count / 60_000);
-    ctx.drawImage(this.#ctx.canvas, 0, 0, camera.width, camera.height);
-    ctx.globalAlpha = 1;
+    this.#film.show(paint, Math.max(0.5, 1 - trails.count / 60_000));
     return this.#pass === OFFSETS.length;
   }
 
   /**
    * @param {Paint} paint
    * @param {Trails} trails
-   * @param {number} ratio
    * @param {number} first
    * @param {number} step
    */
-  #stroke({ camera, floor, theme }, { points, ends, count }, ratio, first, step) {
-    const raster = this.#raster;
+  #stroke({ camera, floor, theme }, { points, ends, count }, first, step) {
+    const { raster, ratio } = this.#film;
     const { width, height } = raster;
     const { a, b, c, d, e, f, rise } = camera.matrix;
     const half = Math.max(0.5, Math.min(1, camera.scale * (camera.stacked ? 0.06 : 0.1)) * ratio);

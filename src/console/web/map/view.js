@@ -9,8 +9,9 @@ import { Scene } from "./scene.js";
 import { Toolbar } from "./toolbar.js";
 import { Viewpoint } from "./viewpoint.js";
 
-/** @import { Box, Frame, Point } from "../types.js" */
+/** @import { Box, Frame, Plan, Point } from "../types.js" */
 /** @import { Pixel } from "./camera.js" */
+/** @import { Pin } from "./picker.js" */
 
 /**
  * @typedef {object} Listeners called for the commander's taps, never for a call of a method
@@ -24,6 +25,7 @@ export class MapView {
   #viewpoint = new Viewpoint(this.#scene);
   #canvas = element("canvas", "mapview-canvas");
   #notice = element("div", "mapview-notice", "Waiting for the first position");
+  #caveat = Object.assign(element("div", "mapview-caveat"), { role: "status" });
   #renderer = new Renderer(this.#canvas, this.#viewpoint.camera);
   #picker = new Picker(() => this.#changed());
   #toolbar;
@@ -53,10 +55,7 @@ export class MapView {
       showFloor: shown((/** @type {number} */ level) => viewpoint.showFloor(level)),
       toggleStack: shown(() => viewpoint.stack(!viewpoint.camera.stacked && !this.#picker.corners)),
       zoom: shown((/** @type {number} */ factor) => viewpoint.zoom(factor)),
-      fit: shown(() => {
-        viewpoint.fit();
-        viewpoint.settle();
-      }),
+      fit: () => this.fit(),
       toggleFollow: () => this.follow(viewpoint.following === null ? this.#selected : null),
     };
     this.#toolbar = new Toolbar(actions);
@@ -75,7 +74,7 @@ export class MapView {
     );
     document.head.append(sheet);
     const stage = element("div", "mapview-stage", this.#canvas, this.#notice, this.#picker.element);
-    host.append(element("div", "mapview", this.#toolbar.element, stage));
+    host.append(element("div", "mapview", this.#toolbar.element, this.#caveat, stage));
     new ResizeObserver(([{ contentRect }]) => {
       Object.assign(viewpoint.camera, { width: contentRect.width, height: contentRect.height });
       this.#changed();
@@ -83,11 +82,23 @@ export class MapView {
     this.#watchPixelRatio();
   }
 
-  /** @param {Frame} frame */
-  update(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {Plan | null} plan the floor plan, if it has been fetched
+   */
+  update(frame, plan) {
     if (this.#incident !== null && frame.status.incident.number !== this.#incident) this.#viewpoint.reset();
     this.#incident = frame.status.incident.number;
-    this.#scene.update(frame);
+    this.#scene.update(frame, plan);
+    const caveat = caveatOf(frame.status.plan, plan);
+    if (caveat !== this.#caveat.textContent) this.#caveat.textContent = caveat;
+    this.#changed();
+  }
+
+  /** Shows the whole scene, and goes on doing so as it grows. */
+  fit() {
+    this.#viewpoint.fit();
+    this.#viewpoint.settle();
     this.#changed();
   }
 
@@ -122,11 +133,23 @@ export class MapView {
 
   /**
    * @param {string} prompt
+   * @param {Pin[]} [pins]
    * @returns {Promise<Point | null>} a point on the floor shown; null if cancelled
    */
-  async pickPoint(prompt) {
-    const places = await this.#pick(prompt, 1);
+  async pickPoint(prompt, pins) {
+    const places = await this.#pick(prompt, 1, pins);
     return places && pointAt(places[0], this.#viewpoint.height);
+  }
+
+  /**
+   * @param {string} prompt
+   * @param {Pin[]} pins
+   * @returns {Promise<Point | null>} a point at the floor plan's own height for the floor shown; null if cancelled
+   */
+  async pickOnPlan(prompt, pins) {
+    const places = await this.#pick(prompt, 1, pins);
+    const { level, height } = this.#viewpoint;
+    return places && pointAt(places[0], this.#scene.levels.floors[level]?.plan_m ?? height);
   }
 
   /**
@@ -157,13 +180,14 @@ export class MapView {
   /**
    * @param {string} prompt
    * @param {1 | 2} corners
+   * @param {Pin[]} pins
    */
-  #pick(prompt, corners) {
+  #pick(prompt, corners, pins = []) {
     this.#viewpoint.stack(false);
     this.#viewpoint.following = null;
     this.#viewpoint.settle();
     this.#canvas.focus({ preventScroll: true });
-    return this.#picker.ask(prompt, corners);
+    return this.#picker.ask(prompt, corners, pins);
   }
 
   #watchPointers() {
@@ -233,10 +257,21 @@ export class MapView {
     const [scene, selected, stale, picking] = [this.#scene, this.#selected, this.#stale, this.#picker.corners > 0];
     const { floor, following } = this.#viewpoint;
     this.#toolbar.update(scene, { floor, following: following !== null, canFollow: selected !== null, picking });
-    const empty = scene.people.length === 0 && scene.trails.count === 0;
+    const empty = scene.people.length === 0 && scene.trails.count === 0 && !scene.plan;
     const notice = stale ? "Not live: last known positions" : empty ? "Waiting for the first position" : "";
     if (notice !== this.#notice.textContent) this.#notice.textContent = notice;
     this.#notice.classList.toggle("mapview-stale", stale);
     if (!this.#renderer.draw({ scene, floor, selected, stale }, (paint) => this.#picker.draw(paint))) this.#changed();
   }
+}
+
+/**
+ * What must be said when the walls that are drawn are not the walls that routes know.
+ * @param {Frame["status"]["plan"]} loaded
+ * @param {Plan | null} drawn
+ */
+function caveatOf(loaded, drawn) {
+  if (!loaded) return "";
+  if (!drawn) return "Fetching the floor plan…";
+  return drawn.in_use ? "" : "▲ Floor plan not in use: routes ignore it until it is lined up or confirmed";
 }

@@ -22,7 +22,9 @@ function wayOut({ route, no_route, state }) {
   if (state === "outside") return "–";
   if (!route) return `None: ${no_route ?? "not yet planned"}`;
   const time = route.time_to_exit_s === null ? "no way out known" : `out in ${clock(route.time_to_exit_s)}`;
-  return [route.exit, `${Math.round(route.length_m)} m`, time].filter(Boolean).join(" · ");
+  const unwalked =
+    route.mapped_m > 0 && `${Math.max(1, Math.round(route.mapped_m))} m on the plan only, not yet walked`;
+  return [route.exit, `${Math.round(route.length_m)} m`, time, unwalked].filter(Boolean).join(" · ");
 }
 
 /**

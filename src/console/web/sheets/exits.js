@@ -8,8 +8,9 @@ const COMPASS = ["North", "North-east", "East", "South-east", "South", "South-we
 
 /** @param {Desk} desk */
 export function exitsSheet(desk) {
-  const options = desk.picture.status.exits.map(({ name, open, declared }) => {
-    const note = (open ? "Open" : "✕ Closed") + (declared ? "" : " · where someone came in");
+  const options = desk.picture.status.exits.map(({ name, open, declared, mapped }) => {
+    const origin = mapped ? " · on the plan only, not yet walked" : declared ? "" : " · where someone came in";
+    const note = (open ? "Open" : "✕ Closed") + origin;
     return option(name, note, () => exitSheet(desk, name));
   });
   openSheet(
@@ -32,6 +33,7 @@ export function exitSheet(desk, name) {
   const to = nameInput(name);
   openSheet(
     name,
+    exit.mapped && el("p", "hint", "Known only from the floor plan. Nobody has been through it, and it may be shut."),
     exit.open
       ? option("Close this exit", effect, () => desk.order({ kind: "close_exit", name }), "grave")
       : option(
@@ -50,7 +52,7 @@ async function addExit(desk) {
   const at = await desk.map.pickPoint("Tap the new exit");
   if (!at) return;
   const name = nameInput();
-  const isFirst = !desk.picture.status.exits.some(({ declared }) => declared);
+  const isFirst = !desk.picture.status.exits.some(({ declared, mapped }) => declared && !mapped);
   const warning = "▲ Once an exit is added, the places where people came in no longer count. Add those too.";
   openSheet(
     "Add an exit",

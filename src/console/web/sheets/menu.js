@@ -6,6 +6,7 @@ import { el } from "../dom.js";
 import { crewsSheet } from "./crews.js";
 import { devicesSheet } from "./devices.js";
 import { exitsSheet, streetSheet } from "./exits.js";
+import { planSheet } from "./plan.js";
 import { rescueToPoint } from "./rescue.js";
 import { closeSheet, openSheet, option, showProblem } from "./sheet.js";
 
@@ -17,6 +18,7 @@ export function menuSheet(desk) {
     option("Crews", "Form or change", () => crewsSheet(desk)),
     option("Devices", "Enrol or revoke", devicesSheet),
     option("Side Alpha", "Say where the street is", () => streetSheet(desk)),
+    option("Floor plan", "Load, line up or remove", () => planSheet(desk)),
     option("Close incident", "And start the next", () => closingSheet(desk)),
   ];
   const { name, role } = desk.session;
