@@ -2,6 +2,7 @@
 //!
 //! This carries no promise of compatibility: any release may change or remove any of it.
 
+pub use crate::floorplan::{Agent, Floorplan, Obstacle, Rect, Router};
 pub use crate::formats::walk::read as read_walk;
 pub use crate::geometry::{Shape, Vec3};
 pub use crate::incident::Event;

@@ -9,6 +9,8 @@ mod octree;
 pub mod search;
 
 #[allow(missing_docs, reason = "public only through `internals`")]
+mod floorplan;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod guidance;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod incident;

@@ -7,14 +7,16 @@ use actix::{
     Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, ResponseActFuture,
     WrapFuture,
 };
+use tokio::sync::watch;
 
 use super::planner::{Introduce, Measure, PlannerActor};
-use super::responder::ResponderActor;
+use super::responder::{ResponderActor, Walled};
 use super::scene::{Edited, SceneActor};
 use super::suit::{Directed, SuitActor, Warned};
 use super::{Commons, message};
+use crate::floorplan::{Floorplan, Walls};
 use crate::guidance::{Guide, Report};
-use crate::incident::{Incident, IncidentInfo, Nearest, Order, OrderKind, Refusal, Request, Stage, Target};
+use crate::incident::{Incident, IncidentInfo, Nearest, Order, OrderKind, Redrawing, Refusal, Request, Stage, Target};
 use crate::journal::{Entry, Track};
 use crate::planning::Overview;
 use crate::scene::ResponderId;
@@ -48,6 +50,9 @@ pub struct IncidentActor {
     incident: Incident,
     members: Vec<(Member, Recorded)>,
     troubles: Vec<String>,
+    /// Of the plan that is in use.
+    walls: Walls,
+    charting: watch::Sender<Option<Arc<Floorplan>>>,
     scene: Addr<SceneActor>,
     planner: Addr<PlannerActor>,
     commons: Arc<Commons>,
@@ -61,11 +66,15 @@ impl IncidentActor {
         planner: Addr<PlannerActor>,
         commons: Arc<Commons>,
     ) -> Self {
-        Self { incident, members: Vec::new(), troubles, scene, planner, commons }
+        let (walls, charting) = (Walls::default(), super::charting::start(scene.clone()));
+        let mut this = Self { incident, members: Vec::new(), troubles, walls, charting, scene, planner, commons };
+        this.publish_plan();
+        this
     }
 
     /// Starts the actors of the next person on the roster.
-    pub fn enlist(&mut self, track: Track, this: Addr<Self>) {
+    pub fn enlist(&mut self, mut track: Track, this: Addr<Self>) {
+        track.tracker.set_walls(self.walls.clone());
         let (id, mut guide) =
             (ResponderId(self.members.len() as u32), Guide::expecting(self.commons.setup.venue.pace_mps));
         guide.set_hazards(self.incident.hazards());
@@ -82,8 +91,20 @@ impl IncidentActor {
         self.commons.clock.now_s()
     }
 
+    fn publish_plan(&mut self) {
+        let plan = self.incident.plan_in_use();
+        if plan.as_ref().map(Arc::as_ptr) != self.charting.borrow().as_ref().map(Arc::as_ptr) {
+            self.walls = plan.as_deref().map(Walls::of).unwrap_or_default();
+            self.members.iter().for_each(|(member, _)| member.responder.do_send(Walled(self.walls.clone())));
+            self.charting.send_replace(plan);
+        }
+    }
+
     fn pass_on(&mut self) {
         let news = self.incident.take_news();
+        if news.is_redrawn {
+            self.publish_plan();
+        }
         for (at_s, event) in news.events {
             self.commons.journal.record(at_s, Entry::Event(Box::new(event)));
         }
@@ -169,6 +190,20 @@ impl Handler<Command> for IncidentActor {
         tracing::info!(id = order.id, by, order = ?order.order, "order given");
         self.pass_on();
         Ok(order)
+    }
+}
+
+/// A change to the floor plan, and who makes it.
+pub struct Redraw(pub Redrawing, pub String);
+message!(Redraw => Result<(), Refusal>);
+
+impl Handler<Redraw> for IncidentActor {
+    type Result = Result<(), Refusal>;
+
+    fn handle(&mut self, Redraw(change, by): Redraw, _: &mut Context<Self>) -> Self::Result {
+        self.incident.redraw(change, &by, self.now_s())?;
+        self.pass_on();
+        Ok(())
     }
 }
 

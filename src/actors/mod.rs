@@ -6,6 +6,7 @@
 //!    suit  ←   suit ──────┴────────┘        incident ⇄ suit, console
 //! ```
 
+mod charting;
 mod directory;
 pub mod incident;
 pub mod planner;

@@ -7,6 +7,7 @@ use actix::{Actor, Addr, Context, Handler};
 use super::scene::{SceneActor, Trail};
 use super::suit::{SuitActor, Tracked};
 use super::{Commons, message};
+use crate::floorplan::Walls;
 use crate::journal::{Entry, Track};
 use crate::scene::ResponderId;
 use crate::tracking::{Fix, Tracker};
@@ -105,5 +106,16 @@ impl Handler<Fixes> for ResponderActor {
         // A full mailbox means that the suit actor is behind, and then a later pose serves it better.
         let _ = self.suit.try_send(Tracked(poses, self.tracker.counts()));
         self.pass_on();
+    }
+}
+
+pub struct Walled(pub Walls);
+message!(Walled => ());
+
+impl Handler<Walled> for ResponderActor {
+    type Result = ();
+
+    fn handle(&mut self, Walled(walls): Walled, _: &mut Context<Self>) {
+        self.tracker.set_walls(walls);
     }
 }

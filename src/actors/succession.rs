@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -9,8 +10,9 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::incident::Close;
 use super::{Actors, Commons};
 use crate::clock::{Clock, calendar};
+use crate::floorplan::Floorplan;
 use crate::geometry::Vec3;
-use crate::incident::{Incident, OrderKind};
+use crate::incident::{Incident, OrderKind, Redrawing};
 use crate::journal::{self, Cover, Journal, Recording, Restored};
 use crate::planning::Mode;
 use crate::scene::Venue;
@@ -20,6 +22,8 @@ use crate::scene::Venue;
 pub struct Setup {
     pub data_dir: PathBuf,
     pub exits: Vec<(String, Vec3)>,
+    /// With whether it is known to lie where the trails will.
+    pub plan: Option<(Arc<Floorplan>, bool)>,
     pub planner: Mode,
     pub venue: Venue,
     /// How many times faster than life the clock runs.
@@ -133,6 +137,13 @@ impl Setup {
                     "The exit {name} stays where this incident had it. The next will have it at its new place."
                 ));
             }
+        }
+        if let Some((plan, in_use)) = self.plan.as_ref().filter(|_| !restored.incident.has_had_a_plan()) {
+            let _ = restored.incident.redraw(
+                Redrawing::Load { plan: Box::new(Floorplan::clone(plan)), in_use: *in_use },
+                "operator",
+                now_s,
+            );
         }
         let journal = Journal::start(journal::path_of(&self.data_dir, cover.number), cover.clone());
         Actors::start(restored, Commons::new(cover, journal, Clock::resume(now_s, self.speed), self.clone()), troubles)

@@ -34,6 +34,22 @@ impl Exits {
     }
 }
 
+#[derive(clap::Args)]
+pub struct PlanHints {
+    /// For a plan that is an image: metres to a pixel
+    #[arg(long, value_name = "METRES")]
+    scale: Option<f64>,
+    /// For a GeoJSON plan: metres from one level to the next [default: 3.2]
+    #[arg(long, value_name = "METRES")]
+    storey: Option<f64>,
+}
+
+impl From<PlanHints> for crate::formats::plan::Hints {
+    fn from(PlanHints { scale, storey }: PlanHints) -> Self {
+        Self { scale, storey_m: storey, yaml: None }
+    }
+}
+
 fn exit(text: &str) -> Result<(Option<String>, Vec3), String> {
     match text.rsplit_once('=') {
         Some((name, place)) => Ok((Some(name.trim().to_owned()).filter(|name| !name.is_empty()), point(place)?)),

@@ -7,7 +7,7 @@ use super::order::confirmation;
 use super::output::{print, print_json, spoken};
 use super::replay::Which;
 use crate::formats::sheet::{self, Cell};
-use crate::incident::{Event, Fact, Incident, Links};
+use crate::incident::{Event, Fact, Incident, Links, Redrawing};
 use crate::journal::{self, Figures, Recording};
 use crate::scene::ResponderId;
 use crate::tracking::Fix;
@@ -63,6 +63,15 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
                 (Cell::text(by), "order", incident.last_order().map(confirmation::of).unwrap_or_default())
             }
             Event::Declared { name, at } => (Cell::text(""), "exit", format!("{name} is at {}.", place(*at))),
+            Event::Redrawn { by, change } => {
+                let what = match change {
+                    Redrawing::Load { plan, .. } => format!("loaded {}", plan.name),
+                    Redrawing::Align(_) => "lined up".to_owned(),
+                    Redrawing::Rescan { region, .. } => format!("scanned round {}", place(region.rect.centre)),
+                    Redrawing::Remove => "removed".to_owned(),
+                };
+                (Cell::text(by), "plan", what)
+            }
             Event::Surveyed { .. } => continue,
             Event::Personal { who, fact } => {
                 let (kind, detail) = told(*fact);

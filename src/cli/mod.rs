@@ -12,6 +12,7 @@ mod feed;
 mod login;
 mod order;
 mod output;
+mod path;
 mod recording;
 mod remote;
 mod replay;
@@ -66,6 +67,8 @@ enum Command {
     Export(export::Args),
     /// Find each person's way out of a recorded walk
     Route(route::Args),
+    /// Find the shortest way round the obstacles of a floor plan
+    Path(path::Args),
     /// Compare the paper's graph builders and seven searches on a recorded walk
     Compare(compare::Args),
     /// Run a drill with simulated walkers on a virtual clock
@@ -97,6 +100,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Replay(args) => block_on(replay::run(args)),
         Command::Export(args) => export::run(&args),
         Command::Route(args) => route::run(&args),
+        Command::Path(args) => path::run(args),
         Command::Compare(args) => compare::run(&args),
         Command::Simulate(args) => simulate::run(&args),
     };

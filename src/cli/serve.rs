@@ -1,9 +1,10 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::arguments::{DataDir, Exits, within, word};
+use super::arguments::{DataDir, Exits, PlanHints, within, word};
 use crate::actors::Setup;
 use crate::planning::Mode;
 use crate::scene::Venue;
@@ -31,6 +32,11 @@ pub struct Args {
     speed: f64,
     #[command(flatten)]
     exits: Exits,
+    /// A floor plan, in any form that `path` reads. One in longitude and latitude waits to be lined up in the console
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    #[command(flatten)]
+    hints: PlanHints,
     /// shared allows for queues and crews; independent is plain A* for each person
     #[arg(long, value_name = "shared|independent", default_value = "shared", value_parser = word::<Mode>)]
     planner: Mode,
@@ -40,8 +46,12 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, planner, profile } = args;
-    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), planner, venue: profile, speed };
+    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, plan, hints, planner, profile } =
+        args;
+    let plan = plan.map(|file| crate::formats::plan::read(&file, hints.into())).transpose()?;
+    plan.iter().flat_map(|plan| &plan.notes).for_each(|note| tracing::info!("{note}"));
+    let plan = plan.map(|plan| (Arc::new(plan.clone()), !plan.is_geographic));
+    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), plan, planner, venue: profile, speed };
     let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), setup })?;
     let (devices, console) = (server.started.devices, server.started.console);
     tracing::info!(%devices, %console, "serving; `hoseline login NAME` prints a link to the console");

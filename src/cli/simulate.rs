@@ -7,8 +7,8 @@ use crate::sim::{Method, Outcome, Scenario, Sensor, Summary, Visibility, simulat
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in scenario (burn-tower, house, office, varied, two-exits, counterflow, collapse, mayday or high-rise)
-    /// or a TOML file
+    /// A built-in scenario (burn-tower, house, office, varied, two-exits, counterflow, collapse, mayday, high-rise or
+    /// far-door) or a TOML file
     #[arg(default_value = "burn-tower")]
     scenario: String,
     /// The same seed gives the same drill
@@ -41,8 +41,14 @@ pub struct Args {
     /// Replaces the share of people who leave at half pace, from 0 to 1
     #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0))]
     slow: Option<f64>,
+    /// Replaces whether the server has the floor plan: yes or no
+    #[arg(long, value_parser = yes_or_no)]
+    plan: Option<bool>,
+    /// Replaces the share of doors that are really shut, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0))]
+    shut: Option<f64>,
     /// Print the scenario's file, to save and edit, and run nothing
-    #[arg(long, conflicts_with_all = ["seed", "seeds", "conditions", "visibility", "guided", "method", "sensor", "planner", "ignore", "slow", "json"])]
+    #[arg(long, conflicts_with_all = ["seed", "seeds", "conditions", "visibility", "guided", "method", "sensor", "planner", "ignore", "slow", "plan", "shut", "json"])]
     print: bool,
     /// Print JSON
     #[arg(long)]
@@ -61,6 +67,8 @@ pub fn run(args: &Args) -> Result<()> {
     scenario.planner = args.planner.unwrap_or(scenario.planner);
     scenario.ignore_share = args.ignore.unwrap_or(scenario.ignore_share);
     scenario.slow_share = args.slow.unwrap_or(scenario.slow_share);
+    scenario.plan = args.plan.unwrap_or(scenario.plan);
+    scenario.shut_share = args.shut.unwrap_or(scenario.shut_share);
     if args.seeds.is_none() && !args.conditions {
         let outcome = simulate(&scenario, args.seed)?;
         return if args.json { print_json(&outcome) } else { print(summary(&outcome)) };

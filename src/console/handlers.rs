@@ -19,7 +19,7 @@ use crate::store::Login;
 
 #[derive(Deserialize)]
 pub struct Moment {
-    at: Option<f64>,
+    pub at: Option<f64>,
     #[serde(default)]
     from: usize,
 }

@@ -6,6 +6,8 @@ mod failure;
 mod handlers;
 mod live;
 mod page;
+mod paths;
+mod plan;
 mod routes;
 mod source;
 
@@ -25,8 +27,8 @@ pub use self::failure::Failure;
 use crate::store::Login;
 use crate::wire::Secret;
 
-/// An order is a few hundred bytes.
-const MOST_BODY_BYTES: usize = 64 * 1024;
+/// An order is a few hundred bytes, and a scan of a large hall some thousands of boxes.
+const MOST_BODY_BYTES: usize = 1 << 20;
 const MOST_CONNECTIONS: usize = 1_000;
 /// The page loads nothing from anywhere else, runs no inline script, and cannot be framed.
 const POLICY: &str = "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'";
@@ -36,6 +38,7 @@ struct Api {
     /// A login that lasts as long as this process, beside those in the store.
     own: (Secret, Login),
     feed: live::Feed,
+    routers: paths::Routers,
 }
 
 pub struct Console {
@@ -51,7 +54,7 @@ impl Console {
         plain: TcpListener,
         secure: Option<(TcpListener, rustls::ServerConfig)>,
     ) -> std::io::Result<Self> {
-        let api = Arc::new(Api { source, own, feed: live::Feed::default() });
+        let api = Arc::new(Api { source, own, feed: live::Feed::default(), routers: Default::default() });
         let data = Data::from(api.clone());
         let app = move || {
             let json = web::JsonConfig::default().limit(MOST_BODY_BYTES).content_type_required(false);

@@ -9,12 +9,23 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::failure::Answer;
-use super::{Failure, devices, handlers, live};
+use super::{Failure, devices, handlers, live, paths, plan};
+use crate::floorplan::Path;
 use crate::incident::{OrderKind, Target};
 
 const BASE: &str = "/api/v1";
 const AT: Parameter = ("at", "number", "In a replay, seconds into the incident. By default, its end.");
 const FROM: Parameter = ("from", "integer", "How many trail segments the caller already holds.");
+const UPLOAD: [Parameter; 4] = [
+    ("name", "string", "What to call it."),
+    ("scale", "number", "For an image, metres to a pixel."),
+    ("yaml", "string", "For a ROS map, the text of its YAML."),
+    ("storey", "number", "Metres from one numbered level to the next. By default 3.2."),
+];
+const REPLY: [Parameter; 2] = [
+    ("format", "string", "json, or text for one short line."),
+    ("limit", "integer", "The most bytes of text. By default 2,048."),
+];
 
 /// A query parameter's name, type and meaning.
 type Parameter = (&'static str, &'static str, &'static str);
@@ -44,7 +55,7 @@ fn operations() -> Vec<Operation> {
         json(get("/maydays"), "Every mayday called, cleared or not", handlers::maydays).asks(AT),
         json(get("/orders"), "Every order given", handlers::orders).asks(AT),
         json(get("/frame"), "The status, routes and trails together", handlers::frame).asks(AT).asks(FROM),
-        Operation { route: web::to(live::open), ..json(get("/live"), stream, handlers::frame) },
+        other::<handlers::Frame>(get("/live"), stream, web::to(live::open)),
         json(post("/orders"), "Give an order", handlers::order).takes::<OrderKind>().commands(),
         json(post("/nearest"), "Who could be sent to a target, nearest by route first", handlers::nearest)
             .takes::<Target>(),
@@ -54,12 +65,29 @@ fn operations() -> Vec<Operation> {
         json(post("/incidents"), "Close the incident and start the next", handlers::next_incident)
             .takes::<handlers::Closing>()
             .commands(),
+        json(get("/plan"), "The floor plan", plan::get).asks(AT),
+        UPLOAD
+            .into_iter()
+            .fold(json(post("/plan"), "Load the floor plan whose file is the body", plan::upload), Operation::asks)
+            .commands(),
+        json(post("/plan/alignment"), "Line the plan up with the trails, and put it in use", plan::align)
+            .takes::<plan::Alignment>()
+            .commands(),
+        json(post("/plan/scans"), "Replace the obstacles in a region", plan::rescan).takes::<plan::Scan>().commands(),
+        json(delete("/plan"), "Remove the floor plan", plan::remove).commands(),
+        REPLY
+            .into_iter()
+            .fold(
+                other::<Path>(post("/path"), "The shortest way round the plan's obstacles", web::to(paths::find)),
+                Operation::asks,
+            )
+            .takes::<paths::Errand>(),
         json(get("/openapi.json"), "This description", async || Ok(Json(description()))),
     ]
 }
 
 fn json<A, T>(
-    (method, path): (Method, &'static str),
+    line: (Method, &'static str),
     summary: &'static str,
     handler: impl Handler<A, Output = Answer<T>>,
 ) -> Operation
@@ -67,8 +95,13 @@ where
     A: FromRequest + 'static,
     T: Serialize + JsonSchema + 'static,
 {
+    other::<T>(line, summary, web::to(handler))
+}
+
+/// For a handler whose type does not say that it answers with a `T`.
+fn other<T: JsonSchema>((method, path): (Method, &'static str), summary: &'static str, route: Route) -> Operation {
     let answer = SchemaGenerator::subschema_for::<T>;
-    Operation { method, path, summary, route: web::to(handler), query: Vec::new(), body: None, answer, commands: false }
+    Operation { method, path, summary, route, query: Vec::new(), body: None, answer, commands: false }
 }
 
 impl Operation {

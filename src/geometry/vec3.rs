@@ -71,6 +71,14 @@ impl Vec3 {
         Self::new(self.y, -self.x, 0.0)
     }
 
+    /// The lowest and highest corners of a box round some points.
+    pub(crate) fn bounds(points: impl IntoIterator<Item = Self>) -> Option<[Self; 2]> {
+        let each =
+            |a: Self, b: Self, pick: fn(f64, f64) -> f64| Self::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z));
+        let boxes = points.into_iter().map(|point| [point; 2]);
+        boxes.reduce(|[low, high], [point, _]| [each(low, point, f64::min), each(high, point, f64::max)])
+    }
+
     /// Turned clockwise about the vertical.
     pub(crate) fn turned(self, angle_deg: f64) -> Self {
         let north = Self::along(angle_deg);

@@ -305,6 +305,6 @@ impl Pilot {
         if let Some(line) = way_back {
             self.phase = Phase::BackingOut(Corridor::along(line, pose.error.fast_m));
         }
-        Setback { stretch: corridor.around(back_m, 2.0), count, error_m: corridor.error_m(pose) }
+        Setback { stretch: corridor.around(back_m, Setback::AHEAD_M), count, error_m: corridor.error_m(pose) }
     }
 }

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::whereabouts::Threshold;
-use super::{AlarmKind, Incident, Links, OrderKind, Person, Refusal, Request, Stage};
+use super::{AlarmKind, Incident, Links, OrderKind, Person, Redrawing, Refusal, Request, Stage};
 use crate::geometry::Vec3;
 use crate::planning::ExitView;
 use crate::scene::{Floors, ResponderId};
@@ -14,13 +14,29 @@ use crate::scene::{Floors, ResponderId};
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     /// People are numbered from zero as they join.
-    Joined { name: String },
+    Joined {
+        name: String,
+    },
     /// Orders are numbered from one.
-    Ordered { by: String, order: OrderKind },
+    Ordered {
+        by: String,
+        order: OrderKind,
+    },
     /// An exit that the server was started with.
-    Declared { name: String, at: Vec3 },
+    Declared {
+        name: String,
+        at: Vec3,
+    },
+    Redrawn {
+        by: String,
+        change: Redrawing,
+    },
     /// What the trails show of the building has changed. `entries` follow the first `kept` of those before.
-    Surveyed { floors: Floors, kept: usize, entries: Vec<ExitView> },
+    Surveyed {
+        floors: Floors,
+        kept: usize,
+        entries: Vec<ExitView>,
+    },
     Personal {
         who: ResponderId,
         #[serde(flatten)]
@@ -85,6 +101,7 @@ impl Incident {
             }
             Event::Ordered { by, order } => self.take_order(order, by, at_s)?,
             Event::Declared { name, at } => self.declare_exit(&name, at)?,
+            Event::Redrawn { change, .. } => self.apply_redrawing(change)?,
             Event::Surveyed { floors, kept, entries } => {
                 self.floors = floors;
                 self.exits.entries.truncate(kept);

@@ -1,7 +1,8 @@
-//! The exits: those that are declared or, with none, the places where people came in.
+//! The exits: those that are declared or, with none, the places where people came in; and the floor plan's.
 
 use super::orders::checked_name;
 use super::{Event, Incident, Refusal};
+use crate::floorplan::Egress;
 use crate::geometry::Vec3;
 use crate::planning::{ExitView, Overview};
 use crate::scene::{Edit, SAME_DOOR_M};
@@ -10,20 +11,23 @@ use crate::scene::{Edit, SAME_DOOR_M};
 pub struct Exits {
     declared: Vec<ExitView>,
     pub entries: Vec<ExitView>,
+    mapped: Vec<ExitView>,
+    /// The plan's own, from which those were made.
+    drawn: Vec<Egress>,
 }
 
 impl Exits {
-    pub fn all(&self) -> &[ExitView] {
-        if self.declared.is_empty() { &self.entries } else { &self.declared }
+    pub fn all(&self) -> impl Iterator<Item = &ExitView> {
+        if self.declared.is_empty() { &self.entries } else { &self.declared }.iter().chain(&self.mapped)
     }
 
-    fn all_mut(&mut self) -> &mut [ExitView] {
-        if self.declared.is_empty() { &mut self.entries } else { &mut self.declared }
+    fn all_mut(&mut self) -> impl Iterator<Item = &mut ExitView> {
+        if self.declared.is_empty() { &mut self.entries } else { &mut self.declared }.iter_mut().chain(&mut self.mapped)
     }
 
-    fn find(&self, name: &str) -> Result<usize, Refusal> {
-        let index = self.all().iter().position(|exit| exit.name.to_lowercase() == name.trim().to_lowercase());
-        index.ok_or_else(|| Refusal::NoSuchExit(name.to_owned()))
+    fn find(&self, name: &str) -> Result<ExitView, Refusal> {
+        let found = self.all().find(|exit| exit.name.to_lowercase() == name.trim().to_lowercase());
+        found.cloned().ok_or_else(|| Refusal::NoSuchExit(name.to_owned()))
     }
 
     fn checked_new_name(&self, name: &str) -> Result<String, Refusal> {
@@ -62,26 +66,57 @@ impl Incident {
         if !at.is_plausible() {
             return Err(Refusal::Invalid("that point is out of the world"));
         }
-        self.exits.declared.push(ExitView { name: name.clone(), position: at.rounded(), open: true, declared: true });
+        self.exits.declared.push(ExitView {
+            name: name.clone(),
+            position: at.rounded(),
+            open: true,
+            declared: true,
+            mapped: false,
+        });
         self.news.edits.push(Edit::DeclareExit { name, at });
         Ok(())
     }
 
     pub(super) fn rename_exit(&mut self, name: &str, to: &str) -> Result<(), Refusal> {
-        let (index, to) = (self.exits.find(name)?, self.exits.checked_new_name(to)?);
-        let name = std::mem::replace(&mut self.exits.all_mut()[index].name, to.clone());
+        let (name, to) = (self.exits.find(name)?.name, self.exits.checked_new_name(to)?);
+        self.exits.all_mut().filter(|exit| exit.name == name).for_each(|exit| exit.name = to.clone());
         self.news.edits.push(Edit::RenameExit { name, to });
         Ok(())
     }
 
-    /// Entry points that are side by side are one door.
+    /// Exits that are side by side are one door, unless the commander has declared both.
     pub(super) fn set_exit_open(&mut self, name: &str, is_open: bool) -> Result<(), Refusal> {
-        let ExitView { name, position, .. } = self.exits.all()[self.exits.find(name)?].clone();
+        let named = self.exits.find(name)?;
         let is_same = |exit: &&mut ExitView| {
-            exit.name == name || (!exit.declared && exit.position.distance(position) < SAME_DOOR_M)
+            exit.name == named.name
+                || !(exit.declared && named.declared) && exit.position.distance(named.position) < SAME_DOOR_M
         };
-        self.exits.all_mut().iter_mut().filter(is_same).for_each(|exit| exit.open = is_open);
-        self.news.edits.push(Edit::SetExitOpen { name, is_open });
+        for exit in self.exits.all_mut().filter(is_same) {
+            exit.open = is_open;
+            self.news.edits.push(Edit::SetExitOpen { name: exit.name.clone(), is_open });
+        }
         Ok(())
+    }
+
+    /// Takes the exits of the plan that is in use, but for those that are known already.
+    pub(super) fn map_exits(&mut self) {
+        let drawn = self.plan_in_use().map(|plan| plan.exits.clone()).unwrap_or_default();
+        if drawn == self.exits.drawn {
+            return;
+        }
+        let closed: Vec<_> = self.exits.all().filter(|exit| !exit.open).map(|exit| exit.position).collect();
+        self.exits.mapped.clear();
+        for (number, Egress { name, position }) in (1..).zip(&drawn) {
+            let is_beside = |other: &Vec3| other.distance(*position) < SAME_DOOR_M;
+            let name =
+                self.exits.checked_new_name(name).or_else(|_| self.exits.checked_new_name(&format!("Door {number}")));
+            if let (Ok(name), false) = (name, self.exits.declared.iter().any(|exit| is_beside(&exit.position))) {
+                let (position, open) = (position.rounded(), !closed.iter().any(is_beside));
+                self.exits.mapped.push(ExitView { name, position, open, declared: false, mapped: true });
+            }
+        }
+        let told = |exit: &ExitView| (Egress { name: exit.name.clone(), position: exit.position }, exit.open);
+        self.news.edits.push(Edit::MappedExits(self.exits.mapped.iter().map(told).collect()));
+        self.exits.drawn = drawn;
     }
 }

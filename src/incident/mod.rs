@@ -6,6 +6,7 @@ mod events;
 mod exits;
 mod hazards;
 mod orders;
+mod plan;
 mod rescue;
 mod status;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use alarms::{Alarm, AlarmKind, Mayday};
 pub use events::{Event, Fact};
 pub use hazards::Standing;
 pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target, checked_name};
+pub use plan::{Pair, PlanInfo, Redrawing};
 pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
 pub use status::{Detail, IncidentInfo, Links, Picture, ResponderStatus, Status};
@@ -84,6 +86,8 @@ pub struct News {
     pub edits: Vec<Edit>,
     /// For every suit, if they have changed.
     pub hazards: Option<Hazards>,
+    /// The floor plan has changed.
+    pub is_redrawn: bool,
     /// For the record, each with its time.
     pub events: Vec<(f64, Event)>,
 }
@@ -101,6 +105,7 @@ pub struct Incident {
     alarms: alarms::Alarms,
     exits: exits::Exits,
     floors: Floors,
+    drawing: plan::Drawing,
     passages: Vec<PassageView>,
     /// The way that Side Alpha faces.
     alpha_deg: Option<f64>,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::hazards::Standing;
-use super::{Alarm, Incident, Order, Person, Refusal};
+use super::{Alarm, Incident, Order, Person, PlanInfo, Refusal};
 use crate::geometry::Vec3;
 use crate::guidance::{Cue, Pattern};
 use crate::planning::{End, Overview};
@@ -33,6 +33,7 @@ pub struct Status {
     pub overview: Overview,
     /// The way that Side Alpha faces, once the commander has said.
     pub alpha_deg: Option<f64>,
+    pub plan: Option<PlanInfo>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -125,6 +126,8 @@ pub struct RouteStatus {
     /// Where it leads, and why that way.
     pub reason: String,
     pub length_m: f64,
+    /// How much of it, when it was planned, was known only from the floor plan.
+    pub mapped_m: f64,
     /// For a rescuer, by way of their target. `None` if no way out is known.
     pub time_to_exit_s: Option<f64>,
 }
@@ -151,8 +154,9 @@ impl Incident {
             alarms: self.alarms(),
             orders: self.orders_from(self.orders.len().saturating_sub(RECENT_ORDERS)),
             hazards: self.hazards.clone(),
-            overview: Overview { floors, exits: self.exits.all().to_vec(), passages },
+            overview: Overview { floors, exits: self.exits.all().cloned().collect(), passages },
             alpha_deg: self.alpha_deg,
+            plan: self.plan().map(|(info, _)| info),
         }
     }
 
@@ -194,6 +198,7 @@ impl Person {
             exit: matches!(route.end, End::Exit(_)).then(|| route.to.clone()),
             reason: route.reason.clone(),
             length_m: hundredths(metres),
+            mapped_m: hundredths(route.mapped_m.min(metres)),
             time_to_exit_s: self.time_to_exit_s().map(f64::round),
         });
         let air = self.air.zip(self.spare_air_s(now_s));

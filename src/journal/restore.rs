@@ -5,6 +5,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Recording;
+use crate::floorplan::Walls;
 use crate::incident::{Event, Incident};
 use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap};
 use crate::tracking::{Tracker, TrailEvent};
@@ -43,6 +44,7 @@ enum Input {
 struct Reader {
     incident: Incident,
     tracks: Vec<Track>,
+    walls: Walls,
     /// A second's worth at a time.
     inputs: Vec<(f64, Input)>,
     to_scene: SyncSender<Vec<(f64, Input)>>,
@@ -53,7 +55,13 @@ impl Restored {
     pub fn from(recording: &Recording) -> Result<Self> {
         let (to_scene, inputs) = sync_channel(256);
         let building = std::thread::spawn(|| build(inputs.into_iter()));
-        let mut reader = Reader { incident: Incident::default(), tracks: Vec::new(), inputs: Vec::new(), to_scene };
+        let mut reader = Reader {
+            incident: Incident::default(),
+            tracks: Vec::new(),
+            walls: Walls::default(),
+            inputs: Vec::new(),
+            to_scene,
+        };
         reader.read(recording)?;
         let Reader { mut incident, tracks, to_scene, .. } = reader;
         drop(to_scene);
@@ -120,8 +128,13 @@ impl Reader {
             Other::Setback(who, setback) => self.inputs.push((at_s, Input::Setback(who, setback))),
             Other::Event(event) => {
                 self.incident.apply(event, at_s).context("an event does not follow from those before it")?;
+                let (news, known) = (self.incident.take_news(), self.tracks.len());
                 self.tracks.resize_with(self.incident.names().len(), Track::default);
-                let news = self.incident.take_news();
+                if news.is_redrawn {
+                    self.walls = self.incident.plan_in_use().as_deref().map(Walls::of).unwrap_or_default();
+                }
+                let untold = if news.is_redrawn { 0 } else { known };
+                self.tracks[untold..].iter_mut().for_each(|track| track.tracker.set_walls(self.walls.clone()));
                 let steered =
                     news.directives.into_iter().map(|(who, directive)| Input::Steered(who, directive.is_guided()));
                 self.inputs.extend(news.edits.into_iter().map(Input::Edit).chain(steered).map(|input| (at_s, input)));

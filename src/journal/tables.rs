@@ -26,7 +26,7 @@ const SCHEMA: &str = "
         x REAL, y REAL, z REAL, heading REAL, of_head INTEGER, accuracy REAL);
     CREATE TABLE setbacks (at_s REAL NOT NULL, who INTEGER NOT NULL, points TEXT, count INTEGER, error_m REAL);
     CREATE TABLE routes (at_s REAL NOT NULL, who INTEGER NOT NULL, points TEXT, error_m REAL, ends_at TEXT,
-        destination TEXT, reason TEXT, onward_m REAL);
+        destination TEXT, reason TEXT, onward_m REAL, mapped_m REAL);
     CREATE INDEX routes_by_person ON routes (who, at_s);
     CREATE TABLE cues (at_s REAL NOT NULL, who INTEGER NOT NULL, cue TEXT NOT NULL);
     CREATE TABLE sightings (at_s REAL NOT NULL, who INTEGER NOT NULL, seen_s REAL, x REAL, y REAL, z REAL,
@@ -82,14 +82,15 @@ pub fn insert(db: &Connection, entries: &[(f64, Entry)]) -> Result<()> {
                 params![at_s, who.0, points(stretch)?, count, error_m],
             ),
             Entry::Route(who, route) => {
-                let Route { line, error_m, end, to, reason, onward_m, .. } = &**route;
+                let Route { line, error_m, end, to, reason, onward_m, mapped_m, .. } = &**route;
                 let ends_at = match end {
                     End::Exit(_) => "exit",
                     End::Target => "target",
                     End::Clear => "clear",
                 };
-                let values = params![at_s, who.0, points(line.points())?, error_m, ends_at, to, reason, onward_m];
-                add("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+                let values =
+                    params![at_s, who.0, points(line.points())?, error_m, ends_at, to, reason, onward_m, mapped_m];
+                add("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
             }
             Entry::Cue(who, cue) => add("INSERT INTO cues VALUES (?, ?, ?)", params![at_s, who.0, word(cue)]),
             Entry::Sighting(who, sighting) => {
@@ -155,7 +156,14 @@ pub fn route(row: &Row) -> Result<Arc<Route>> {
         _ => End::Clear,
     };
     let (to, reason, onward_m) = (row.get("destination")?, row.get("reason")?, row.get("onward_m")?);
-    Ok(Arc::new(Route { end, to, reason, onward_m, ..Route::bare(line, row.get("error_m")?) }))
+    Ok(Arc::new(Route {
+        end,
+        to,
+        reason,
+        onward_m,
+        mapped_m: row.get("mapped_m")?,
+        ..Route::bare(line, row.get("error_m")?)
+    }))
 }
 
 /// `route` is the last that was recorded for them.

@@ -72,13 +72,15 @@ pub struct Route {
     pub reason: String,
     /// For a rescuer: about how far it is from the target to an exit.
     pub onward_m: f64,
+    /// How much of it is known only from the floor plan.
+    pub mapped_m: f64,
 }
 
 impl Route {
     /// A way out that no planner is keeping current.
     pub fn bare(line: Polyline, error_m: f64) -> Self {
         let (to, reason) = Default::default();
-        Self { id: 0, line, error_m, goal: Goal::Out, end: End::Exit(0), to, reason, onward_m: 0.0 }
+        Self { id: 0, line, error_m, goal: Goal::Out, end: End::Exit(0), to, reason, onward_m: 0.0, mapped_m: 0.0 }
     }
 }
 

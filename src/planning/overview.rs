@@ -22,6 +22,8 @@ pub struct ExitView {
     pub open: bool,
     /// False for a place where somebody came in, which counts only until an exit is declared.
     pub declared: bool,
+    /// It is known only from the floor plan.
+    pub mapped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +43,7 @@ impl Overview {
             position: graph.position(exit.node).rounded(),
             open: exit.is_open,
             declared: exit.entry_of.is_none(),
+            mapped: false,
         });
         let passages =
             passages.all.iter().filter(|passage| !passage.bookings.is_empty() || passage.source != Source::Trails);

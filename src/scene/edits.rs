@@ -1,6 +1,9 @@
 //! What the commander changes in the scene.
 
-use super::{Change, Exit, Hazards, SAME_DOOR_M, Scene, Serves};
+use std::sync::Arc;
+
+use super::{Change, Chart, Exit, Hazards, Scene, Serves};
+use crate::floorplan::Egress;
 use crate::geometry::Vec3;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +20,9 @@ pub enum Edit {
         name: String,
         to: String,
     },
+    Chart(Option<Arc<Chart>>),
+    /// All that the plan now has, each with whether it is open.
+    MappedExits(Vec<(Egress, bool)>),
     /// All that there now are.
     Hazards(Hazards),
     Capacity {
@@ -29,13 +35,14 @@ impl Scene {
     pub fn edit(&mut self, edit: Edit) {
         match edit {
             Edit::DeclareExit { name, at } => drop(self.declare_exit(&name, at)),
-            Edit::SetExitOpen { name, is_open } => self.set_exit_open(&name, is_open),
-            Edit::Hazards(hazards) => self.change(Change::Hazards(hazards)),
-            Edit::RenameExit { name, to } => {
-                if let Some((&id, exit)) = self.graph.exits().iter().find(|(_, exit)| exit.name == name) {
-                    self.change(Change::Exit(id, Box::new(Exit { name: to, ..exit.clone() })));
-                }
+            Edit::SetExitOpen { name, is_open } => {
+                self.change_exit(&name, |exit| exit.is_open = is_open);
+                self.lay_mapped_ways();
             }
+            Edit::Chart(chart) => self.set_chart(chart),
+            Edit::MappedExits(exits) => self.set_mapped_exits(exits),
+            Edit::Hazards(hazards) => self.change(Change::Hazards(hazards)),
+            Edit::RenameExit { name, to } => self.change_exit(&name, |exit| exit.name = to),
             Edit::Capacity { at, per_s } => {
                 self.capacities.push(Change::Capacity { at, per_s });
                 self.change(Change::Capacity { at, per_s });
@@ -43,18 +50,11 @@ impl Scene {
         }
     }
 
-    /// Entry points that are side by side are one door, and open and close together.
-    fn set_exit_open(&mut self, name: &str, is_open: bool) {
-        let graph = &self.graph;
-        let Some(named) = graph.exits().values().find(|exit| exit.name == name) else { return };
-        let is_same = |exit: &Exit| {
-            let both_entries = exit.entry_of.is_some() && named.entry_of.is_some() && exit.serves != Serves::Nobody;
-            exit.name == name
-                || (both_entries && graph.position(exit.node).distance(graph.position(named.node)) < SAME_DOOR_M)
-        };
-        let same = graph.exits().iter().filter(|(_, exit)| is_same(exit));
-        let changes: Vec<_> =
-            same.map(|(&id, exit)| Change::Exit(id, Box::new(Exit { is_open, ..exit.clone() }))).collect();
-        changes.into_iter().for_each(|change| self.change(change));
+    fn change_exit(&mut self, name: &str, change: impl FnOnce(&mut Exit)) {
+        let named = self.graph.exits().iter().find(|(_, exit)| exit.name == name && exit.serves != Serves::Nobody);
+        if let Some((id, mut exit)) = named.map(|(&id, exit)| (id, Box::new(exit.clone()))) {
+            change(&mut exit);
+            self.change(Change::Exit(id, exit));
+        }
     }
 }

@@ -67,15 +67,20 @@ impl Scene {
             entry_of: None,
             is_open: true,
         });
-        let mut near = Vec::new();
-        self.octree.within(position, 4.0 * DOORSTEP_M, |other| near.push(other));
-        near.into_iter().for_each(|other| self.try_doorstep(other, node));
+        self.reach_from_trails(node);
         self.doors.push(node);
         self.review_entries();
+        self.lay_mapped_ways();
         id
     }
 
-    fn add_exit(&mut self, exit: Exit) -> ExitId {
+    pub(super) fn reach_from_trails(&mut self, door: NodeId) {
+        let mut near = Vec::new();
+        self.octree.within(self.graph.position(door), 4.0 * DOORSTEP_M, |other| near.push(other));
+        near.into_iter().for_each(|other| self.try_doorstep(other, door));
+    }
+
+    pub(super) fn add_exit(&mut self, exit: Exit) -> ExitId {
         let id = self.graph.exits().len() as ExitId;
         self.change(Change::Exit(id, Box::new(exit)));
         id
@@ -96,6 +101,7 @@ impl Scene {
         for index in 0..self.doors.len() {
             self.try_doorstep(node, self.doors[index]);
         }
+        self.mapped_exits().collect::<Vec<_>>().into_iter().for_each(|door| self.try_doorstep(node, door));
         let position = self.graph.position(node);
         let height_m = position.z;
         if let Some(entry) = self.entries.get_mut(&responder) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Exit, ExitId, Hazards, ResponderId};
+use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
 pub type NodeId = u32;
@@ -16,6 +17,8 @@ pub enum Terrain {
     Drop,
     /// The last step, into a declared exit. Passable outwards only, so that an exit is never a shortcut.
     Doorstep,
+    /// Known only from the floor plan.
+    Mapped,
 }
 
 impl Terrain {
@@ -50,8 +53,9 @@ impl Way {
         self.walkers != 0
     }
 
+    /// A link between two trails that pass close by.
     pub fn is_inferred(self) -> bool {
-        !self.is_walked() && self.terrain != Terrain::Doorstep
+        !self.is_walked() && !matches!(self.terrain, Terrain::Doorstep | Terrain::Mapped)
     }
 }
 
@@ -109,6 +113,8 @@ pub enum Change {
     Exit(ExitId, Box<Exit>),
     /// All that there now are.
     Hazards(Hazards),
+    /// The floor plan's. Any ways that were mapped before are gone.
+    Walls(Walls),
     /// The commander's figure for the passage at a place. Only the planner keeps it.
     Capacity {
         at: Vec3,
@@ -133,6 +139,7 @@ pub struct Graph {
     exits: BTreeMap<ExitId, Exit>,
     anchors: BTreeMap<ResponderId, NodeId>,
     hazards: Hazards,
+    walls: Walls,
 }
 
 impl Graph {
@@ -166,6 +173,7 @@ impl Graph {
                 self.exits.insert(id, Exit::clone(exit));
             }
             Change::Hazards(ref hazards) => self.hazards = hazards.clone(),
+            Change::Walls(ref walls) => self.walls = walls.clone(),
             Change::Capacity { .. } => {}
             Change::Anchor(responder, node) => {
                 self.anchors.insert(responder, node);
@@ -183,7 +191,7 @@ impl Graph {
         // Exits come last, so that the costs to them are spread once and not edge by edge.
         (self.nodes().map(node))
             .chain(self.nodes().flat_map(ways))
-            .chain([Change::Hazards(self.hazards.clone())])
+            .chain([Change::Hazards(self.hazards.clone()), Change::Walls(self.walls.clone())])
             .chain(self.exits.iter().map(|(&id, exit)| Change::Exit(id, Box::new(exit.clone()))))
             .chain(self.anchors.iter().map(|(&responder, &node)| Change::Anchor(responder, node)))
     }
@@ -233,6 +241,10 @@ impl Graph {
     /// The nodes one walked, two-way step away.
     pub fn footpaths(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.edges(node).iter().filter(|edge| edge.is_footpath()).map(|edge| edge.to)
+    }
+
+    pub fn walls(&self) -> &Walls {
+        &self.walls
     }
 
     pub fn hazards(&self) -> &Hazards {

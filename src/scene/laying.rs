@@ -90,6 +90,7 @@ impl Scene {
             self.change(Change::Anchor(responder, node));
         }
         self.reach_exits(responder, node, step.join);
+        self.link_to_plan(node);
 
         for (index, print) in
             tail.prints.iter().enumerate().rev().take_while(|(_, p)| odometer_m - p.odometer_m <= SHAPE_M)
@@ -130,7 +131,9 @@ impl Scene {
         };
         let is_barred = self.is_barred(node);
         candidates.retain(|&(odds, metres, other)| {
-            odds < 2.0 && (is_retrodden(other, metres) || !(is_barred || self.is_barred(other)))
+            odds < 2.0
+                && (is_retrodden(other, metres)
+                    || !(is_barred || self.is_barred(other) || self.is_walled_off(node, other)))
         });
         candidates.sort_unstable_by(|a, b| (a.0.max(1e-3) * (0.2 + a.1)).total_cmp(&(b.0.max(1e-3) * (0.2 + b.1))));
 

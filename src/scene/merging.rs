@@ -5,7 +5,7 @@
 
 use super::company::{Effort, LONGEST_MARGIN_M, WORN, margin_m};
 use super::laying::Tail;
-use super::{Change, NodeId, ResponderId, Scene, Way};
+use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::tracking::Error;
 
 /// Bounds the search for a walk that already joins two nodes.
@@ -47,7 +47,8 @@ impl Scene {
             let near_m = self.near_m(other, error_m);
             // Someone pacing a short beat never gets far, but then it is their own trail that they are treading.
             let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { 0.35 * margin_m(error_m) };
-            company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
+            !self.is_walled_off(print.node, other)
+                && company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
                 && company.mean_offset_m <= near_m
                 && self.graph.position(other).distance(print.position) <= 1.5 * near_m
         };
@@ -101,7 +102,13 @@ impl Scene {
 
     /// Removes `node` and hands its walked edges to `twin`, so that whatever was connected stays connected.
     fn contract(&mut self, responder: ResponderId, node: NodeId, twin: NodeId) {
-        let kept: Vec<_> = self.graph.edges(node).iter().filter(|edge| !edge.way.is_inferred()).copied().collect();
+        let kept: Vec<_> = self
+            .graph
+            .edges(node)
+            .iter()
+            .filter(|edge| edge.way.is_walked() || edge.way.terrain == Terrain::Doorstep)
+            .copied()
+            .collect();
         // The vaguer the sensor, the farther apart along one way the twins of two neighbouring steps can be.
         let most_steps =
             3 + if self.mark(twin).passes >= WORN { (16.0 * self.mark(node).error.slow_m) as u32 } else { 0 };

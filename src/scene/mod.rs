@@ -11,6 +11,7 @@ mod floors;
 mod graph;
 mod hazards;
 mod laying;
+mod mapped;
 mod merging;
 mod retiring;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use exits::{Exit, ExitId, SAME_DOOR_M, Serves};
 pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
 pub use hazards::{Effect, Hazard, Hazards};
+pub use mapped::Chart;
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 use serde::{Deserialize, Serialize};
 pub use trail_map::{TrailMap, Trails};
@@ -62,6 +64,7 @@ pub struct Scene {
     /// The nodes of the declared exits.
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,
+    mapped: mapped::Mapped,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,
     /// The commander's figures for passages, which only the planner uses.

@@ -28,11 +28,17 @@ pub struct Setback {
     pub error_m: f64,
 }
 
+impl Setback {
+    /// How far its stretch goes on beyond where they were stopped.
+    pub const AHEAD_M: f64 = 2.0;
+}
+
 /// Where no link is inferred any more.
 pub type Barrier = Line<[f64; 3]>;
 
 impl Scene {
     pub fn set_back(&mut self, responder: ResponderId, setback: &Setback) {
+        self.shut_mapped_ways(setback);
         let mut near = BTreeSet::new();
         for pair in setback.stretch.windows(2) {
             self.barriers.insert(Line::new(pair[0].into(), pair[1].into()));

@@ -34,7 +34,14 @@ pub struct Config {
 impl Config {
     /// On loopback ports that the system picks.
     pub fn private(data_dir: PathBuf, speed: f64) -> Self {
-        let setup = Setup { data_dir, exits: Vec::new(), planner: Mode::default(), venue: Default::default(), speed };
+        let setup = Setup {
+            data_dir,
+            exits: Vec::new(),
+            plan: None,
+            planner: Mode::default(),
+            venue: Default::default(),
+            speed,
+        };
         Self { listen: ANY_LOOPBACK_PORT, console: ANY_LOOPBACK_PORT, certificate: None, setup }
     }
 }

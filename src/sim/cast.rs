@@ -12,6 +12,7 @@ use super::trainee::{Hunch, Trainee};
 use super::world::{Building, Crowd, Doorway, Posture};
 use super::{Outcome, Scenario, roster};
 use crate::client::{Cue, Playing, Reading, Vec3};
+use crate::floorplan::Floorplan;
 use crate::geometry::Shape;
 use crate::incident::OrderKind;
 use crate::scene::Effect;
@@ -20,6 +21,8 @@ use crate::scene::Effect;
 const MUSTERING_S: f64 = 20.0;
 
 pub struct Cast {
+    /// What the server may be given of the building.
+    pub plan: Option<Floorplan>,
     scenario: Scenario,
     building: Building,
     trainees: Vec<Trainee>,
@@ -34,11 +37,17 @@ pub struct Cast {
 
 impl Cast {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Result<Self> {
-        let building = scenario.build(rng)?;
-        let trainees = roster::enlist(scenario, &building, rng)?;
+        let mut building = scenario.build(rng)?;
+        let (trainees, plan) = (roster::enlist(scenario, &building, rng)?, scenario.plan.then(|| building.floorplan()));
+        building.shut_doors(
+            scenario.shut_share,
+            &Vec::from_iter(trainees.iter().map(Trainee::walk)),
+            &mut rng.clone().fork(),
+        );
         let timeline = timeline::resolve(scenario, &building, &trainees)?.into();
         let (scenario, bound) = (scenario.clone(), Bound::default());
         let mut cast = Self {
+            plan,
             scenario,
             building,
             trainees,

@@ -8,7 +8,7 @@ use super::station::Station;
 use super::timeline::Call;
 use super::{Method, Outcome, Scenario};
 use crate::client::{Device, Options};
-use crate::incident::{Audience, OrderKind, Request};
+use crate::incident::{Audience, OrderKind, Redrawing, Request};
 use crate::wire::{Downlink, Uplink};
 
 const COMMANDER: &str = "scenario";
@@ -29,6 +29,9 @@ impl Base {
             (true, Method::Hoseline) => {
                 let mut station = Station::new(&cast.exits(), scenario.planner)?;
                 cast.names().for_each(|name| station.admit(name, 0.0));
+                if let Some(plan) = cast.plan.clone() {
+                    station.incident.redraw(Redrawing::Load { plan: Box::new(plan), in_use: true }, COMMANDER, 0.0)?;
+                }
                 for crew in cast.crews() {
                     station.incident.order(crew, COMMANDER, 0.0)?;
                 }

@@ -15,6 +15,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("burn-tower", include_str!("scenarios/burn-tower.toml")),
     ("collapse", include_str!("scenarios/collapse.toml")),
     ("counterflow", include_str!("scenarios/counterflow.toml")),
+    ("far-door", include_str!("scenarios/far-door.toml")),
     ("high-rise", include_str!("scenarios/high-rise.toml")),
     ("house", include_str!("scenarios/house.toml")),
     ("mayday", include_str!("scenarios/mayday.toml")),
@@ -81,6 +82,11 @@ pub struct Scenario {
     /// The shares of people who disregard their cues, and who leave at half pace.
     pub ignore_share: f64,
     pub slow_share: f64,
+    /// Whether the server has the building's floor plan.
+    #[serde(deserialize_with = "switch")]
+    pub plan: bool,
+    /// The share of the doors that are really shut, although the plan shows them.
+    pub shut_share: f64,
     /// Takes the place of `building` and `storey_m`.
     pub layout: Option<Layout>,
     /// Take the place of `responders`.
@@ -111,6 +117,8 @@ impl Default for Scenario {
             bodies: false,
             ignore_share: 0.0,
             slow_share: 0.0,
+            plan: false,
+            shut_share: 0.0,
             layout: None,
             groups: Vec::new(),
             events: Vec::new(),
@@ -163,6 +171,7 @@ impl Scenario {
             ("limit_s", self.limit_s, 1.0, 7200.0),
             ("ignore_share", self.ignore_share, 0.0, 1.0),
             ("slow_share", self.slow_share, 0.0, 1.0),
+            ("shut_share", self.shut_share, 0.0, 1.0),
         ] {
             self.source.within(Key::top(key), value, least, most)?;
         }

@@ -1,10 +1,11 @@
 //! The server's decision modules, wired as the actors wire them, but called directly on a virtual clock.
 
+use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 use crate::guidance::Guide;
 use crate::incident::{Incident, Links, Refusal, Stage};
 use crate::planning::{Mode, Planner};
-use crate::scene::{ResponderId, Scene};
+use crate::scene::{Chart, Edit, ResponderId, Scene};
 use crate::tracking::Tracker;
 use crate::wire::{Downlink, FixMessage, Uplink};
 
@@ -65,6 +66,12 @@ impl Station {
         self.scene.set_time(now_s);
         let news = self.incident.take_news();
         news.edits.into_iter().for_each(|edit| self.scene.edit(edit));
+        if news.is_redrawn {
+            let plan = self.incident.plan_in_use();
+            let walls = plan.as_deref().map(Walls::of).unwrap_or_default();
+            self.members.iter_mut().for_each(|(tracker, _)| tracker.set_walls(walls.clone()));
+            self.scene.edit(Edit::Chart(plan.map(|plan| Chart::of(plan, None).into())));
+        }
         if let Some(hazards) = news.hazards {
             self.members.iter_mut().for_each(|(_, guide)| guide.set_hazards(hazards.clone()));
         }

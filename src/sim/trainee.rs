@@ -6,7 +6,7 @@ use super::outcome::Record;
 use super::rescue::Part;
 use super::world::{Building, Felt, Instrument, Search, Walker};
 use super::{Scenario, Visibility};
-use crate::client::{Cue, Playing, Reading};
+use crate::client::{Cue, Playing, Reading, Vec3};
 use crate::geometry::Polyline;
 
 /// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
@@ -71,6 +71,11 @@ impl Trainee {
             start_s: Some(start_s),
             next_fix_s: 0.0,
         }
+    }
+
+    /// The line of their search.
+    pub fn walk(&self) -> &[Vec3] {
+        &self.search.path
     }
 
     pub fn set_out_if_due(&mut self, now_s: f64) {

@@ -22,6 +22,8 @@ const STEADYING_S: f64 = 0.15;
 /// Marks the samples of a fall that has been going on up to the sample `end`, if there is one.
 pub fn mark(samples: &mut VecDeque<Sample>, end: usize, habits: &Habits) {
     let (last, scatter_m) = (samples[end], habits.noise.vertical_scatter_m());
+    // Scatter has an allowance of its own, which is larger.
+    let mistimed_s = if scatter_m < 0.1 { MISTIMED_S } else { 0.0 };
     let before = |span_s: f64| index_at(samples, last.t_s - span_s + 0.01);
     let height_m = |index: usize| samples[index.min(samples.len() - 1)].position.z;
     let is_fall = |start: &usize| {
@@ -39,9 +41,10 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, habits: &Habits) {
         let since = samples[before(elapsed_s + 1.5 * habits.noise.scatter_m())];
         let level_mps = since.position.distance_across(last.position) / (last.t_s - since.t_s);
         let climbing_mps = habits.top_pace_mps.clamp(CLIMBING_MPS.0, CLIMBING_MPS.1);
-        fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + MISTIMED_S)
+        fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + mistimed_s)
     };
     let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return };
+    let start = before(last.t_s - samples[start].t_s + 2.0 * mistimed_s).min(start);
     // The span may take in some of the floor above and of the floor below.
     let margin_m = 0.02 + scatter_m;
     let top_m = samples[start].position.z - margin_m;

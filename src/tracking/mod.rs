@@ -6,6 +6,7 @@
 mod falls;
 mod gap;
 mod gate;
+mod matching;
 mod noise;
 mod smoothing;
 mod strand;

@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gap::Gap;
+use super::matching::Matcher;
 use super::smoothing::Sample;
 use super::strand::{Believed, Log, Strand};
 use super::{Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
+use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
 /// After this long without a fix, the trail is settled up to the last one.
@@ -48,6 +50,7 @@ pub struct Tracker {
     heard_s: f64,
     travel: Option<(Heading, f64)>,
     pose: Option<Pose>,
+    matcher: Option<Box<Matcher>>,
     log: Log,
     wanted: Vec<Range<u64>>,
 }
@@ -62,7 +65,24 @@ impl Tracker {
     }
 
     pub fn take_events(&mut self) -> Vec<TrailEvent> {
+        // A backlog is from a time whose drift is not known.
+        for event in &mut self.log.events {
+            if let (TrailEvent::Step(step), Some(matcher), Some(live)) = (event, &self.matcher, &self.live)
+                && step.stretch == live.stretch.id
+            {
+                (step.position, step.error) = matcher.correct(step.position, step.error);
+            }
+        }
         std::mem::take(&mut self.log.events)
+    }
+
+    /// The plan's walls, by which drift is corrected from now on.
+    pub fn set_walls(&mut self, walls: Walls) {
+        match &mut self.matcher {
+            _ if walls.is_empty() => self.matcher = None,
+            Some(matcher) => matcher.set_walls(walls),
+            None => self.matcher = Some(Box::new(Matcher::new(walls))),
+        }
     }
 
     /// Sequence numbers worth asking the device for again.
@@ -236,6 +256,10 @@ impl Tracker {
             speed_mps,
             stretch: live.id,
         });
+        if let Some((matcher, pose)) = self.matcher.as_mut().zip(self.pose.as_mut()) {
+            matcher.follow(*pose);
+            (pose.position, pose.error) = matcher.correct(position, error);
+        }
         self.pose
     }
 }

@@ -7,6 +7,7 @@ mod errors;
 mod import_order;
 mod live;
 mod orders;
+mod plans;
 mod program;
 mod public_data;
 mod record;

@@ -75,7 +75,7 @@ impl<'a> Bridge<'a> {
     }
 
     async fn follow(&mut self) -> Result<Infallible> {
-        let recorded = if self.has_reported { Vec::new() } else { self.recorded().await? };
+        let mut recorded = if self.has_reported { Vec::new() } else { self.recorded().await? };
         let (mut game, mut due_s) = (Game::connect(self.address).await?, 0.0);
         self.shown = None;
         loop {
@@ -89,7 +89,7 @@ impl<'a> Bridge<'a> {
             });
             if let Some((position, yaw_deg)) = location {
                 if !std::mem::replace(&mut self.has_reported, true) {
-                    self.client.backfill(&trail(&recorded, now_s));
+                    self.client.backfill(&trail(recorded.split_off(0), position, now_s));
                 }
                 self.client.report(player_at(position, yaw_deg).taken_at(now_s));
             }
@@ -155,8 +155,14 @@ impl<'a> Bridge<'a> {
     }
 }
 
-/// Recorded nodes as readings that end a while before `now_s`.
-fn trail(nodes: &[Node], now_s: f64) -> Vec<Reading> {
+/// Recorded nodes as readings that end a while before `now_s`, when the player is at `position`.
+fn trail(mut nodes: Vec<Node>, position: Vec3, now_s: f64) -> Vec<Reading> {
+    // A trail's end cannot be smoothed by what follows, and jitter may have put it in a wall. If the player is
+    // still there, they show where it really was.
+    if let Some(last) = nodes.pop_if(|last| last.position.distance(position) <= 4.0 * JITTER_M) {
+        let position = Vec3 { y: position.y + MEAN_LIFT_M, ..position };
+        nodes.extend((0..4).map(|more| Node { sequence: last.sequence + more, position, ..last }));
+    }
     let (mut t_s, mut later) = (now_s, None);
     let reading = |node: &Node| {
         let runs_on = later.replace((node.player, node.sequence)) == Some((node.player, node.sequence + 1));
@@ -167,4 +173,23 @@ fn trail(nodes: &[Node], now_s: f64) -> Vec<Reading> {
     let mut readings: Vec<_> = nodes.iter().rev().map(reading).collect();
     readings.reverse();
     readings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_import_ends_where_the_player_is_if_its_last_node_is_only_jitter_away() {
+        let node = |sequence| Node { player: 1, sequence, position: Vec3::new(f64::from(sequence), 64.0, 0.0) };
+        let end = |x| {
+            trail((0..9).map(node).collect(), Vec3::new(x, 64.0, 1.5), 0.0)
+                .pop()
+                .unwrap()
+                .numbered(0, 0.0)
+                .pos
+                .rounded()
+        };
+        assert_eq!([8.0, 30.0].map(end), [Vec3::new(8.0, -1.5, 64.0), Vec3::new(8.0, 0.0, 63.36)]);
+    }
 }

@@ -56,6 +56,11 @@ impl Canvas {
         self.put(format_args!(r#"<text x="{x:.1}" y="{y:.1}" font-size="{size_px}" fill="{colour}">{text}</text>"#));
     }
 
+    pub fn fill(&mut self, corners: [Pixel; 4]) {
+        let points = corners.map(|(x, y)| format!("{x:.1},{y:.1}")).join(" ");
+        self.put(format_args!(r#"<polygon points="{points}" fill="{INK}" stroke="{INK}" stroke-width="0.4"/>"#));
+    }
+
     /// The whole document, on white.
     pub fn finish(self, title: &str, width_px: f64, height_px: f64) -> String {
         format!(

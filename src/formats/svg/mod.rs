@@ -1,12 +1,14 @@
 //! A picture of where people walked and how they get out, as one self-contained SVG file.
 
 mod canvas;
+mod plan;
 mod view;
 
 use std::collections::HashMap;
 
 use crate::geometry::Vec3;
 use canvas::{Canvas, FAINT_INK, INK, shortened};
+pub use plan::plot_plan;
 use view::{Bounds, View, round_length_m};
 
 /// Okabe and Ito's colour-blind-safe palette, without the yellow that is lost on white.

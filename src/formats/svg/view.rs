@@ -15,12 +15,8 @@ pub struct Bounds {
 impl Bounds {
     /// Around `points`, or at the origin if there are none.
     pub fn around(points: impl Iterator<Item = Vec3>) -> Self {
-        let boxes = points.map(|point| Self { min: point, max: point });
-        let joined = boxes.reduce(|a, b| Self {
-            min: Vec3::new(a.min.x.min(b.min.x), a.min.y.min(b.min.y), a.min.z.min(b.min.z)),
-            max: Vec3::new(a.max.x.max(b.max.x), a.max.y.max(b.max.y), a.max.z.max(b.max.z)),
-        });
-        joined.unwrap_or(Self { min: Vec3::ZERO, max: Vec3::ZERO })
+        let [min, max] = Vec3::bounds(points).unwrap_or_default();
+        Self { min, max }
     }
 
     pub fn span(self) -> Vec3 {

@@ -151,6 +151,10 @@ pub struct Row<'r> {
 }
 
 impl Row<'_> {
+    pub fn line(&self) -> usize {
+        self.records.line
+    }
+
     /// The cell, trimmed. It is empty if the table lacks the column.
     pub fn text(&self, column: usize) -> &str {
         self.table.places[column].map_or("", |place| &self.records.cells[place.index])

@@ -106,10 +106,11 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
     ];
     assert_eq!(incident.take_news().edits, edits);
     // An overview from before the orders may still be on its way.
-    let exits = vec![ExitView { name: "Front".into(), position: Vec3::ZERO, open: true, declared: true }];
+    let exits =
+        vec![ExitView { name: "Front".into(), position: Vec3::ZERO, open: true, declared: true, mapped: false }];
     incident.survey(Overview { exits, ..Overview::default() }, 0.0);
-    let front = json!({ "name": "Front", "position": Vec3::ZERO, "open": false, "declared": true });
-    let back = json!({ "name": "Back", "position": at, "open": true, "declared": true });
+    let front = json!({ "name": "Front", "position": Vec3::ZERO, "open": false, "declared": true, "mapped": false });
+    let back = json!({ "name": "Back", "position": at, "open": true, "declared": true, "mapped": false });
     assert_eq!(incident.shown(0.0)["exits"], json!([front, back]));
     incident.give(json!({ "kind": "open_exit", "name": "Front" }));
     assert_eq!(incident.shown(0.0)["exits"][0]["open"], true);
@@ -118,10 +119,15 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
 #[test]
 fn entry_points_side_by_side_close_together_and_give_way_to_a_declared_exit() {
     let mut incident = Incident::default();
-    let entry =
-        |x: f64| ExitView { name: format!("Entry {x}"), position: Vec3::new(x, 0.0, 0.0), open: true, declared: false };
+    let entry = |x: f64| ExitView {
+        name: format!("Entry {x}"),
+        position: Vec3::new(x, 0.0, 0.0),
+        open: true,
+        declared: false,
+        mapped: false,
+    };
     incident.survey(Overview { exits: [1.0, 2.0, 9.0].map(entry).to_vec(), ..Overview::default() }, 0.0);
-    let open = |incident: &Incident| incident.exits.all().iter().map(|exit| exit.open).collect::<Vec<_>>();
+    let open = |incident: &Incident| incident.exits.all().map(|exit| exit.open).collect::<Vec<_>>();
     incident.give(json!({ "kind": "close_exit", "name": "Entry 1" }));
     assert_eq!(open(&incident), [false, false, true]);
     incident.give(json!({ "kind": "open_exit", "name": "Entry 2" }));

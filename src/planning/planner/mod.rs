@@ -44,7 +44,7 @@ struct Person {
 #[derive(Debug, Default)]
 struct Course {
     nodes: Vec<NodeId>,
-    /// The inferred links that it relies on.
+    /// The steps of it that nobody has walked.
     guesses: Vec<(NodeId, NodeId)>,
     /// The passages that are still ahead.
     crossings: Vec<Crossing>,
@@ -65,6 +65,8 @@ enum Void {
     Blocked,
     /// Somebody could not get through.
     Failed,
+    /// The floor plan has changed.
+    Redrawn,
 }
 
 impl Person {
@@ -156,6 +158,10 @@ impl Planner {
                         .filter(|&node| graph.position(node).distance(at) < 2.0)
                         .for_each(|node| self.traffic.place(graph, node));
                 }
+                Change::Walls(_) => {
+                    self.fields.is_stale = true;
+                    self.people.values_mut().for_each(|person| person.void = person.void.or(Some(Void::Redrawn)));
+                }
                 Change::Anchor(..) => {}
             }
         }
@@ -164,7 +170,9 @@ impl Planner {
     fn relax(&mut self, a: NodeId, b: NodeId) {
         self.ground.inspect(a);
         self.ground.inspect(b);
-        self.fields.relax(&self.ground, a, b);
+        if !self.fields.is_stale {
+            self.fields.relax(&self.ground, a, b);
+        }
     }
 
     pub fn situate(&mut self, responder: ResponderId, situation: Situation) {

@@ -7,11 +7,13 @@ use crate::geometry::{Polyline, Vec3, simplify};
 use crate::planning::choice::Choice;
 use crate::planning::trip::{Crossing, Delay};
 use crate::planning::{End, Goal, Route, Update};
-use crate::scene::{NodeId, ResponderId};
+use crate::scene::{Edge, NodeId, ResponderId, Terrain};
 
 /// A route may pass this far from the trail that it follows, which is about the walker's own half-width. A trail
 /// with error has used up some of that room already.
 const TAUT_M: (f64, f64) = (0.3, 0.2);
+/// Where walls are known, a route has been moved clear of them, and is kept so.
+const BY_WALLS_M: f64 = 0.1;
 /// A smaller difference in delay is not worth a word.
 const WORTH_SAYING_S: f64 = 3.0;
 
@@ -34,7 +36,7 @@ impl Planner {
         let is_same_end = person.route().is_some_and(|old| old.end == choice.end) && void != Some(Void::Ordered);
         person.course = Course {
             nodes: trip.nodes.clone(),
-            guesses: steps.filter(|&(a, b)| graph.way(a, b).is_some_and(|way| way.is_inferred())).collect(),
+            guesses: steps.filter(|&(a, b)| graph.way(a, b).is_some_and(|way| !way.is_walked())).collect(),
             crossings: trip
                 .crossings
                 .iter()
@@ -52,6 +54,11 @@ impl Planner {
             (End::Target, Goal::Point(_)) => "The marked point".to_owned(),
             (End::Target, _) => "The colleague".to_owned(),
         };
+        let is_mapped = |edge: &&Edge| {
+            edge.way.terrain == Terrain::Mapped || edge.length_m > 3.0 && edge.way.terrain == Terrain::Doorstep
+        };
+        let edges = trip.nodes.windows(2).filter_map(|pair| graph.edge(pair[0], pair[1]));
+        let mapped_m = edges.filter(is_mapped).fold(0.0, |sum_m, edge| sum_m + f64::from(edge.length_m));
         let reason = format!("{to}: {}", explain(&choice, follows.is_some(), void));
         if person.route().is_some_and(|old| {
             (&old.line, old.end, old.goal) == (&line, choice.end, goal) && (void.is_none() || old.reason == reason)
@@ -62,8 +69,17 @@ impl Planner {
         let onward_m =
             trip.nodes.last().map(|&node| self.fields.nearest_m(node)).filter(|m| m.is_finite()).unwrap_or(0.0);
         self.routes_made += 1;
-        let plan =
-            Ok(Arc::new(Route { id: self.routes_made, line, error_m, goal, end: choice.end, to, reason, onward_m }));
+        let plan = Ok(Arc::new(Route {
+            id: self.routes_made,
+            line,
+            error_m,
+            goal,
+            end: choice.end,
+            to,
+            reason,
+            onward_m,
+            mapped_m,
+        }));
         person.plan = Some(plan.clone());
         self.updates.push((responder, Update::Plan(plan)));
     }
@@ -73,7 +89,10 @@ impl Planner {
         let graph = &self.ground.graph;
         let points: Vec<Vec3> = nodes.iter().map(|&node| graph.position(node)).collect();
         let is_precise = nodes.iter().all(|&node| graph.error_m(node) < 0.08);
-        let taut = simplify(&points, if is_precise { TAUT_M.0 } else { TAUT_M.1 });
+        let taut = match graph.walls().is_empty() {
+            true => simplify(&points, if is_precise { TAUT_M.0 } else { TAUT_M.1 }),
+            false => simplify(&points.iter().map(|&point| graph.walls().eased(point)).collect::<Vec<_>>(), BY_WALLS_M),
+        };
         let cuts_in =
             !graph.hazards().is_empty() && taut.windows(2).any(|pair| graph.hazards().is_entered(pair[0], pair[1]));
         Polyline::new(if cuts_in { points } else { taut })

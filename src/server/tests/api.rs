@@ -17,12 +17,12 @@ fn bearer(token: &Secret) -> (&'static str, String) {
     ("Authorization", format!("Bearer {}", token.expose()))
 }
 
-fn login(rig: &Rig, name: &str, role: Rank) -> (&'static str, String) {
+pub fn login(rig: &Rig, name: &str, role: Rank) -> (&'static str, String) {
     bearer(&rig.store().add_login(&Login { name: name.to_owned(), role }).unwrap())
 }
 
 /// `line` is a method and a path under `/api/v1`.
-async fn call(rig: &Rig, line: &str, headers: &[(&str, String)], body: Value) -> (u16, Value) {
+pub async fn call(rig: &Rig, line: &str, headers: &[(&str, String)], body: Value) -> (u16, Value) {
     let (method, path) = line.split_once(' ').unwrap();
     let url = format!("http://{}/api/v1{path}", rig.server().started.api);
     let request = ureq::http::Request::builder().method(method).uri(url);
@@ -82,7 +82,7 @@ fn an_order_is_taken_from_our_own_page_only_and_bears_its_givers_name() {
         for (line, body, code, cause) in [
             ("POST /orders", json!({ "kind": "dance" }), 400, "dance"),
             ("POST /orders", json!({ "kind": "lift", "hazard": 9 }), 422, "numbered 9"),
-            ("POST /orders", json!("x".repeat(70_000)), 400, "limit"),
+            ("POST /orders", json!("x".repeat(1 << 20)), 400, "limit"),
             ("GET /responders/zed", Value::Null, 404, "zed"),
             ("GET /frame?from=many", Value::Null, 400, "invalid digit"),
             ("DELETE /devices/zed", Value::Null, 404, "zed"),

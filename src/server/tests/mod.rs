@@ -6,6 +6,7 @@ mod bad_input;
 mod devices;
 mod guiding;
 mod hazards;
+mod plans;
 mod reconnecting;
 mod rescue;
 mod resuming;

@@ -15,6 +15,22 @@ const MARGIN_M: f64 = 0.5;
 pub struct Doorway(usize);
 
 impl Building {
+    /// Shuts this share of all its doors, or as many as there are that nobody's walk goes through.
+    pub fn shut_doors(&mut self, share: f64, walks: &[&[Vec3]], rng: &mut fastrand::Rng) {
+        let mut doors: Vec<_> = (0..).zip(self.ways.passages()).filter(|(_, door)| door.depth_m > 0.0).collect();
+        let count = (share * doors.len() as f64).ceil() as usize;
+        let legs = || walks.iter().flat_map(|walk| walk.windows(2));
+        doors.retain(|(_, door)| {
+            legs().all(|leg| {
+                door.centre.distance_to_segment(leg[0], leg[1]) > door.width_m / 2.0 + 0.05
+                    || door.rect(0.05).clip(leg[0], leg[1]).is_none()
+            })
+        });
+        rng.shuffle(&mut doors);
+        let shut: Vec<_> = doors.into_iter().take(count).map(|(index, _)| Doorway(index)).collect();
+        shut.into_iter().for_each(|door| self.collapse(door));
+    }
+
     pub fn doorway_at(&self, [x, y]: [f64; 2], storey: u32) -> Option<Doorway> {
         let at = Vec3::new(x, y, (f64::from(storey) - 1.0) * self.storey_m);
         let mut passages = self.ways.passages().iter();

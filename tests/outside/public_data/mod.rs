@@ -5,11 +5,16 @@
 //! ```
 
 mod grids;
+mod plans;
 mod walks;
+
+fn path_of(name: &str) -> std::path::PathBuf {
+    let dir = std::env::var_os("HOSELINE_DATA").expect("set HOSELINE_DATA to the directory of public data");
+    std::path::absolute(dir).unwrap().join(name)
+}
 
 /// The text of a file in the data directory.
 fn data(name: &str) -> String {
-    let dir = std::env::var_os("HOSELINE_DATA").expect("set HOSELINE_DATA to the directory of public data");
-    let path = std::path::Path::new(&dir).join(name);
+    let path = path_of(name);
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
 }

@@ -1,0 +1,78 @@
+//! The path-finding service.
+
+use std::sync::{Mutex, PoisonError};
+
+use actix_web::http::StatusCode;
+use actix_web::web::{self, Data, Json, Query};
+use actix_web::{Either, HttpResponse};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Api, Failure};
+use crate::floorplan::{Agent, Link, Path, Router};
+use crate::geometry::Vec3;
+
+/// Graphs are kept for this many sizes of agent.
+const MOST_ROUTERS: usize = 8;
+
+/// Least recently used first.
+#[derive(Default)]
+pub struct Routers(Mutex<Vec<Router>>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Errand {
+    /// At the feet.
+    from: Vec3,
+    to: Vec3,
+    /// walker (the default), wheelchair or stretcher. The fields below replace its own.
+    agent: Option<String>,
+    /// Metres from its middle to anything solid.
+    #[serde(alias = "clearance")]
+    clearance_m: Option<f64>,
+    #[serde(alias = "height")]
+    height_m: Option<f64>,
+    avoid: Option<Vec<Link>>,
+}
+
+#[derive(Deserialize)]
+pub struct Reply {
+    format: Option<String>,
+    limit: Option<usize>,
+}
+
+pub async fn find(
+    api: Data<Api>,
+    Query(reply): Query<Reply>,
+    Json(errand): Json<Errand>,
+) -> Result<Either<Json<Path>, HttpResponse>, Failure> {
+    let Errand { from, to, agent, clearance_m, height_m, avoid } = errand;
+    let agent = Agent::named(agent.as_deref().unwrap_or("walker"))
+        .and_then(|agent| agent.with(clearance_m, height_m, avoid))
+        .map_err(Failure::refused)?;
+    if !from.is_plausible() || !to.is_plausible() {
+        return Err(Failure::refused("that point is out of the world"));
+    }
+    let plan = api.source.look(None, |incident, _, _| incident.plan()).await?;
+    let (_, plan) = plan.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "no floor plan is loaded"))?;
+    let finding = web::block(move || {
+        let mut routers = api.routers.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = routers.iter().position(|router| router.agent == agent).map(|index| routers.remove(index));
+        let mut router = known.unwrap_or_else(|| Router::new(plan.clone(), agent));
+        router.follow(plan);
+        let path = router.path(from, to);
+        routers.push(router);
+        if routers.len() > MOST_ROUTERS {
+            routers.remove(0);
+        }
+        path
+    });
+    let path = finding.await.map_err(Failure::unavailable)?;
+    match reply.format.as_deref() {
+        None | Some("json") => Ok(Either::Left(Json(path))),
+        Some("text") => Ok(Either::Right(
+            HttpResponse::Ok().content_type("text/plain; charset=utf-8").body(path.compact(reply.limit)),
+        )),
+        Some(_) => Err(Failure::malformed("the format is json or text")),
+    }
+}

@@ -1,0 +1,127 @@
+//! Loading the floor plan, lining it up, and keeping it current.
+
+use actix_web::web::{self, Bytes, Data, Json, Query};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::access::Commander;
+use super::failure::Answer;
+use super::handlers::Moment;
+use super::{Api, Failure};
+use crate::actors::incident::Redraw;
+use crate::floorplan::{Connector, Egress, Obstacle};
+use crate::formats::plan::{self, Hints};
+use crate::geometry::{Shape, Vec3};
+use crate::incident::{Pair, PlanInfo, Redrawing};
+
+#[derive(Serialize, JsonSchema)]
+pub struct PlanView {
+    #[serde(flatten)]
+    info: PlanInfo,
+    /// The heights of its floors.
+    levels: Vec<f64>,
+    obstacles: Vec<Outline>,
+    connectors: Vec<Connector>,
+    exits: Vec<Egress>,
+    /// What was made of its file, and what was not.
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Outline {
+    corners: [[f64; 2]; 4],
+    /// Bottom, then top.
+    z: [f64; 2],
+}
+
+#[derive(Deserialize)]
+pub struct Upload {
+    name: Option<String>,
+    scale: Option<f64>,
+    storey: Option<f64>,
+    yaml: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Alignment {
+    /// Two, or none to put the plan in use where it lies.
+    pairs: Vec<Pair>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scan {
+    min: Vec3,
+    max: Vec3,
+    /// All that is now there, as in a JSON box list.
+    boxes: Vec<serde_json::Value>,
+}
+
+async fn view(api: &Api, at_s: Option<f64>) -> Answer<PlanView> {
+    let plan = api.source.look(at_s, |incident, _, _| incident.plan()).await?;
+    let (info, plan) = plan.ok_or_else(|| Failure::not_found("no floor plan is loaded"))?;
+    let outline = |obstacle: &Obstacle| Outline {
+        corners: obstacle.rect.corners().map(Vec3::rounded).map(|at| [at.x, at.y]),
+        z: obstacle.z,
+    };
+    let (connectors, exits, notes) = (plan.connectors.clone(), plan.exits.clone(), plan.notes.clone());
+    Ok(Json(PlanView {
+        info,
+        levels: plan.floors(),
+        obstacles: plan.obstacles.iter().map(outline).collect(),
+        connectors,
+        exits,
+        notes,
+    }))
+}
+
+async fn redraw(api: &Api, change: Redrawing, by: String) -> Answer<Option<PlanInfo>> {
+    let actors = api.source.incidents()?.current();
+    actors.incident.send(Redraw(change, by)).await??;
+    actors.commons.journal.sync().await;
+    api.source.look(None, |incident, _, _| incident.plan().map(|(info, _)| info)).await.map(Json)
+}
+
+pub async fn get(api: Data<Api>, moment: Query<Moment>) -> Answer<PlanView> {
+    view(&api, moment.at).await
+}
+
+pub async fn upload(
+    api: Data<Api>,
+    Commander(by): Commander,
+    Query(upload): Query<Upload>,
+    body: web::Payload,
+) -> Answer<PlanView> {
+    let too_large = || Failure::malformed(format!("the plan is over {} MB", plan::MOST_BYTES >> 20));
+    let bytes: Bytes =
+        body.to_bytes_limited(plan::MOST_BYTES).await.map_err(|_| too_large())?.map_err(Failure::malformed)?;
+    let Upload { name, scale, storey, yaml } = upload;
+    let reading = web::block(move || {
+        plan::parse(&bytes, name.as_deref().unwrap_or("plan"), &Hints { scale, storey_m: storey, yaml })
+    });
+    let plan = reading.await.map_err(Failure::unavailable)?.map_err(Failure::refused)?;
+    redraw(&api, Redrawing::Load { plan: Box::new(plan), in_use: false }, by).await?;
+    view(&api, None).await
+}
+
+pub async fn align(api: Data<Api>, Commander(by): Commander, Json(alignment): Json<Alignment>) -> Answer<PlanView> {
+    redraw(&api, Redrawing::Align(alignment.pairs), by).await?;
+    view(&api, None).await
+}
+
+pub async fn rescan(
+    api: Data<Api>,
+    Commander(by): Commander,
+    Json(Scan { min, max, boxes }): Json<Scan>,
+) -> Answer<Option<PlanInfo>> {
+    if !(Shape::Box { min, max }).is_solid() {
+        return Err(Failure::refused("a region's min must be below its max on every axis"));
+    }
+    let found = plan::obstacles_of(&boxes.into()).map_err(Failure::refused)?;
+    redraw(&api, Redrawing::Rescan { region: Obstacle::spanning(min, max), found }, by).await
+}
+
+pub async fn remove(api: Data<Api>, Commander(by): Commander) -> Answer<Option<PlanInfo>> {
+    redraw(&api, Redrawing::Remove, by).await
+}

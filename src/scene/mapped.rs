@@ -1,0 +1,202 @@
+//! What a floor plan adds to the graph: ways and exits that nobody has walked, and a veto on links through its walls.
+//! Walked edges are never vetoed. Where somebody has walked through a mapped wall, the plan is wrong.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::evidence::Mark;
+use super::{Change, Exit, ExitId, NodeId, Scene, Serves, Setback, Terrain, Way};
+use crate::floorplan::{Agent, Connector, Egress, Floorplan, Link, Router, Walls};
+use crate::geometry::{Polyline, Vec3};
+
+/// Fits a door of 0.75 m.
+const CLEARANCE_M: f64 = 0.35;
+/// A way that is only mapped costs this share more than a walked one, and these metres for each of its legs.
+const DOUBT: (f64, f64) = (0.3, 0.6);
+/// An exit that nobody has used may be locked.
+const EXIT_DOUBT_M: f64 = 4.0;
+/// Each trail node is linked to so many of the nearest corners that it can see.
+const MOST_LINKS: usize = 8;
+const ON_LEVEL_M: f64 = 0.8;
+/// No mapped way comes this near a place where somebody could not get through, or the doorstep of a closed exit.
+const SHUT_M: f64 = 0.6;
+const CLOSED_M: f64 = 2.2;
+
+/// A plan made ready for guiding people. That takes a while, so it is done away from the scene.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    router: Router,
+    walls: Walls,
+}
+
+impl PartialEq for Chart {
+    fn eq(&self, other: &Self) -> bool {
+        self.walls == other.walls
+    }
+}
+
+impl Chart {
+    /// Much quicker given the chart of an earlier version.
+    pub fn of(plan: Arc<Floorplan>, earlier: Option<&Self>) -> Self {
+        let agent = Agent { clearance_m: CLEARANCE_M, height_m: 1.8, avoids: Vec::new() };
+        let same = earlier.filter(|earlier| earlier.router.plan.floors() == plan.floors());
+        let mut router = same.map_or_else(|| Router::new(plan.clone(), agent), |earlier| earlier.router.clone());
+        router.follow(plan.clone());
+        plan.floors().into_iter().for_each(|z| _ = router.level_at(z));
+        Self { router, walls: Walls::of(&plan) }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Mapped {
+    chart: Option<Arc<Chart>>,
+    /// The node of each usable corner, by its level and its number there.
+    corners: BTreeMap<(usize, u32), NodeId>,
+    /// Those, and the bends of stairs.
+    nodes: Vec<NodeId>,
+    exits: Vec<ExitId>,
+    shut: Vec<Vec3>,
+}
+
+/// A shaft that is only marked as stairs says nothing of where the treads are, and nobody can be led up it.
+fn can_be_followed(connector: &Connector) -> bool {
+    connector.kind == Link::Ladder
+        || connector.points.windows(2).all(|pair| Terrain::of(pair[1] - pair[0]) != Terrain::Ladder)
+}
+
+impl Scene {
+    pub(super) fn set_chart(&mut self, chart: Option<Arc<Chart>>) {
+        let walls = chart.as_ref().map(|chart| chart.walls.clone()).unwrap_or_default();
+        self.mapped.chart = chart;
+        self.change(Change::Walls(walls));
+        for from in self.graph.nodes().collect::<Vec<_>>() {
+            let links = self.graph.edges(from).iter().filter(|edge| from < edge.to && edge.way.is_inferred());
+            let vetoed: Vec<_> = links.map(|edge| edge.to).filter(|&to| self.is_walled_off(from, to)).collect();
+            vetoed.into_iter().for_each(|to| self.change(Change::Disconnect(from, to)));
+        }
+        self.lay_mapped_ways();
+    }
+
+    pub(super) fn is_walled_off(&self, a: NodeId, b: NodeId) -> bool {
+        !self.graph.walls().is_empty()
+            && self.graph.walls().are_crossed(self.graph.position(a), self.graph.position(b), 0.0)
+    }
+
+    /// Each is given with whether it is open. Those of an earlier plan no longer serve.
+    pub(super) fn set_mapped_exits(&mut self, exits: Vec<(Egress, bool)>) {
+        for id in std::mem::take(&mut self.mapped.exits) {
+            self.change(Change::Exit(
+                id,
+                Box::new(Exit { name: String::new(), serves: Serves::Nobody, ..self.graph.exits()[&id].clone() }),
+            ));
+        }
+        for (Egress { name, position }, is_open) in exits {
+            let node = self.add_node(position, Mark::default());
+            let id = self.add_exit(Exit { name, node, serves: Serves::Everyone, entry_of: None, is_open });
+            self.mapped.exits.push(id);
+            self.reach_from_trails(node);
+        }
+        self.lay_mapped_ways();
+    }
+
+    pub(super) fn mapped_exits(&self) -> impl Iterator<Item = NodeId> {
+        self.mapped.exits.iter().map(|id| self.graph.exits()[id].node)
+    }
+
+    /// Lays them all afresh, since a plan or its exits seldom change.
+    pub(super) fn lay_mapped_ways(&mut self) {
+        if self.mapped.chart.is_none() && self.mapped.nodes.is_empty() {
+            return;
+        }
+        std::mem::take(&mut self.mapped.nodes).into_iter().for_each(|node| self.remove_node(node));
+        self.mapped.corners.clear();
+        // This also has the planner drop the routes that used them.
+        self.change(Change::Walls(self.graph.walls().clone()));
+        let Some(chart) = self.mapped.chart.clone() else { return };
+        let trails: Vec<_> = self.graph.nodes().filter(|&node| self.mark(node).stretch.is_some()).collect();
+        for (index, level) in chart.router.levels().iter().enumerate() {
+            for corner in (0..level.node_count()).filter(|&corner| level.is_usable(corner)) {
+                let node = self.add_mapped_node(level.position(corner));
+                self.mapped.corners.insert((index, corner), node);
+                for &other in level.edges(corner).iter().filter(|&&other| other < corner) {
+                    self.mapped
+                        .corners
+                        .get(&(index, other))
+                        .copied()
+                        .into_iter()
+                        .for_each(|other| self.map_way(node, other, Terrain::Mapped));
+                }
+            }
+        }
+        for (connector, ends) in chart.router.joins().filter(|(connector, _)| can_be_followed(connector)) {
+            if let [Some(first), Some(last)] = ends.map(|end| self.mapped.corners.get(&end).copied()) {
+                let bends: Vec<_> = connector.points.iter().map(|&point| self.add_mapped_node(point)).collect();
+                [&[first], &bends[..], &[last]]
+                    .concat()
+                    .windows(2)
+                    .for_each(|pair| self.map_way(pair[0], pair[1], Terrain::Mapped));
+            }
+        }
+        trails.into_iter().for_each(|node| self.link_to_plan(node));
+        let exits =
+            self.graph.exits().values().filter(|exit| exit.entry_of.is_none() && exit.serves == Serves::Everyone);
+        for exit in exits.map(|exit| exit.node).collect::<Vec<_>>() {
+            self.corners_near(exit).into_iter().for_each(|corner| self.map_way(corner, exit, Terrain::Doorstep));
+        }
+    }
+
+    fn add_mapped_node(&mut self, position: Vec3) -> NodeId {
+        let node = self.add_node(position, Mark::default());
+        self.mapped.nodes.push(node);
+        node
+    }
+
+    fn map_way(&mut self, from: NodeId, to: NodeId, terrain: Terrain) {
+        let [a, b] = [from, to].map(|node| self.graph.position(node));
+        let closed = self.graph.exits().values().filter(|exit| !exit.is_open && exit.serves == Serves::Everyone);
+        let barred = closed
+            .map(|exit| (self.graph.position(exit.node), CLOSED_M))
+            .chain(self.mapped.shut.iter().map(|&spot| (spot, SHUT_M)));
+        if barred.into_iter().all(|(spot, reach_m)| spot.distance_to_segment(a, b) > reach_m) {
+            let climb_m = if Terrain::of(b - a) == Terrain::Ladder { a.distance(b) } else { 0.0 };
+            let doubt_m =
+                DOUBT.0 * a.distance(b) + climb_m + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { DOUBT.1 };
+            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: self.minute });
+        }
+    }
+
+    fn corners_near(&self, node: NodeId) -> Vec<NodeId> {
+        let (at, levels) =
+            (self.graph.position(node), self.mapped.chart.iter().flat_map(|chart| chart.router.levels()));
+        let Some((index, level)) = levels.enumerate().find(|(_, level)| (level.z - at.z).abs() <= ON_LEVEL_M) else {
+            return Vec::new();
+        };
+        let mut corners = level.seen_from(at);
+        corners.sort_by_key(|&corner| level.position(corner).distance_squared(at).to_bits());
+        corners
+            .into_iter()
+            .filter_map(|corner| self.mapped.corners.get(&(index, corner)).copied())
+            .take(MOST_LINKS)
+            .collect()
+    }
+
+    pub(super) fn link_to_plan(&mut self, node: NodeId) {
+        let at = self.graph.position(node);
+        if self.mapped.chart.is_some() {
+            self.corners_near(node).into_iter().for_each(|corner| self.map_way(node, corner, Terrain::Mapped));
+        }
+    }
+
+    /// A mapped door has proved shut, for this plan and any later version of it.
+    pub(super) fn shut_mapped_ways(&mut self, setback: &Setback) {
+        let Some(line) = Polyline::new(setback.stretch.clone()) else { return };
+        let spot = line.at(line.length_m() - Setback::AHEAD_M + 0.4);
+        self.mapped.shut.push(spot);
+        for node in self.mapped.nodes.clone() {
+            let is_through =
+                |to: &NodeId| spot.distance_to_segment(self.graph.position(node), self.graph.position(*to)) <= SHUT_M;
+            let through: Vec<_> = self.graph.edges(node).iter().map(|edge| edge.to).filter(is_through).collect();
+            through.into_iter().for_each(|to| self.change(Change::Disconnect(node, to)));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A floor plan at a running incident.
+
+use serde_json::{Value, json};
+
+use super::api::{call, login};
+use super::devices::{DOOR, Wearer, has_route_of};
+use super::rig::with_server;
+use crate::client::{Cue, Request};
+use crate::incident::OrderKind;
+use crate::store::Rank;
+
+/// A corridor 30 m long, drawn running east from the origin, with an exit beyond its far end.
+fn corridor() -> Value {
+    json!([[0, 1, 0, 30, 1.2, 3], [0, -1.2, 0, 30, -1, 3], { "kind": "exit", "name": "Far", "position": [32, 0, 0] }])
+}
+
+#[test]
+fn a_plan_guides_only_once_lined_up_follows_a_scan_and_outlasts_the_server() {
+    with_server(async |rig| {
+        let (chief, mut ana) = ([login(rig, "chief", Rank::Commander)], Wearer::gone_in(&rig.enroll("ana")).await);
+        ana.walk_to(super::devices::inside(26.0)).await;
+        let (code, plan) = call(rig, "POST /plan?name=hall.json", &chief, corridor()).await;
+        assert_eq!(
+            (code, &plan["in_use"], rig.status().await.overview.exits.iter().any(|exit| exit.mapped)),
+            (200, &json!(false), false)
+        );
+
+        // Really it runs north from the door.
+        let pairs = |far: f64| json!({ "pairs": [{ "plan": [0, 0, 0], "trail": DOOR }, { "plan": [20, 0, 0], "trail": [10, 10.0 + far, 0] }] });
+        assert_eq!(call(rig, "POST /plan/alignment", &chief, pairs(40.0)).await.0, 422);
+        assert_eq!(call(rig, "POST /plan/alignment", &chief, pairs(20.0)).await.1["exits"][0]["name"], "Far");
+        ana.client.request(Request::WayOut);
+        let is_led_on = |ana: &crate::incident::ResponderStatus| {
+            ana.route.as_ref().is_some_and(|route| route.exit.as_deref() == Some("Far") && route.mapped_m > 3.0)
+        };
+        ana.is_shown(rig, is_led_on).await;
+        ana.feels(Cue::Forward).await;
+
+        let (code, refusal) = call(rig, "POST /plan", &chief, json!([[0, 0, 0, 1, 1, 1], [0]])).await;
+        assert!(code == 422 && refusal["error"].as_str().unwrap().contains("box 2"), "{refusal}");
+        rig.stop().await;
+        rig.start_again().await;
+        ana.is_shown(rig, is_led_on).await;
+        rig.order(OrderKind::CloseExit { name: "Far".to_owned() }).await;
+        ana.is_shown(rig, |ana| has_route_of(ana, 26.0)).await;
+        rig.order(OrderKind::OpenExit { name: "Far".to_owned() }).await;
+        ana.is_shown(rig, is_led_on).await;
+
+        let errand = json!({ "from": [10, 36, 0], "to": [10, 42, 0] });
+        assert_eq!(call(rig, "POST /path", &chief, errand.clone()).await.1["length_m"], 6.0);
+        let rubble = json!({ "min": [9.1, 38, 0], "max": [10.9, 39, 3], "boxes": [[9, 38, 0, 11, 39, 2]] });
+        assert_eq!(call(rig, "POST /plan/scans", &chief, rubble).await.1["version"], 3);
+        assert!(call(rig, "POST /path", &chief, errand).await.1["length_m"].as_f64().unwrap() > 55.0);
+        ana.is_shown(rig, |ana| has_route_of(ana, 26.0)).await;
+    });
+}
+
+#[test]
+fn a_trail_through_a_mapped_wall_is_still_a_way_out() {
+    with_server(async |rig| {
+        let chief = [login(rig, "chief", Rank::Commander)];
+        call(rig, "POST /plan", &chief, json!([[-50, 20, 0, 70, 20.2, 3]])).await;
+        call(rig, "POST /plan/alignment", &chief, json!({ "pairs": [] })).await;
+        Wearer::gone_in(&rig.enroll("ana")).await.is_shown(rig, |ana| has_route_of(ana, 20.0)).await;
+    });
+}
