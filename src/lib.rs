@@ -22,6 +22,7 @@ mod scene;
 mod tracking;
 
 mod formats;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod wire;
 
 mod actors;
@@ -31,11 +32,15 @@ mod console;
 mod journal;
 mod server;
 mod store;
+mod system;
+#[allow(missing_docs, reason = "public only through `internals`")]
 mod transport;
 
 mod bridge;
 mod cli;
 pub mod client;
+#[cfg(test)]
+mod fuzzing;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;

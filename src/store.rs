@@ -22,6 +22,7 @@ const SCHEMA: &str = "
     CREATE TABLE identity (certificate BLOB NOT NULL, key BLOB NOT NULL);
     CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, is_gateway INTEGER NOT NULL) WITHOUT ROWID;
     CREATE INDEX codes_by_name ON codes (name);
+    CREATE INDEX codes_by_kind ON codes (is_gateway, name);
     CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, commands INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
 
@@ -188,7 +189,7 @@ impl Store {
 
     fn add_code(&self, name: &str, is_gateway: bool, address: Option<&str>) -> Result<JoinCode> {
         let name = checked_name(name)?;
-        let rivals = "SELECT DISTINCT name FROM codes WHERE is_gateway != ?";
+        let rivals = "SELECT DISTINCT name FROM codes WHERE is_gateway = NOT ?";
         for rival in self.db.prepare_cached(rivals)?.query_map([is_gateway], |row| row.get::<_, String>(0))? {
             let rival = rival?;
             let (person, gateway) = if is_gateway { (rival.as_str(), name) } else { (name, rival.as_str()) };

@@ -50,6 +50,8 @@ pub struct IncidentActor {
     incident: Incident,
     members: Vec<(Member, Recorded)>,
     troubles: Vec<String>,
+    /// When the next tick should come.
+    due_s: f64,
     /// Of the plan that is in use.
     walls: Walls,
     charting: watch::Sender<Option<Arc<Floorplan>>>,
@@ -67,7 +69,17 @@ impl IncidentActor {
         commons: Arc<Commons>,
     ) -> Self {
         let (walls, charting) = (Walls::default(), super::charting::start(scene.clone()));
-        let mut this = Self { incident, members: Vec::new(), troubles, walls, charting, scene, planner, commons };
+        let mut this = Self {
+            incident,
+            members: Vec::new(),
+            troubles,
+            due_s: commons.clock.now_s(),
+            walls,
+            charting,
+            scene,
+            planner,
+            commons,
+        };
         this.publish_plan();
         this
     }
@@ -119,8 +131,10 @@ impl IncidentActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
+        self.commons.vitals.note_lag(self.commons.clock.real(self.now_s() - self.due_s));
         self.incident.tick(self.now_s());
         self.pass_on();
+        self.due_s = self.now_s() + TICK_S;
         self.commons.again(TICK_S, context, Self::tick);
     }
 
@@ -149,19 +163,28 @@ impl Actor for IncidentActor {
     }
 }
 
+/// The answer is that person's actors, or why there is no room for them. There always is for someone who has joined.
 pub struct Admit(pub String);
-message!(Admit => Member);
+message!(Admit => Result<Member, String>);
 
 impl Handler<Admit> for IncidentActor {
-    type Result = MessageResult<Admit>;
+    type Result = Result<Member, String>;
 
     fn handle(&mut self, Admit(name): Admit, context: &mut Context<Self>) -> Self::Result {
-        let id = self.incident.admit(&name, self.now_s());
-        if id.0 as usize == self.members.len() {
-            self.enlist(Track::default(), context.address());
-            self.pass_on();
+        match (self.incident.find(&name), self.commons.setup.most_responders) {
+            (Ok(id), _) => return Ok(self.members[id.0 as usize].0.clone()),
+            (_, most) if self.members.len() >= most => {
+                return Err(format!("the incident has its limit of {most} responders"));
+            }
+            _ if self.commons.vitals.is_overloaded() => {
+                return Err("the server is overloaded, and takes nobody new".to_owned());
+            }
+            _ => {}
         }
-        MessageResult(self.members[id.0 as usize].0.clone())
+        let id = self.incident.admit(&name, self.now_s());
+        self.enlist(Track::default(), context.address());
+        self.pass_on();
+        Ok(self.members[id.0 as usize].0.clone())
     }
 }
 
@@ -220,6 +243,7 @@ impl Handler<Close> for IncidentActor {
     fn handle(&mut self, Close { force }: Close, context: &mut Context<Self>) -> Self::Result {
         self.incident.unfinished().filter(|_| !force).map_or(Ok(()), Err)?;
         self.commons.record(Entry::Closed);
+        self.commons.is_over.store(true, std::sync::atomic::Ordering::Relaxed);
         context.terminate();
         Ok(self.incident.crew_orders())
     }
@@ -329,8 +353,8 @@ impl<T: 'static, F: FnOnce(&Incident, IncidentInfo, f64) -> T> Handler<Look<F>> 
     type Result = MessageResult<Look<F>>;
 
     fn handle(&mut self, Look(look): Look<F>, _: &mut Context<Self>) -> Self::Result {
-        let Commons { cover, clock, journal, .. } = &*self.commons;
-        let troubles = journal.trouble().into_iter().chain(self.troubles.clone()).collect();
+        let Commons { cover, clock, .. } = &*self.commons;
+        let troubles = self.commons.troubles().chain(self.troubles.clone()).collect();
         MessageResult(look(&self.incident, IncidentInfo { troubles, ..cover.info(clock.speed()) }, self.now_s()))
     }
 }

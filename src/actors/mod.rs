@@ -14,6 +14,7 @@ pub mod responder;
 pub mod scene;
 mod succession;
 pub mod suit;
+pub mod vitals;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,7 +25,6 @@ pub use succession::{Incidents, Setup};
 
 use crate::clock::Clock;
 use crate::journal::{Cover, Entry, Journal, Restored};
-use crate::planning::Planner;
 
 /// What all the actors of one incident share.
 pub struct Commons {
@@ -32,13 +32,16 @@ pub struct Commons {
     pub directory: Directory,
     pub journal: Journal,
     pub clock: Clock,
+    pub vitals: vitals::Vitals,
     setup: Setup,
     is_over: AtomicBool,
 }
 
 impl Commons {
     fn new(cover: Cover, journal: Journal, clock: Clock, setup: Setup) -> Self {
-        Self { cover, directory: Directory::default(), journal, clock, setup, is_over: false.into() }
+        let vitals = vitals::Vitals::default();
+        vitals.planned_ms.set((clock.now_s() * 1e3) as u64);
+        Self { cover, directory: Directory::default(), journal, clock, vitals, setup, is_over: false.into() }
     }
 
     fn record(&self, entry: Entry) {
@@ -71,6 +74,8 @@ impl Commons {
 pub struct Actors {
     pub incident: Addr<incident::IncidentActor>,
     pub scene: Addr<scene::SceneActor>,
+    #[cfg(test)]
+    pub planner: Addr<planner::PlannerActor>,
     pub commons: Arc<Commons>,
     pub planner_thread: ArbiterHandle,
 }
@@ -81,15 +86,27 @@ impl Actors {
     fn start(restored: Restored, commons: Commons, troubles: Vec<String>) -> Self {
         let Restored { incident: state, scene, trails, tracks } = restored;
         let (commons, planner_thread, context) = (Arc::new(commons), Arbiter::new().handle(), Context::new());
-        let (incident, clock, Setup { planner: mode, venue, .. }) =
-            (context.address(), commons.clock, commons.setup.clone());
+        let (incident, theirs) = (context.address(), commons.clone());
         let planner = planner::PlannerActor::start_in_arbiter(&planner_thread, move |_| {
-            planner::PlannerActor::new(Planner::new(mode).at(venue), clock, incident)
+            crate::system::yield_to_cues();
+            planner::PlannerActor::new(incident, theirs)
         });
         let scene = scene::SceneActor::new(scene, trails, planner.clone(), commons.clone()).start();
-        let mut actor = incident::IncidentActor::new(state, troubles, scene.clone(), planner, commons.clone());
+        let mut actor = incident::IncidentActor::new(state, troubles, scene.clone(), planner.clone(), commons.clone());
         tracks.into_iter().for_each(|track| actor.enlist(track, context.address()));
-        Self { incident: context.run(actor), scene, commons, planner_thread }
+        Self {
+            incident: context.run(actor),
+            scene,
+            #[cfg(test)]
+            planner,
+            commons,
+            planner_thread,
+        }
+    }
+
+    /// The incident actor holds the orders, so nothing can stand in for it. Only its record can bring it back.
+    pub fn has_failed(&self) -> bool {
+        !self.incident.connected() && !self.commons.is_over.load(Ordering::Relaxed)
     }
 
     /// Stops every actor, and puts the last of the record on the disk.

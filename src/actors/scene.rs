@@ -10,10 +10,12 @@ use super::{Commons, message};
 use crate::journal::Entry;
 use crate::planning::Situation;
 use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap, Trails};
-use crate::tracking::TrailEvent;
+use crate::tracking::{StretchId, TrailEvent};
 
 /// The pause between the planner finishing one batch and being given the next.
 const BATCH_S: f64 = 0.1;
+/// After the planner has failed, so that one which keeps failing does not take the main thread with it.
+const RECOVERY_S: f64 = 1.0;
 
 pub struct SceneActor {
     scene: Scene,
@@ -23,21 +25,38 @@ pub struct SceneActor {
     planner: Addr<PlannerActor>,
     /// Set between batches, while the planner is idle.
     pause: Option<SpawnHandle>,
+    /// The next batch is the whole graph.
+    is_restated: bool,
     commons: Arc<Commons>,
 }
 
 impl SceneActor {
     pub fn new(scene: Scene, trails: TrailMap, planner: Addr<PlannerActor>, commons: Arc<Commons>) -> Self {
-        Self { scene, trails, situations: BTreeMap::new(), planner, pause: None, commons }
+        Self { scene, trails, situations: BTreeMap::new(), planner, pause: None, is_restated: false, commons }
     }
 
     fn feed_planner(&mut self, context: &mut Context<Self>) {
         self.pause = None;
         self.scene.set_time(self.commons.clock.now_s());
-        let batch = Batch { changes: self.scene.take_changes(), situations: std::mem::take(&mut self.situations) };
-        context.spawn(self.planner.send(batch).into_actor(self).map(|_, actor, context| {
-            actor.pause = Some(actor.commons.again(BATCH_S, context, Self::feed_planner));
+        let (is_whole, situations) = (std::mem::take(&mut self.is_restated), std::mem::take(&mut self.situations));
+        let batch = Batch { is_whole, changes: self.scene.take_changes(), situations };
+        context.spawn(self.planner.send(batch).into_actor(self).map(|has_kept_up, actor, context| {
+            let has_failed = matches!(has_kept_up, Ok(false));
+            if has_failed {
+                actor.scene.restate();
+                actor.is_restated = true;
+            }
+            actor.pause =
+                Some(actor.commons.again(if has_failed { RECOVERY_S } else { BATCH_S }, context, Self::feed_planner));
         }));
+    }
+
+    /// `laying` is the stretch that the work adds a step to, if it does.
+    fn guarded(&mut self, laying: Option<(ResponderId, StretchId)>, work: impl FnOnce(&mut Scene)) {
+        if self.commons.guard("scene", || work(&mut self.scene)).is_none() {
+            self.scene.mend(laying);
+            self.is_restated = true;
+        }
     }
 }
 
@@ -59,7 +78,8 @@ impl Handler<Trail> for SceneActor {
         let now_s = self.commons.clock.now_s();
         for event in events {
             self.trails.record(responder, event, now_s);
-            self.scene.record(responder, event);
+            let laying = if let TrailEvent::Step(step) = event { Some((responder, step.stretch)) } else { None };
+            self.guarded(laying, |scene| scene.record(responder, event));
         }
     }
 }
@@ -84,7 +104,7 @@ impl Handler<SetBack> for SceneActor {
 
     fn handle(&mut self, SetBack(responder, setback): SetBack, _: &mut Context<Self>) {
         tracing::info!(responder = responder.0, count = setback.count, "no way through");
-        self.scene.set_back(responder, &setback);
+        self.guarded(None, |scene| scene.set_back(responder, &setback));
         self.commons.record(Entry::Setback(responder, setback));
     }
 }
@@ -109,10 +129,19 @@ impl Handler<Edited> for SceneActor {
 
     /// Goes to the planner without waiting for the next batch, if the planner is free.
     fn handle(&mut self, Edited(edit): Edited, context: &mut Context<Self>) {
-        self.scene.edit(edit);
+        self.guarded(None, |scene| scene.edit(edit));
         if let Some(pause) = self.pause.take() {
             context.cancel_future(pause);
             self.feed_planner(context);
         }
+    }
+}
+
+#[cfg(test)]
+impl Handler<super::vitals::Sabotage> for SceneActor {
+    type Result = ();
+
+    fn handle(&mut self, _: super::vitals::Sabotage, _: &mut Context<Self>) {
+        self.guarded(None, |_| panic!("sabotage"));
     }
 }

@@ -26,6 +26,7 @@ pub struct Setup {
     pub plan: Option<(Arc<Floorplan>, bool)>,
     pub planner: Mode,
     pub venue: Venue,
+    pub most_responders: usize,
     /// How many times faster than life the clock runs.
     pub speed: f64,
 }

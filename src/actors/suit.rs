@@ -14,6 +14,9 @@ use crate::scene::{Hazards, ResponderId};
 use crate::tracking::{Counts, Pose};
 use crate::wire::Downlink;
 
+/// Keeps a guide that fails at every tick from spinning.
+const SOONEST_S: f64 = 0.02;
+
 pub struct SuitActor {
     id: ResponderId,
     guide: Guide,
@@ -37,9 +40,22 @@ impl SuitActor {
         Self { id, guide, counts, cue: None, scene, incident, commons }
     }
 
+    /// Changes the guide, and then sends whatever is due.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
+        let commons = self.commons.clone();
+        let working = || {
+            work(self);
+            self.speak();
+        };
+        if commons.guard("guide for one suit", working).is_none() {
+            self.guide.start_over(self.commons.setup.venue.pace_mps);
+        }
+    }
+
     fn speak(&mut self) {
         for message in Downlink::due(&mut self.guide, self.commons.clock.now_s()) {
             self.commons.directory.show(self.id, &message);
+            self.commons.vitals.cues.add(u64::from(matches!(message, Downlink::Cue(_))));
             if let Downlink::Cue(message) = message
                 && self.cue.replace(message.cue) != Some(message.cue)
             {
@@ -59,10 +75,16 @@ impl SuitActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
-        self.speak();
-        self.situate();
-        self.incident.do_send(Reported(self.id, self.guide.report(), self.counts));
-        self.commons.again(self.guide.next_refresh_s() - self.commons.clock.now_s(), context, Self::tick);
+        self.guarded(|this| {
+            this.speak();
+            this.situate();
+            this.incident.do_send(Reported(this.id, this.guide.report(), this.counts));
+        });
+        self.commons.again(
+            (self.guide.next_refresh_s() - self.commons.clock.now_s()).max(SOONEST_S),
+            context,
+            Self::tick,
+        );
     }
 }
 
@@ -83,11 +105,10 @@ impl Handler<Tracked> for SuitActor {
 
     fn handle(&mut self, Tracked(poses, counts): Tracked, _: &mut Context<Self>) {
         self.counts = counts;
-        poses.into_iter().for_each(|pose| self.guide.set_pose(pose));
-        if let Some(setback) = self.guide.take_setback() {
-            self.scene.do_send(SetBack(self.id, setback));
-        }
-        self.speak();
+        self.guarded(|this| {
+            poses.into_iter().for_each(|pose| this.guide.set_pose(pose));
+            this.guide.take_setback().into_iter().for_each(|setback| this.scene.do_send(SetBack(this.id, setback)));
+        });
     }
 }
 
@@ -98,8 +119,7 @@ impl Handler<Planned> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Planned(update): Planned, _: &mut Context<Self>) {
-        self.guide.update(update);
-        self.speak();
+        self.guarded(|this| this.guide.update(update));
     }
 }
 
@@ -111,12 +131,13 @@ impl Handler<Directed> for SuitActor {
 
     fn handle(&mut self, Directed(directive): Directed, _: &mut Context<Self>) {
         let before = Downlink::order(self.guide.directive());
-        self.guide.direct(directive, self.commons.clock.now_s());
+        self.guarded(|this| {
+            this.guide.direct(directive, this.commons.clock.now_s());
+            this.situate();
+        });
         if Downlink::order(directive) != before {
             self.tell_order();
         }
-        self.situate();
-        self.speak();
     }
 }
 
@@ -127,8 +148,7 @@ impl Handler<Warned> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Warned(hazards): Warned, _: &mut Context<Self>) {
-        self.guide.set_hazards(hazards);
-        self.speak();
+        self.guarded(|this| this.guide.set_hazards(hazards));
     }
 }
 
@@ -140,8 +160,16 @@ impl Handler<Worn> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Worn(profile): Worn, _: &mut Context<Self>) {
-        self.guide.greet(profile.unwrap_or(self.guide.profile));
         self.tell_order();
-        self.speak();
+        self.guarded(|this| this.guide.greet(profile.unwrap_or(this.guide.profile)));
+    }
+}
+
+#[cfg(test)]
+impl Handler<super::vitals::Sabotage> for SuitActor {
+    type Result = ();
+
+    fn handle(&mut self, _: super::vitals::Sabotage, _: &mut Context<Self>) {
+        self.guarded(|_| panic!("sabotage"));
     }
 }

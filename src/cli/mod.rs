@@ -4,6 +4,7 @@ mod arguments;
 mod board;
 mod bridge;
 mod compare;
+mod config;
 mod demo;
 mod drill;
 mod enroll;
@@ -26,7 +27,8 @@ mod wearer;
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 /// Leads firefighters out of buildings they cannot see in.
@@ -42,7 +44,7 @@ enum Command {
     /// Run a server and simulated crews over real QUIC, and command them from the console
     Demo(demo::Args),
     /// Run the server
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Print a join code for one responder's device
     Enroll(enroll::Args),
     /// Revoke all of a responder's join codes, and disconnect their devices
@@ -77,17 +79,46 @@ enum Command {
 
 /// Runs the command that this process was given.
 pub fn run_command_line() -> ExitCode {
-    let CommandLine { command } = CommandLine::parse();
+    match parse().and_then(run) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading our output has seen enough.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn parse() -> Result<Command> {
+    let (grammar, mut arguments) = (CommandLine::command(), Vec::from_iter(std::env::args_os()));
+    // Leniently, since a flag may need another that is in the file.
+    let matches = grammar.clone().ignore_errors(true).try_get_matches().unwrap_or_default();
+    if let (Some(("serve", given)), Some(serve)) = (matches.subcommand(), grammar.find_subcommand("serve"))
+        && let Some(path) = given.get_one::<std::path::PathBuf>("config")
+    {
+        arguments.extend(config::flags(path, serve, given)?);
+    }
+    Ok(CommandLine::parse_from(arguments).command)
+}
+
+fn run(command: Command) -> Result<()> {
     let level = if matches!(command, Command::Serve(_)) { "warn,hoseline=info" } else { "warn" };
     let filter = EnvFilter::try_from_env("HOSELINE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
-    tracing_subscriber::fmt()
+    let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .init();
-    let result = match command {
+        .with_writer(std::io::stderr);
+    if matches!(&command, Command::Serve(args) if args.log_format == serve::LogFormat::Json) {
+        log.json().init()
+    } else {
+        log.init()
+    }
+    match command {
         Command::Demo(args) => block_on(demo::run(args)),
-        Command::Serve(args) => block_on(serve::run(args)),
+        Command::Serve(args) => block_on(serve::run(*args)),
         Command::Enroll(args) => enroll::run(&args),
         Command::Revoke(args) => enroll::revoke(&args),
         Command::Status(args) => status::run(&args),
@@ -103,17 +134,6 @@ pub fn run_command_line() -> ExitCode {
         Command::Path(args) => path::run(args),
         Command::Compare(args) => compare::run(&args),
         Command::Simulate(args) => simulate::run(&args),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        // Whoever was reading our output has seen enough.
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
     }
 }
 

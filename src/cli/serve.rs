@@ -8,11 +8,14 @@ use super::arguments::{DataDir, Exits, PlanHints, within, word};
 use crate::actors::Setup;
 use crate::planning::Mode;
 use crate::scene::Venue;
-use crate::server::{Config, Server};
+use crate::server::{Config, MOST_RESPONDERS, Server};
 use crate::store::DEFAULT_LISTEN;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// A TOML file whose keys are these flags. Flags outrank it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     data_dir: DataDir,
     /// Where devices connect, over QUIC (UDP)
@@ -43,20 +46,56 @@ pub struct Args {
     /// The pace, door width and storey height to expect until the trails show them
     #[arg(long, value_name = "field|minecraft", default_value = "field", value_parser = Venue::named)]
     profile: Venue,
+    /// New responders are turned away past this many in one incident
+    #[arg(long, value_name = "N", default_value_t = MOST_RESPONDERS as u32, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    max_responders: u32,
+    /// Threads for connections, beside the main one [default: cores less two, at most 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=64))]
+    threads: Option<u8>,
+    /// How logs are written to stderr
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args { data_dir, listen, console, console_cert, console_key, speed, exits, plan, hints, planner, profile } =
-        args;
+    let Args {
+        data_dir,
+        listen,
+        console,
+        console_cert,
+        console_key,
+        speed,
+        exits,
+        plan,
+        hints,
+        planner,
+        profile,
+        max_responders,
+        threads,
+        ..
+    } = args;
+    let spare_cores = std::thread::available_parallelism().map_or(0, |cores| cores.get().saturating_sub(2).min(8));
+    let (threads, most_responders) = (threads.map_or(spare_cores, usize::from), max_responders as usize);
     let plan = plan.map(|file| crate::formats::plan::read(&file, hints.into())).transpose()?;
     plan.iter().flat_map(|plan| &plan.notes).for_each(|note| tracing::info!("{note}"));
     let plan = plan.map(|plan| (Arc::new(plan.clone()), !plan.is_geographic));
-    let setup = Setup { data_dir: data_dir.path, exits: exits.named(), plan, planner, venue: profile, speed };
-    let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), setup })?;
+    let setup =
+        Setup { data_dir: data_dir.path, exits: exits.named(), plan, planner, venue: profile, most_responders, speed };
+    let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), threads, setup })?;
     let (devices, console) = (server.started.devices, server.started.console);
     tracing::info!(%devices, %console, "serving; `hoseline login NAME` prints a link to the console");
-    super::interrupted().await;
+    let has_failed = tokio::select! { () = super::interrupted() => false, () = server.failed() => true };
     tracing::info!("stopping");
     server.stop().await;
+    anyhow::ensure!(
+        !has_failed,
+        "the incident actor failed; start the server again, and it will resume from its record"
+    );
     Ok(())
 }

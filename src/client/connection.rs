@@ -53,6 +53,12 @@ impl Shared {
 
     /// Changes the state, sends whatever comes of it, and wakes whoever is waiting.
     fn update<T>(&self, change: impl FnOnce(&mut State, f64) -> T) -> T {
+        let result = self.update_quietly(change);
+        self.changed.notify_waiters();
+        result
+    }
+
+    fn update_quietly<T>(&self, change: impl FnOnce(&mut State, f64) -> T) -> T {
         let mut state = self.lock();
         let result = change(&mut state, self.clock.now_s());
         for message in state.device.take_outbox() {
@@ -62,7 +68,6 @@ impl Shared {
                 (None, _) => {}
             }
         }
-        self.changed.notify_waiters();
         result
     }
 }
@@ -91,7 +96,14 @@ impl Client {
 
     /// Reports a position, and returns its sequence number. Out of contact, it is kept and sent later.
     pub fn report(&self, reading: Reading) -> u64 {
-        self.shared.update(|state, now_s| state.device.report(reading, now_s))
+        let report =
+            |state: &mut State, now_s| (state.device.report(reading, now_s), state.device.expires_s() > Some(now_s));
+        let (seq, has_cue) = self.shared.update_quietly(report);
+        // Only a cue that the device makes itself changes with a reading.
+        if !has_cue {
+            self.shared.changed.notify_waiters();
+        }
+        seq
     }
 
     pub(crate) fn upload(&self, readings: &[Reading]) {

@@ -4,6 +4,7 @@ mod access;
 mod devices;
 mod failure;
 mod handlers;
+mod health;
 mod live;
 mod page;
 mod paths;
@@ -57,6 +58,7 @@ impl Console {
         let api = Arc::new(Api { source, own, feed: live::Feed::default(), routers: Default::default() });
         let data = Data::from(api.clone());
         let app = move || {
+            crate::system::yield_to_cues();
             let json = web::JsonConfig::default().limit(MOST_BODY_BYTES).content_type_required(false);
             App::new()
                 .app_data(data.clone())
@@ -64,6 +66,9 @@ impl Console {
                 .app_data(web::QueryConfig::default().error_handler(|error, _| Failure::malformed(error).into()))
                 .wrap(headers())
                 .service(routes::scope().wrap(from_fn(access::admit)))
+                .route("/healthz", web::get().to(health::alive))
+                .route("/readyz", web::get().to(health::ready))
+                .service(web::resource("/metrics").get(health::metrics).wrap(from_fn(access::admit)))
                 .default_service(web::get().to(page::file))
         };
         let server = HttpServer::new(app).workers(1).max_connections(MOST_CONNECTIONS);

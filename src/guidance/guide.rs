@@ -16,7 +16,7 @@ use crate::tracking::Pose;
 const REFRESH_S: f64 = 0.5;
 /// A cue outlives one lost refresh but not two.
 pub const CUE_TTL_S: f64 = 1.25;
-/// Bearings are refined with each fix, but no oftener than this.
+/// Someone who is being guided has each fix answered, but no oftener than this.
 const REFINE_S: f64 = 0.04;
 /// How long the evacuation signal plays before directions take over.
 const ALERT_S: f64 = 1.0;
@@ -45,8 +45,9 @@ pub struct Guide {
     corridor: Option<Corridor>,
     pilot: Pilot,
     signal: Signal,
-    /// When the last cue went out, and whether the pose has moved on since.
+    /// When the last cue went out, when the last that answered a fix did, and whether the pose has moved on since.
     sent_s: f64,
+    answered_s: f64,
     has_news: bool,
     /// The route that the device holds, and when it was sent.
     copied: (Option<u64>, f64),
@@ -76,6 +77,7 @@ impl Guide {
             pilot: Pilot::default(),
             signal: Cue::Quiet.into(),
             sent_s: f64::NEG_INFINITY,
+            answered_s: f64::NEG_INFINITY,
             has_news: false,
             copied: (None, f64::NEG_INFINITY),
         }
@@ -84,6 +86,12 @@ impl Guide {
     /// A guide for someone who is expected to go at this pace, until theirs has been measured.
     pub fn expecting(pace_mps: f64) -> Self {
         Self { pace: Pace::new(pace_mps), ..Self::default() }
+    }
+
+    /// Forgets all but what it was told from outside, for when its own state can no longer be trusted.
+    pub fn start_over(&mut self, pace_mps: f64) {
+        let Self { profile, directive, guided_s, hazards, plan, .. } = std::mem::take(self);
+        *self = Self { profile, directive, guided_s, hazards, plan, ..Self::expecting(pace_mps) };
     }
 
     pub fn directive(&self) -> Directive {
@@ -197,17 +205,22 @@ impl Guide {
     /// The cue to send now: at once if it has changed, and otherwise when a refresh is due.
     pub fn poll(&mut self, now_s: f64) -> Option<Signal> {
         let signal = self.decide(now_s);
-        let is_refined = self.has_news && signal.bearing_deg.is_some() && self.profile.vocabulary != Vocabulary::Paper;
-        let is_due = now_s >= self.next_refresh_s() - 0.001 || (is_refined && now_s - self.sent_s >= REFINE_S);
+        let is_refined = self.has_news && self.directive.is_guided() && self.profile.vocabulary != Vocabulary::Paper;
+        let is_due = now_s >= self.next_refresh_s() - 0.001 || (is_refined && now_s - self.answered_s >= REFINE_S);
         let has_changed = (signal.cue, signal.turn) != (self.signal.cue, self.signal.turn);
         (is_due || has_changed).then(|| {
+            self.answered_s = if self.has_news { now_s } else { self.answered_s };
             (self.signal, self.sent_s, self.has_news) = (signal, now_s, false);
             signal
         })
     }
 
     pub fn next_refresh_s(&self) -> f64 {
-        self.sent_s + REFRESH_S
+        // A tracker at the paper's rate is about to be answered anyway.
+        let is_answering = self.answered_s == self.sent_s
+            && self.directive.is_guided()
+            && self.profile.vocabulary != Vocabulary::Paper;
+        self.sent_s + REFRESH_S + if is_answering { REFINE_S } else { 0.0 }
     }
 
     fn decide(&self, now_s: f64) -> Signal {

@@ -64,6 +64,12 @@ const WATCHED: [(AlarmKind, f64); 9] = [
     (AlarmKind::Parted, 20.0),
 ];
 
+impl AlarmKind {
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Mayday].into_iter().chain(WATCHED.map(|(kind, _)| kind))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Alarm {
     pub id: u64,

@@ -22,7 +22,7 @@ pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target, checked_nam
 pub use plan::{Pair, PlanInfo, Redrawing};
 pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
-pub use status::{Detail, IncidentInfo, Links, Picture, ResponderStatus, Status};
+pub use status::{Detail, IncidentInfo, Links, Picture, ResponderStatus, State, Status};
 
 use crate::geometry::Vec3;
 use crate::guidance::{Directive, Report};
@@ -126,7 +126,7 @@ impl Incident {
         self.people.iter().map(|person| person.name.as_str())
     }
 
-    fn find(&self, name: &str) -> Result<ResponderId, Refusal> {
+    pub fn find(&self, name: &str) -> Result<ResponderId, Refusal> {
         self.by_name.get(&name.trim().to_lowercase()).copied().ok_or_else(|| Refusal::NoSuchResponder(name.to_owned()))
     }
 

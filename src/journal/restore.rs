@@ -4,9 +4,9 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::Recording;
+use super::{Entry, Recording};
 use crate::floorplan::Walls;
-use crate::incident::{Event, Incident};
+use crate::incident::Incident;
 use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap};
 use crate::tracking::{Tracker, TrailEvent};
 
@@ -26,12 +26,6 @@ pub struct Restored {
     pub tracks: Vec<Track>,
 }
 
-/// What must be taken in its turn among the fixes.
-enum Other {
-    Event(Event),
-    Setback(ResponderId, Setback),
-}
-
 /// What the scene is told.
 enum Input {
     Trail(ResponderId, TrailEvent),
@@ -45,27 +39,47 @@ struct Reader {
     incident: Incident,
     tracks: Vec<Track>,
     walls: Walls,
+    ticked_s: f64,
     /// A second's worth at a time.
     inputs: Vec<(f64, Input)>,
     to_scene: SyncSender<Vec<(f64, Input)>>,
 }
 
 impl Restored {
-    /// The trackers and the scene take about as long as each other, so each has a thread.
     pub fn from(recording: &Recording) -> Result<Self> {
+        let events = recording.events.iter().map(|(at_s, event)| (*at_s, Entry::Event(Box::new(event.clone()))));
+        let setbacks =
+            recording.setbacks()?.into_iter().map(|((at_s, who), setback)| (at_s, Entry::Setback(who, setback)));
+        let mut others: Vec<_> = events.chain(setbacks).collect();
+        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut others = others.into_iter().peekable();
+        let mut restored = Self::of(recording.end_s, |take| {
+            recording.each_fix(|at_s, who, fix, boot| {
+                while let Some((other_s, other)) = others.next_if(|&(other_s, _)| other_s <= at_s) {
+                    take(other_s, &other)?;
+                }
+                take(at_s, &Entry::Fix { who, fix, boot })
+            })?;
+            others.try_for_each(|(at_s, other)| take(at_s, &other))
+        })?;
+        recording
+            .sightings_at(recording.end_s)?
+            .into_iter()
+            .for_each(|(who, seen)| restored.incident.recall(who, seen));
+        Ok(restored)
+    }
+
+    /// `read` gives the entries in order to the function that it is passed. The trackers and the scene take about as
+    /// long as each other, so each has a thread.
+    pub fn of(end_s: f64, read: impl FnOnce(&mut dyn FnMut(f64, &Entry) -> Result<()>) -> Result<()>) -> Result<Self> {
         let (to_scene, inputs) = sync_channel(256);
         let building = std::thread::spawn(|| build(inputs.into_iter()));
-        let mut reader = Reader {
-            incident: Incident::default(),
-            tracks: Vec::new(),
-            walls: Walls::default(),
-            inputs: Vec::new(),
-            to_scene,
-        };
-        reader.read(recording)?;
-        let Reader { mut incident, tracks, to_scene, .. } = reader;
+        let (incident, tracks, walls, inputs) = Default::default();
+        let mut reader = Reader { incident, tracks, walls, ticked_s: 0.0, inputs, to_scene };
+        read(&mut |at_s, entry| reader.take(at_s, entry))?;
+        reader.tick(end_s);
+        let Reader { incident, tracks, to_scene, .. } = reader;
         drop(to_scene);
-        recording.sightings_at(recording.end_s)?.into_iter().for_each(|(who, seen)| incident.recall(who, seen));
         let (scene, trails) = building.join().map_err(|_| anyhow!("its trails could not be laid again"))?;
         Ok(Self { incident, scene, trails, tracks })
     }
@@ -94,40 +108,28 @@ fn build(batches: impl Iterator<Item = Vec<(f64, Input)>>) -> (Scene, TrailMap) 
 }
 
 impl Reader {
-    fn read(&mut self, recording: &Recording) -> Result<()> {
-        let events = recording.events.iter().map(|(at_s, event)| (*at_s, Other::Event(event.clone())));
-        let setbacks =
-            recording.setbacks()?.into_iter().map(|((at_s, who), setback)| (at_s, Other::Setback(who, setback)));
-        let mut others: Vec<_> = events.chain(setbacks).collect();
-        others.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut others, mut ticked_s) = (others.into_iter().peekable(), 0.0);
-        recording.each_fix(|at_s, who, fix, boot| {
-            while let Some((other_s, other)) = others.next_if(|&(other_s, _)| other_s <= at_s) {
-                self.take(other, other_s)?;
+    fn take(&mut self, at_s: f64, entry: &Entry) -> Result<()> {
+        if at_s - self.ticked_s >= 1.0 {
+            self.tick(at_s);
+        }
+        match *entry {
+            Entry::Fix { who, fix, boot } => {
+                let Some(track) = self.tracks.get_mut(who.0 as usize) else {
+                    bail!("a fix is from nobody who has joined")
+                };
+                if boot.is_some() {
+                    track.boot = boot;
+                    track.tracker.reconnect(true);
+                }
+                track.tracker.accept(fix, at_s);
+                self.lay(who, at_s);
             }
-            if at_s - ticked_s >= 1.0 {
-                ticked_s = at_s;
-                self.tick(at_s);
-            }
-            let Some(track) = self.tracks.get_mut(who.0 as usize) else { bail!("a fix is from nobody who has joined") };
-            if boot.is_some() {
-                track.boot = boot;
-                track.tracker.reconnect(true);
-            }
-            track.tracker.accept(fix, at_s);
-            self.lay(who, at_s);
-            Ok(())
-        })?;
-        others.try_for_each(|(at_s, other)| self.take(other, at_s))?;
-        self.tick(recording.end_s);
-        Ok(())
-    }
-
-    fn take(&mut self, other: Other, at_s: f64) -> Result<()> {
-        match other {
-            Other::Setback(who, setback) => self.inputs.push((at_s, Input::Setback(who, setback))),
-            Other::Event(event) => {
-                self.incident.apply(event, at_s).context("an event does not follow from those before it")?;
+            Entry::Setback(who, ref setback) => self.inputs.push((at_s, Input::Setback(who, setback.clone()))),
+            Entry::Route(..) | Entry::Cue(..) | Entry::Sighting(..) | Entry::Closed => {}
+            Entry::Event(ref event) => {
+                self.incident
+                    .apply((**event).clone(), at_s)
+                    .context("an event does not follow from those before it")?;
                 let (news, known) = (self.incident.take_news(), self.tracks.len());
                 self.tracks.resize_with(self.incident.names().len(), Track::default);
                 if news.is_redrawn {
@@ -144,6 +146,7 @@ impl Reader {
     }
 
     fn tick(&mut self, at_s: f64) {
+        self.ticked_s = at_s;
         for who in 0..self.tracks.len() {
             self.tracks[who].tracker.tick(at_s);
             self.tracks[who].tracker.take_wanted();

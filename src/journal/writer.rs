@@ -55,6 +55,7 @@ impl Journal {
         let (shared, (alive, writer)) = (Arc::<Shared>::default(), watch::channel(()));
         let theirs = shared.clone();
         let thread = std::thread::Builder::new().name("journal".to_owned()).spawn(move || {
+            crate::system::yield_to_cues();
             keep_writing(&theirs, &path, &cover);
             drop(alive);
         });
@@ -81,6 +82,10 @@ impl Journal {
         }
         self.shared.hurry.notify_one();
         matches!(tokio::time::timeout(PATIENCE, told).await, Ok(Ok(())))
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.shared.lock().failure.is_none()
     }
 
     /// What the commander must be told of the record.

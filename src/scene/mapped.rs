@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::evidence::Mark;
 use super::{Change, Exit, ExitId, NodeId, Scene, Serves, Setback, Terrain, Way};
-use crate::floorplan::{Agent, Connector, Egress, Floorplan, Link, Router, Walls};
+use crate::floorplan::{Agent, Connector, Egress, Floorplan, Level, Link, Router, Walls};
 use crate::geometry::{Polyline, Vec3};
 
 /// Fits a door of 0.75 m.
@@ -138,11 +138,19 @@ impl Scene {
             }
         }
         trails.into_iter().for_each(|node| self.link_to_plan(node));
-        let exits =
-            self.graph.exits().values().filter(|exit| exit.entry_of.is_none() && exit.serves == Serves::Everyone);
-        for exit in exits.map(|exit| exit.node).collect::<Vec<_>>() {
+        for exit in self.doorsteps() {
             self.corners_near(exit).into_iter().for_each(|corner| self.map_way(corner, exit, Terrain::Doorstep));
         }
+    }
+
+    /// The nodes of the declared and mapped exits.
+    fn doorsteps(&self) -> Vec<NodeId> {
+        self.doors.iter().copied().chain(self.mapped_exits()).collect()
+    }
+
+    fn level_of(&self, node: NodeId) -> Option<(usize, &Level)> {
+        let mut levels = self.mapped.chart.as_ref()?.router.levels().iter().enumerate();
+        levels.find(|(_, level)| (level.z - self.graph.position(node).z).abs() <= ON_LEVEL_M)
     }
 
     fn add_mapped_node(&mut self, position: Vec3) -> NodeId {
@@ -166,11 +174,7 @@ impl Scene {
     }
 
     fn corners_near(&self, node: NodeId) -> Vec<NodeId> {
-        let (at, levels) =
-            (self.graph.position(node), self.mapped.chart.iter().flat_map(|chart| chart.router.levels()));
-        let Some((index, level)) = levels.enumerate().find(|(_, level)| (level.z - at.z).abs() <= ON_LEVEL_M) else {
-            return Vec::new();
-        };
+        let (at, Some((index, level))) = (self.graph.position(node), self.level_of(node)) else { return Vec::new() };
         let mut corners = level.seen_from(at);
         corners.sort_by_key(|&corner| level.position(corner).distance_squared(at).to_bits());
         corners
@@ -184,6 +188,15 @@ impl Scene {
         let at = self.graph.position(node);
         if self.mapped.chart.is_some() {
             self.corners_near(node).into_iter().for_each(|corner| self.map_way(node, corner, Terrain::Mapped));
+            for exit in self.doorsteps() {
+                let there = self.graph.position(exit);
+                let is_in_sight = self
+                    .level_of(node)
+                    .is_some_and(|(_, level)| (level.z - there.z).abs() <= ON_LEVEL_M && level.is_clear(at, there));
+                if is_in_sight && self.graph.way(node, exit).is_none() {
+                    self.map_way(node, exit, Terrain::Doorstep);
+                }
+            }
         }
     }
 

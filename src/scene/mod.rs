@@ -12,6 +12,7 @@ mod graph;
 mod hazards;
 mod laying;
 mod mapped;
+mod mending;
 mod merging;
 mod retiring;
 #[cfg(test)]

@@ -1,14 +1,16 @@
 //! Puts the running server together: store, actors, QUIC endpoint and API.
 
+mod limits;
 mod session;
 #[cfg(test)]
 mod tests;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use actix::{Arbiter, ArbiterHandle};
 use anyhow::{Context, Result};
 
 use crate::actors::{Incidents, Setup};
@@ -19,6 +21,7 @@ use crate::transport;
 use crate::wire::{Closing, Secret};
 
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+pub const MOST_RESPONDERS: usize = 5_000;
 /// How soon a revoked code's connections are closed.
 const REVOCATION_CHECK: Duration = Duration::from_millis(500);
 
@@ -28,6 +31,8 @@ pub struct Config {
     pub console: SocketAddr,
     /// PEM files for the console's TLS, in place of the server's own certificate: the chain and the key.
     pub certificate: Option<(PathBuf, PathBuf)>,
+    /// Threads that encrypt and send for the connections. With none, the main thread does.
+    pub threads: usize,
     pub setup: Setup,
 }
 
@@ -40,9 +45,10 @@ impl Config {
             plan: None,
             planner: Mode::default(),
             venue: Default::default(),
+            most_responders: MOST_RESPONDERS,
             speed,
         };
-        Self { listen: ANY_LOOPBACK_PORT, console: ANY_LOOPBACK_PORT, certificate: None, setup }
+        Self { listen: ANY_LOOPBACK_PORT, console: ANY_LOOPBACK_PORT, certificate: None, threads: 0, setup }
     }
 }
 
@@ -51,12 +57,13 @@ pub struct Server {
     pub started: LastStart,
     pub console: Console,
     endpoint: quinn::Endpoint,
+    workers: Vec<ArbiterHandle>,
     _lock: std::fs::File,
 }
 
 impl Server {
     /// Starts serving on the current thread's actix system.
-    pub fn start(Config { listen, console, certificate, setup }: Config) -> Result<Self> {
+    pub fn start(Config { listen, console, certificate, threads, setup }: Config) -> Result<Self> {
         let mut store = Store::create(&setup.data_dir)?;
         let lock = store.lock()?;
         let endpoint = transport::listen(listen, store.identity()?)?;
@@ -81,8 +88,17 @@ impl Server {
         }
         let operator = (token, Login { name: "operator".to_owned(), role: Rank::Commander });
         let console = Console::start(Source::Live(incidents.clone(), consoles_store.into()), operator, plain, secure)?;
-        actix::spawn(accept(endpoint.clone(), incidents.clone(), Rc::new(store)));
-        Ok(Self { incidents, started, console, endpoint, _lock: lock })
+        let workers: Vec<_> = (0..threads).map(|_| Arbiter::new().handle()).collect();
+        let gate = Gate { incidents: incidents.clone(), store: store.into(), strangers: Default::default() };
+        actix::spawn(accept(endpoint.clone(), Arc::new(gate), workers.clone()));
+        Ok(Self { incidents, started, console, endpoint, workers, _lock: lock })
+    }
+
+    /// Waits for a fault that only starting the process again will mend.
+    pub async fn failed(&self) {
+        while !self.incidents.current().has_failed() {
+            tokio::time::sleep(REVOCATION_CHECK).await;
+        }
     }
 
     /// Tells every device to try again later, and stops. The incident stays open.
@@ -91,25 +107,42 @@ impl Server {
         self.console.stop().await;
         self.incidents.stop().await;
         let _ = tokio::time::timeout(Duration::from_secs(1), self.endpoint.wait_idle()).await;
+        self.workers.iter().for_each(|worker| _ = worker.stop());
     }
 }
 
-async fn accept(endpoint: quinn::Endpoint, incidents: Incidents, store: Rc<Store>) {
-    let watcher = actix::spawn(watch_revocations(incidents.clone(), store.clone()));
-    while let Some(incoming) = endpoint.accept().await {
-        actix::spawn(session::run(incoming, incidents.clone(), store.clone()));
+/// What every connection needs in order to be let in.
+struct Gate {
+    incidents: Incidents,
+    store: Mutex<Store>,
+    strangers: limits::Strangers,
+}
+
+impl Gate {
+    fn store(&self) -> MutexGuard<'_, Store> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn accept(endpoint: quinn::Endpoint, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
+    let watcher = actix::spawn(watch_revocations(gate.clone()));
+    workers.extend(workers.is_empty().then(Arbiter::current));
+    for worker in workers.iter().cycle() {
+        let Some(incoming) = endpoint.accept().await else { break };
+        worker.spawn(session::run(incoming, gate.clone()));
     }
     watcher.abort();
 }
 
-async fn watch_revocations(incidents: Incidents, store: Rc<Store>) {
+async fn watch_revocations(gate: Arc<Gate>) {
     let mut checked = None;
     loop {
         tokio::time::sleep(REVOCATION_CHECK).await;
+        let store = gate.store();
         let revision = store.revision().ok();
         if std::mem::replace(&mut checked, revision) != revision {
             // Only a definite answer cuts someone off: a store that cannot be read must not end their guidance.
-            let listings = incidents.current().commons.directory.listings();
+            let listings = gate.incidents.current().commons.directory.listings();
             for listing in listings.iter().filter(|listing| matches!(store.holder(&listing.code), Ok(None))) {
                 listing.link.close(&session::unknown_code());
             }

@@ -4,17 +4,19 @@
 //! or received as another.
 
 use std::convert::Infallible;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use quinn::{Connection, Incoming, RecvStream};
 
+use super::Gate;
+use super::limits::Allowance;
 use crate::actors::incident::{Admit, Gauged, Member, Receipt, Relinked, Requested};
 use crate::actors::responder::{Connected, Fixes};
 use crate::actors::suit::Worn;
-use crate::actors::{Actors, Commons, Incidents};
+use crate::actors::{Actors, Commons};
 use crate::incident::Stage;
-use crate::store::Store;
 use crate::transport::{Link, read_frame};
 use crate::wire::{
     Closing, Downlink, MOST_UPLINK_BYTES, Role, Uplink, WireError, decode, decode_hello, decode_uplink, refusal,
@@ -22,6 +24,11 @@ use crate::wire::{
 
 /// Keep-alives would otherwise let a stranger hold a connection for ever.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
+/// Datagrams a second, and the seconds' worth that may come at once. No tracker needs half as many.
+const DATAGRAMS: (u32, u64) = (250, 8);
+/// Fixes a second on the stream, and likewise. Any other message counts as this many, since it may reach the disk.
+const BACKLOG: (u32, u64) = (20_000, 2);
+const MESSAGE_FIXES: u32 = 400;
 
 pub fn unknown_code() -> WireError {
     WireError::new(Closing::Unauthorized, "the join code's secret is wrong or has been revoked")
@@ -40,20 +47,22 @@ struct Session {
     actors: Actors,
 }
 
-pub async fn run(incoming: Incoming, incidents: Incidents, store: Rc<Store>) {
+pub async fn run(incoming: Incoming, gate: Arc<Gate>) {
     let peer = incoming.remote_address();
-    let connection = match incoming.await {
-        Ok(connection) => connection,
-        Err(error) => return tracing::debug!(%peer, %error, "handshake failed"),
-    };
-    let greeting = tokio::time::timeout(HELLO_TIMEOUT, Session::greet(&connection, incidents.current(), &store)).await;
-    match greeting.unwrap_or_else(|_| Err(unavailable("no hello came in time"))) {
+    // Boxed, so that a session does not keep the handshake's memory for life.
+    let greeting = Box::pin(gate.strangers.host(async {
+        let connection = incoming.await.inspect_err(|error| tracing::debug!(%peer, %error, "handshake failed")).ok()?;
+        let greeted = tokio::time::timeout(HELLO_TIMEOUT, Session::greet(&connection, &gate)).await;
+        Some((connection, greeted.unwrap_or_else(|_| Err(unavailable("no hello came in time")))))
+    }));
+    let Some((connection, greeted)) = greeting.await.flatten() else { return };
+    match greeted {
         Ok((session, stream)) => {
             tracing::info!(%peer, responder = session.name, "device joined");
             let Err(error) = tokio::select! {
                 ended = session.read_datagrams(&connection) => ended,
                 ended = session.read_stream(stream) => ended,
-                () = incidents.ended(session.actors.commons.cover.number) => Err(unavailable("a new incident has begun")),
+                () = gate.incidents.ended(session.actors.commons.cover.number) => Err(unavailable("a new incident has begun")),
             };
             session.actors.commons.directory.unlist(session.member.id, session.epoch);
             session.actors.incident.do_send(Relinked(session.member.id));
@@ -61,6 +70,7 @@ pub async fn run(incoming: Incoming, incidents: Incidents, store: Rc<Store>) {
             error.close(&connection);
         }
         Err(error) => {
+            gate.incidents.current().commons.vitals.refused.add(1);
             tracing::warn!(%peer, reason = ?error.reason, "device refused");
             error.close(&connection);
         }
@@ -68,14 +78,14 @@ pub async fn run(incoming: Incoming, incidents: Incidents, store: Rc<Store>) {
 }
 
 impl Session {
-    async fn greet(connection: &Connection, actors: Actors, store: &Store) -> Result<(Self, RecvStream), WireError> {
+    async fn greet(connection: &Connection, gate: &Gate) -> Result<(Self, RecvStream), WireError> {
         let (send, mut receive) = connection.accept_bi().await?;
         let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
-        let code = hello.secret.hash();
-        let holder = store.holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
+        let (code, actors) = (hello.secret.hash(), gate.incidents.current());
+        let holder = gate.store().holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
         let name =
             holder.speaks_for(hello.player.as_deref()).map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
-        let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?;
+        let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?.map_err(unavailable)?;
 
         let link = Link::new(connection.clone(), send);
         let Commons { cover, clock, directory, .. } = &*actors.commons;
@@ -93,11 +103,25 @@ impl Session {
     }
 
     async fn read_datagrams(&self, connection: &Connection) -> Result<Infallible, WireError> {
+        let (vitals, mut allowance) = (&self.actors.commons.vitals, Allowance::new(DATAGRAMS.0, DATAGRAMS.1));
         loop {
-            match decode(&connection.read_datagram().await?) {
+            let (mut bytes, mut count) = (connection.read_datagram().await?, 1);
+            // A server that is behind needs only the newest.
+            while vitals.is_overloaded()
+                && let Some(newer) = connection.read_datagram().now_or_never()
+            {
+                (bytes, count) = (newer?, count + 1);
+                vitals.fixes_shed.add(1);
+            }
+            if !allowance.spend(count).is_zero() {
+                return Err(unavailable(format!("more than {} datagrams a second came", DATAGRAMS.0)));
+            }
+            match decode(&bytes) {
                 // If the mailbox is full the fix is shed, and asked for again if the trail needs it.
                 Ok(Uplink::Fix(fix)) if self.is_tracker => {
-                    drop(self.member.responder.try_send(Fixes { epoch: self.epoch, fixes: vec![fix] }))
+                    if self.member.responder.try_send(Fixes { epoch: self.epoch, fixes: vec![fix] }).is_err() {
+                        vitals.fixes_shed.add(1);
+                    }
                 }
                 Ok(_) => {}
                 Err(error) => tracing::debug!(responder = self.name, reason = ?error.reason, "datagram dropped"),
@@ -117,9 +141,19 @@ impl Session {
     /// Each message is awaited until its actor has dealt with it, so a fast sender is slowed and nothing queues.
     async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
         let (incident, who) = (&self.actors.incident, self.member.id);
+        let (mut allowance, mut wait) = (Allowance::new(BACKLOG.0, BACKLOG.1), Duration::ZERO);
         loop {
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
             let bytes = read_frame(&mut stream, MOST_UPLINK_BYTES).await?;
-            match decode_uplink(&bytes)? {
+            let message = decode_uplink(&bytes)?;
+            wait = allowance.spend(if let Uplink::Trail { fixes, .. } = &message {
+                fixes.len() as u32 + 10
+            } else {
+                MESSAGE_FIXES
+            });
+            match message {
                 Uplink::Trail { id, fixes } if self.is_tracker => {
                     self.member.responder.send(Fixes { epoch: self.epoch, fixes }).await.map_err(unavailable)?;
                     // A trail numbered zero was asked for, and would be asked for again.

@@ -146,6 +146,11 @@ impl Cast {
         self.trainees[who].keep_busy();
     }
 
+    #[cfg(test)]
+    pub fn is_walkable(&self, a: Vec3, b: Vec3) -> bool {
+        self.building.is_walkable(a, b)
+    }
+
     pub fn is_searching(&self, who: usize) -> bool {
         self.trainees[who].is_searching()
     }

@@ -5,6 +5,8 @@ mod bound;
 mod cast;
 mod drill;
 #[cfg(test)]
+mod faults;
+#[cfg(test)]
 mod incident_tests;
 mod live;
 mod outcome;

@@ -4,6 +4,7 @@ use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 use crate::guidance::Guide;
 use crate::incident::{Incident, Links, Refusal, Stage};
+use crate::journal::Entry;
 use crate::planning::{Mode, Planner};
 use crate::scene::{Chart, Edit, ResponderId, Scene};
 use crate::tracking::Tracker;
@@ -20,12 +21,14 @@ pub struct Station {
     members: Vec<(Tracker, Guide)>,
     reported_s: f64,
     outbox: Vec<(usize, Downlink)>,
+    /// Only a station that will be restarted keeps one.
+    record: Option<Vec<(f64, Entry)>>,
 }
 
 impl Station {
     pub fn new(exits: &[(String, Vec3)], mode: Mode) -> Result<Self, Refusal> {
         let mut station = Self { planner: Planner::new(mode), ..Self::default() };
-        exits.iter().try_for_each(|(name, position)| station.incident.declare_exit(name, *position))?;
+        exits.iter().try_for_each(|(name, position)| station.incident.start_with_exit(name, *position, 0.0))?;
         Ok(station)
     }
 
@@ -56,6 +59,9 @@ impl Station {
     }
 
     fn track(&mut self, who: usize, fixes: &[FixMessage], now_s: f64) {
+        let entries =
+            fixes.iter().map(|&fix| (now_s, Entry::Fix { who: ResponderId(who as u32), fix: fix.into(), boot: None }));
+        self.record.iter_mut().for_each(|record| record.extend(entries.clone()));
         let (tracker, guide) = &mut self.members[who];
         fixes.iter().filter_map(|&fix| tracker.accept(fix.into(), now_s)).for_each(|pose| guide.set_pose(pose));
     }
@@ -65,6 +71,9 @@ impl Station {
         self.incident.tick(now_s);
         self.scene.set_time(now_s);
         let news = self.incident.take_news();
+        if let Some(record) = &mut self.record {
+            record.extend(news.events.into_iter().map(|(at_s, event)| (at_s, Entry::Event(Box::new(event)))));
+        }
         news.edits.into_iter().for_each(|edit| self.scene.edit(edit));
         if news.is_redrawn {
             let plan = self.incident.plan_in_use();
@@ -85,7 +94,10 @@ impl Station {
             tracker.tick(now_s);
             tracker.take_events().into_iter().for_each(|event| self.scene.record(id, event));
             self.outbox.extend(tracker.take_wanted().into_iter().map(|hole| (who, Downlink::resend(hole))));
-            guide.take_setback().into_iter().for_each(|setback| self.scene.set_back(id, &setback));
+            if let Some(setback) = guide.take_setback() {
+                self.scene.set_back(id, &setback);
+                self.record.iter_mut().for_each(|record| record.push((now_s, Entry::Setback(id, setback.clone()))));
+            }
             self.outbox.extend(Downlink::due(guide, now_s).map(|message| (who, message)));
             if reports {
                 self.scene.set_steered(id, guide.directive().is_guided());
@@ -101,5 +113,42 @@ impl Station {
             }
         }
         std::mem::take(&mut self.outbox)
+    }
+}
+
+/// What only the fault simulation does to it.
+#[cfg(test)]
+impl Station {
+    pub fn keep_record(&mut self) {
+        self.record = Some(Vec::new());
+    }
+
+    pub fn connect(&mut self, who: usize, now_s: f64) {
+        let (tracker, guide) = &mut self.members[who];
+        tracker.reconnect(false);
+        guide.greet(guide.profile);
+        self.outbox
+            .extend([Downlink::welcome("", now_s), Downlink::order(guide.directive())].map(|message| (who, message)));
+        self.incident.link(ResponderId(who as u32), Links { tracker: true, suit: true }, now_s);
+    }
+
+    /// Comes back from a crash at `crashed_s`, without the fixes that had yet to be written.
+    pub fn restart(&mut self, crashed_s: f64, now_s: f64) -> anyhow::Result<()> {
+        let mut record = self.record.take().unwrap_or_default();
+        record.retain(|(at_s, entry)| *at_s < crashed_s - 0.25 || matches!(entry, Entry::Event(_)));
+        let restored = crate::journal::Restored::of(crashed_s, |take| {
+            record.iter().try_for_each(|(at_s, entry)| take(*at_s, entry))
+        })?;
+        *self = Self { incident: restored.incident, scene: restored.scene, record: Some(record), ..Self::default() };
+        self.incident.resume(now_s);
+        for (who, track) in (0..).zip(restored.tracks) {
+            let mut guide = Guide::default();
+            guide.set_hazards(self.incident.hazards());
+            guide.direct(self.incident.directive(ResponderId(who)), now_s);
+            track.tracker.pose().into_iter().for_each(|pose| guide.set_pose(pose));
+            self.incident.report(ResponderId(who), guide.report(), track.tracker.counts(), now_s);
+            self.members.push((track.tracker, guide));
+        }
+        Ok(())
     }
 }

@@ -48,7 +48,7 @@ impl Pulser {
         }
         let (duration_ms, wait_ms) = match on_ms {
             0 => (LONGEST_MS, HEARTBEAT_MS),
-            ..=LONGEST_MS => (on_ms, on_ms),
+            1..=LONGEST_MS => (on_ms, on_ms),
             _ => (LONGEST_MS, RENEW_MS),
         };
         (self.sent, self.renew_ms) = (zones.clone(), now_ms + wait_ms);

@@ -6,7 +6,7 @@ use super::smoothing::Sample;
 use super::strand::{Log, Strand};
 use super::{Join, StretchId, TrailEvent};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Gap {
     /// The numbers still to come.
     pub hole: Range<u64>,

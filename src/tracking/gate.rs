@@ -15,6 +15,8 @@ const GAP_S: f64 = 3.0;
 const SAME_PLACE_M: f64 = 0.75;
 /// A straight line across a few lost fixes is believed up to this length.
 const LONGEST_CHORD_M: f64 = 2.0;
+/// Across fixes that were lost, and can be asked for again, no more than this is guessed: less than goes round a corner.
+const LOST_CHORD_M: f64 = 0.6;
 /// As long as a game freezes to load a chunk.
 const HITCH_S: f64 = 1.0;
 /// A device that admits to a greater error than this gets no more allowance for it, or it could leap a building.
@@ -100,9 +102,10 @@ impl Habits {
             return b.seq > a.seq + 1 || !self.is_same_place(a, b);
         }
         let chord_m = a.position.distance(b.position);
+        let longest_m = if b.seq > a.seq + 1 { LOST_CHORD_M } else { LONGEST_CHORD_M };
         // Over a moment's hitch at full speed there was no time to go round anything.
         let was_straight = elapsed_s <= HITCH_S
             && self.pace_mps.is_some_and(|pace| pace > 0.0 && chord_m >= 0.85 * self.top_pace_mps * elapsed_s);
-        elapsed_s > 2.5 * self.interval_s && chord_m > LONGEST_CHORD_M + self.scatter_span_m() / 2.0 && !was_straight
+        elapsed_s > 2.5 * self.interval_s && chord_m > longest_m + self.scatter_span_m() / 2.0 && !was_straight
     }
 }

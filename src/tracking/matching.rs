@@ -29,7 +29,7 @@ const LEAST_ERROR_M: f64 = 0.2;
 /// The correction follows the cloud this gradually, so that it is not taken for movement.
 const SETTLING_S: f64 = 1.0;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Matcher {
     walls: Walls,
     guesses: Vec<Vec3>,

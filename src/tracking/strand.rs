@@ -13,7 +13,7 @@ const CONFIRMING_S: f64 = 0.45;
 const MOST_SUSPECTS: usize = 64;
 
 /// What a tracker has to tell.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Log {
     pub counts: Counts,
     pub events: Vec<TrailEvent>,

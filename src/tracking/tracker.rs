@@ -34,7 +34,7 @@ pub struct Counts {
     pub gaps: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tracker {
     live: Option<Strand>,
     gaps: Vec<Gap>,
@@ -83,6 +83,11 @@ impl Tracker {
             Some(matcher) => matcher.set_walls(walls),
             None => self.matcher = Some(Box::new(Matcher::new(walls))),
         }
+    }
+
+    /// Whether the trail is broken somewhere that a backlog could mend.
+    pub fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
     }
 
     /// Sequence numbers worth asking the device for again.

@@ -4,7 +4,7 @@ mod endpoint;
 mod link;
 mod pinning;
 
-#[cfg(test)]
+#[cfg(any(test, feature = "internals"))]
 pub use endpoint::provider;
 pub use endpoint::{Identity, dial, listen, tls_from_files};
 pub use link::{Link, read_frame};

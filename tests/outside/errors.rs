@@ -36,3 +36,27 @@ fn a_damaged_join_code_is_not_echoed() {
     let stderr = Desk::new().fails("suit --join hoseline://127.0.0.1:1/short/VerySecretVerySecretVery", "pin");
     assert!(!stderr.contains("VerySecret"), "{stderr}");
 }
+
+#[test]
+fn a_configuration_fault_names_its_file_and_key_and_flags_outrank_the_file() {
+    let desk = Desk::new();
+    for (text, cause) in [
+        ("lisen = 'x'", "no key \"lisen\""),
+        ("listen = 'nowhere'", "listen cannot be"),
+        ("max_responders = 0", "max_responders cannot be"),
+        ("speed = [1, 2]", "speed takes one value"),
+        ("exit = [true]", "exit must be text"),
+        ("listen = ", "line 1"),
+    ] {
+        desk.write("h.toml", text);
+        assert!(desk.fails("serve --config h.toml", cause).contains("h.toml"));
+    }
+    desk.write(
+        "h.toml",
+        "listen = '127.0.0.1:1'\nexit = ['Side Alpha=-1,2,0', '5,5,0']\nlog_format = 'json'\nspeed = 2",
+    );
+    let server = desk.serve("--config h.toml");
+    let status = desk.json("status");
+    assert!(status["exits"][0]["name"] == "Side Alpha" && status["incident"]["speed"] == 2.0, "{status}");
+    assert!(!desk.run("enroll ana").contains(":1/") && server.stderr().lines().all(|line| line.starts_with('{')));
+}

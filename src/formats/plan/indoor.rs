@@ -138,7 +138,10 @@ pub fn build((parts, mut plan): (Vec<Part>, Floorplan), storey_m: f64) -> Result
             let is_floor = |side: f64| storey.is_floor(opening.at([0.0, side * 1.5 * BESIDE_M]));
             let outside = [-1.0, 1.0].into_iter().find(|&side| !is_floor(side) && is_floor(-side));
             if outside.is_none() || storey.level == 0.0 {
-                plan.exits.extend(outside.map(|side| Egress { name: String::new(), position: Vec3 { z, ..opening.at([0.0, side * MUSTER_M]) } }));
+                plan.exits.extend(outside.map(|side| Egress {
+                    name: String::new(),
+                    position: Vec3 { z, ..opening.at([0.0, side * MUSTER_M]) },
+                }));
                 openings.push(opening);
             }
         }

@@ -60,6 +60,7 @@ pub fn read(bytes: &[u8], hints: &Hints, storey_m: f64) -> Result<Floorplan> {
         .with_context(|| format!("the image is damaged, or over {MOST_SIDE_PX} pixels a side"))?
         .into_luma_alpha8();
     let (width, height) = (image.width() as i32, image.height() as i32);
+    ensure!(width > 0 && height > 0, "the image has no pixels");
     // Rows are counted from the bottom. A drawing's transparent background is as free as white is.
     let is_free = |x: i32, y: i32| {
         let pixel = image

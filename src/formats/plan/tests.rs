@@ -97,6 +97,12 @@ fn openstreetmap_rooms_doors_and_stairs_make_a_building_in_metres_or_degrees() {
 }
 
 #[test]
+fn an_image_with_no_width_is_refused() {
+    let error = parse(b"P2 0 2 255 ", "map", &Hints { scale: Some(0.1), ..Hints::default() }).unwrap_err();
+    assert_eq!(error.to_string(), "the image has no pixels");
+}
+
+#[test]
 fn imdf_units_are_joined_by_their_openings() {
     let feature = |kind: &str, properties: Value, geometry: Value| json!({ "id": "L", "feature_type": kind, "properties": properties, "geometry": geometry });
     let unit = |category: &str, bounds| {

@@ -63,3 +63,13 @@ fn without_fixes_the_suit_says_no_guidance_until_they_return() {
     guide.set_pose(pose(Vec3::ZERO, 0.0, 30.1));
     assert_eq!(cue(&mut guide, 30.1), Some(Cue::Forward));
 }
+
+#[test]
+fn a_fix_just_after_a_refresh_is_answered_at_once() {
+    let mut guide = Wearer::northbound(Vocabulary::Eight).guide;
+    assert!(guide.poll(0.0).is_some() && guide.poll(0.6).is_some());
+    for (now_s, is_answered) in [(0.61, true), (0.62, false)] {
+        guide.set_pose(pose(Vec3::ZERO, 0.0, now_s));
+        assert_eq!(guide.poll(now_s).is_some(), is_answered);
+    }
+}

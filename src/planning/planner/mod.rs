@@ -111,6 +111,11 @@ impl Planner {
         self
     }
 
+    /// Forgets the graph and everybody. Routes go on being numbered from where they were.
+    pub fn start_over(&mut self) {
+        *self = Self { routes_made: self.routes_made, ..Self::new(self.mode).at(self.traffic.passages.venue) };
+    }
+
     pub fn overview(&self) -> Overview {
         Overview::of(&self.ground.graph, &self.traffic.passages)
     }

@@ -61,6 +61,18 @@ fn a_trail_through_a_mapped_wall_is_still_a_way_out() {
         let chief = [login(rig, "chief", Rank::Commander)];
         call(rig, "POST /plan", &chief, json!([[-50, 20, 0, 70, 20.2, 3]])).await;
         call(rig, "POST /plan/alignment", &chief, json!({ "pairs": [] })).await;
-        Wearer::gone_in(&rig.enroll("ana")).await.is_shown(rig, |ana| has_route_of(ana, 20.0)).await;
+        let mut ana = Wearer::gone_in(&rig.enroll("ana")).await;
+        ana.is_shown(rig, |ana| has_route_of(ana, 20.0)).await;
+
+        // With no corner between, an exit in plain sight is reached straight from the trail.
+        call(
+            rig,
+            "POST /plan",
+            &chief,
+            json!([[-50, 20, 0, 70, 20.2, 3], { "kind": "exit", "position": [14, 30, 0] }]),
+        )
+        .await;
+        call(rig, "POST /plan/alignment", &chief, json!({ "pairs": [] })).await;
+        ana.is_shown(rig, |ana| has_route_of(ana, 4.0)).await;
     });
 }

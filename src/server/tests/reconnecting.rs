@@ -1,31 +1,10 @@
 //! A responder outlives their connections.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
-use tokio::net::UdpSocket;
-
 use super::devices::{Bare, DOOR, Wearer, client, fix, has_route_of, hello, inside, is_at};
+use super::relay::{Air, by_radio};
 use super::rig::{soon, until, with_server};
-use crate::client::{Cue, Error, JoinCode, Request, Role, Vec3};
+use crate::client::{Cue, Error, Request, Role, Vec3};
 use crate::wire::Closing;
-
-/// A join code that reaches the server through a relay, and a switch that makes the relay lose everything.
-async fn by_radio(code: JoinCode) -> (JoinCode, Rc<Cell<bool>>) {
-    let (socket, is_cut) = (UdpSocket::bind("127.0.0.1:0").await.unwrap(), Rc::new(Cell::new(false)));
-    let (address, server, switch) = (socket.local_addr().unwrap(), code.address.parse().unwrap(), is_cut.clone());
-    actix::spawn(async move {
-        let (mut packet, mut device) = (vec![0; 65_536], server);
-        loop {
-            let Ok((length, from)) = socket.recv_from(&mut packet).await else { continue };
-            device = if from == server { device } else { from };
-            if !is_cut.get() {
-                let _ = socket.send_to(&packet[..length], if from == server { device } else { server }).await;
-            }
-        }
-    });
-    (JoinCode { address: address.to_string(), ..code }, switch)
-}
 
 #[test]
 fn fifty_connections_are_one_person_who_stays_online_when_the_oldest_goes_last() {
@@ -60,12 +39,12 @@ fn a_replaced_client_gives_way_instead_of_fighting_back() {
 #[test]
 fn someone_who_falls_silent_goes_offline_where_they_were_and_comes_back_with_their_trail() {
     with_server(async |rig| {
-        let (code, is_cut) = by_radio(rig.enroll("ana")).await;
+        let (code, air) = by_radio(rig.enroll("ana")).await;
         let mut ana = Wearer::gone_in(&code).await;
         ana.client.request(Request::WayOut);
         ana.feels(Cue::TurnAround).await;
 
-        is_cut.set(true);
+        air.set(Air::DEAD);
         let lost = rig.shows("ana", |ana| !ana.online.tracker && !ana.online.suit).await;
         assert!(is_at(&lost, inside(20.0)) && lost.position_age_s.unwrap() > 1.0, "{lost:?}");
         until(async || ana.client.trouble(), Option::is_some).await;
@@ -77,7 +56,7 @@ fn someone_who_falls_silent_goes_offline_where_they_were_and_comes_back_with_the
                 ana.client.report(reading);
             }
         }
-        is_cut.set(false);
+        air.set(Air::default());
         ana.is_shown(rig, |ana| has_route_of(ana, 45.0)).await;
         ana.feels(Cue::Left).await;
     });

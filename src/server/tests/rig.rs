@@ -63,8 +63,13 @@ impl Rig {
 
     /// Starts a stopped server on its old address, once that is free.
     pub async fn start_again(&mut self) {
+        self.start_with(|_| {}).await;
+    }
+
+    pub async fn start_with(&mut self, change: impl FnOnce(&mut Config)) {
         let listen = self.store().last_start().unwrap().unwrap().devices;
-        let config = Config { listen, ..Config::private(self.dir.path().to_owned(), 1.0) };
+        let mut config = Config { listen, ..Config::private(self.dir.path().to_owned(), 1.0) };
+        change(&mut config);
         until(async || Server::start(config.clone()).map(|server| self.server = Some(server)), Result::is_ok)
             .await
             .unwrap();
