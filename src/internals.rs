@@ -2,6 +2,7 @@
 //!
 //! This carries no promise of compatibility: any release may change or remove any of it.
 
+use crate::client::{Client, JoinCode, Options};
 pub use crate::floorplan::{Agent, Floorplan, Obstacle, Rect, Router};
 pub use crate::formats::walk::read as read_walk;
 pub use crate::geometry::{Shape, Vec3};
@@ -11,5 +12,10 @@ pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
 pub use crate::system::usage;
 pub use crate::tracking::{Error, Fix, Join, Step, Tracker, TrailEvent};
-pub use crate::transport::{Identity, dial, listen, provider};
+pub use crate::transport::{Identity, Socket, dial, listen, provider};
 pub use crate::wire::Pin;
+
+/// A client that may share its socket with others.
+pub fn client_on(socket: Socket, code: JoinCode) -> Client {
+    Client::start_on(code, Options::default(), crate::clock::Clock::start(1.0), Some(socket))
+}

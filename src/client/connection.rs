@@ -9,7 +9,7 @@ use tokio::task::JoinHandle;
 
 use super::{Device, JoinCode, Options, Playing, Reading, Request};
 use crate::clock::Clock;
-use crate::transport::{Link, dial, read_frame};
+use crate::transport::{Link, Socket, dial, read_frame};
 use crate::wire::{Closing, Downlink, MOST_DOWNLINK_BYTES, Uplink, WireError, decode};
 
 /// The wait before trying again doubles from the first to the last. Short, because someone may be lost.
@@ -84,14 +84,15 @@ impl Client {
     /// # Panics
     /// Outside a tokio runtime.
     pub fn start(code: JoinCode, options: Options) -> Self {
-        Self::start_on(code, options, Clock::start(1.0))
+        Self::start_on(code, options, Clock::start(1.0), None)
     }
 
-    pub(crate) fn start_on(code: JoinCode, options: Options, clock: Clock) -> Self {
+    /// Without a socket, it opens a new one for each attempt, since the network may have changed.
+    pub(crate) fn start_on(code: JoinCode, options: Options, clock: Clock, socket: Option<Socket>) -> Self {
         let device = Device::new(options, fastrand::u64(..1 << 53));
         let state = State { device, link: None, name: None, trouble: None, failure: None, played: None };
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new(), clock });
-        Self { task: tokio::spawn(stay_connected(shared.clone(), code)), shared }
+        Self { task: tokio::spawn(stay_connected(shared.clone(), code, socket)), shared }
     }
 
     /// Reports a position, and returns its sequence number. Out of contact, it is kept and sent later.
@@ -230,10 +231,10 @@ impl Drop for Client {
     }
 }
 
-async fn stay_connected(shared: Arc<Shared>, code: JoinCode) {
+async fn stay_connected(shared: Arc<Shared>, code: JoinCode, socket: Option<Socket>) {
     let mut wait_ms = RETRY_MS.0;
     loop {
-        let Err(error) = converse(&shared, &code).await;
+        let Err(error) = converse(&shared, &code, socket.clone().unwrap_or_default()).await;
         let failure = match error.closing {
             Closing::Unauthorized => Some(Error::Enrol(error.reason.clone())),
             Closing::Version | Closing::Malformed | Closing::TooLarge => {
@@ -259,8 +260,8 @@ async fn stay_connected(shared: Arc<Shared>, code: JoinCode) {
     }
 }
 
-async fn converse(shared: &Shared, code: &JoinCode) -> Result<Infallible, WireError> {
-    let (endpoint, connection) = dial(&code.address, code.pin).await?;
+async fn converse(shared: &Shared, code: &JoinCode, socket: Socket) -> Result<Infallible, WireError> {
+    let (endpoint, connection) = dial(&code.address, code.pin, socket).await?;
     let (send, mut stream) = connection.open_bi().await?;
     let link = Link::new(connection.clone(), send);
     shared.update(|state, _| {

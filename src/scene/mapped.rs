@@ -94,7 +94,6 @@ impl Scene {
             let node = self.add_node(position, Mark::default());
             let id = self.add_exit(Exit { name, node, serves: Serves::Everyone, entry_of: None, is_open });
             self.mapped.exits.push(id);
-            self.reach_from_trails(node);
         }
         self.lay_mapped_ways();
     }
@@ -110,6 +109,11 @@ impl Scene {
         }
         std::mem::take(&mut self.mapped.nodes).into_iter().for_each(|node| self.remove_node(node));
         self.mapped.corners.clear();
+        for exit in self.doorsteps() {
+            let steps: Vec<_> = self.graph.edges(exit).iter().map(|edge| edge.to).collect();
+            steps.into_iter().for_each(|node| self.change(Change::Disconnect(node, exit)));
+            self.reach_from_trails(exit);
+        }
         // This also has the planner drop the routes that used them.
         self.change(Change::Walls(self.graph.walls().clone()));
         let Some(chart) = self.mapped.chart.clone() else { return };

@@ -47,7 +47,7 @@ impl LiveDrill {
             found.with_context(|| format!("{name:?} is not in the drill, which has {}", everyone()))
         };
         let (casualty, clock) = (script.mayday.as_ref().map(find).transpose()?, Clock::start(speed));
-        let join = |name| Ok((Client::start_on(enroll(name)?, Options::default(), clock), false));
+        let join = |name| Ok((Client::start_on(enroll(name)?, Options::default(), clock, None), false));
         let clients: Vec<_> = cast.names().map(join).collect::<Result<_>>()?;
         for (client, _) in &clients {
             client.connected().await?;

@@ -2,8 +2,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -114,8 +114,23 @@ pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoin
     Ok(Endpoint::new(endpoint, Some(config), socket, Arc::new(quinn::TokioRuntime))?)
 }
 
+/// A client's UDP socket, which is opened at its first use. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Socket(Arc<OnceLock<Endpoint>>);
+
+impl Socket {
+    fn towards(&self, server: SocketAddr) -> std::io::Result<Endpoint> {
+        if let Some(endpoint) = self.0.get() {
+            return Ok(endpoint.clone());
+        }
+        let any = if server.is_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
+        let opened = Endpoint::client(SocketAddr::new(if server.ip().is_loopback() { server.ip() } else { any }, 0))?;
+        Ok(self.0.get_or_init(|| opened).clone())
+    }
+}
+
 /// Connects to the server whose certificate has this pin, and to no other.
-pub async fn dial(address: &str, pin: Pin) -> Result<(Endpoint, Connection), WireError> {
+pub async fn dial(address: &str, pin: Pin, socket: Socket) -> Result<(Endpoint, Connection), WireError> {
     let provider = provider();
     let pinned =
         Arc::new(Pinned { pin, algorithms: provider.signature_verification_algorithms, mismatched: false.into() });
@@ -131,8 +146,7 @@ pub async fn dial(address: &str, pin: Pin) -> Result<(Endpoint, Connection), Wir
 
         // A name often has both kinds of address, and the server listens on IPv4 unless told otherwise.
         let server = tokio::net::lookup_host(address).await?.min_by_key(SocketAddr::is_ipv6).context("no such host")?;
-        let any = if server.is_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
-        let endpoint = Endpoint::client(SocketAddr::new(if server.ip().is_loopback() { server.ip() } else { any }, 0))?;
+        let endpoint = socket.towards(server)?;
         let connection = endpoint.connect_with(config, server, "hoseline")?.await?;
         anyhow::Ok((endpoint, connection))
     };

@@ -6,5 +6,5 @@ mod pinning;
 
 #[cfg(any(test, feature = "internals"))]
 pub use endpoint::provider;
-pub use endpoint::{Identity, dial, listen, tls_from_files};
+pub use endpoint::{Identity, Socket, dial, listen, tls_from_files};
 pub use link::{Link, read_frame};

@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures_util::future::join_all;
-use hoseline::client::{Client, Cue, JoinCode, Options};
+use hoseline::client::{Client, Cue, JoinCode};
+use hoseline::internals::client_on;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::Load;
 use crate::latency::{Ledger, first_due};
+use crate::machine::sockets;
 use crate::report::Measured;
 use crate::target::Target;
 use crate::walker::{self, IN_A_BUILDING, SEARCH_S, Walker};
@@ -95,7 +97,7 @@ async fn order(target: &Arc<Target>, order: Value) -> Result<()> {
 }
 
 async fn connect(codes: &[JoinCode]) -> Option<Vec<Client>> {
-    let clients: Vec<_> = codes.iter().map(|code| Client::start(code.clone(), Options::default())).collect();
+    let clients: Vec<_> = sockets().zip(codes).map(|(socket, code)| client_on(socket, code.clone())).collect();
     let joined = timeout(PATIENCE, join_all(clients.iter().map(Client::connected))).await.ok()?;
     joined.iter().all(Result::is_ok).then_some(clients)
 }

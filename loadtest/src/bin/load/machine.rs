@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
 
 use anyhow::{Context, Result};
+use hoseline::internals::Socket;
 
 /// A child, which is killed when this is dropped.
 pub struct Process(Child);
@@ -55,7 +56,12 @@ fn set_cores(is_first: bool) {
 #[cfg(not(target_os = "linux"))]
 fn set_cores(_: bool) {}
 
-/// Each responder has a socket of their own.
+/// One for each responder. Fifty connections share a socket: with one each, it is the generator that runs out of CPU.
+pub fn sockets() -> impl Iterator<Item = Socket> {
+    std::iter::repeat_with(Socket::default).flat_map(|socket| std::iter::repeat_n(socket, 50))
+}
+
+/// Over TCP, each responder has a socket of their own.
 #[cfg(target_os = "linux")]
 pub fn allow_sockets(count: usize) -> Result<()> {
     use rustix::process::{Resource, getrlimit, setrlimit};

@@ -15,7 +15,7 @@ use tokio_rustls::{TlsConnector, rustls};
 
 use crate::Load;
 use crate::latency::{Ledger, first_due};
-use crate::machine::Process;
+use crate::machine::{Process, sockets};
 use crate::report::Measured;
 
 /// As long as a fix with a heading and an accuracy. Its first eight bytes are its number.
@@ -107,7 +107,10 @@ pub async fn measure_echo(load: Load) -> Result<Measured> {
     eprintln!("Measuring a bare QUIC echo");
     let mut echo = Process::start(Command::new(std::env::current_exe()?).arg("echo").stdout(Stdio::piped()))?;
     let (address, certificate): (String, Vec<u8>) = serde_json::from_str(&echo.first_line()?)?;
-    let connect = async |_| dial(&address, Pin::of(&certificate)).await.map_err(|error| anyhow!(error.reason));
+    let sockets: Vec<_> = sockets().take(load.responders).collect();
+    let connect = async |index: usize| {
+        dial(&address, Pin::of(&certificate), sockets[index].clone()).await.map_err(|error| anyhow!(error.reason))
+    };
     measure(&echo, load, connect, async |(_endpoint, connection), schedule| {
         let send = async |fix: Fix| Ok(connection.send_datagram(fix.to_vec().into())?);
         exchange(schedule, send, async || number_in(&connection.read_datagram().await?)).await
