@@ -2,6 +2,8 @@
 //!
 //! Most people want the `hoseline` command. As a library it offers [`client`], for building a tracker or a suit,
 //! and [`search`], the graph search that the planner uses. `docs/code-map.md` describes the rest.
+//!
+//! Hidden items, and `JsonSchema` implementations, serve the command itself and carry no promise of compatibility.
 
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod geometry;

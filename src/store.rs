@@ -20,10 +20,10 @@ const LOCK: &str = "server.lock";
 const FORMAT: i64 = 1;
 const SCHEMA: &str = "
     CREATE TABLE identity (certificate BLOB NOT NULL, key BLOB NOT NULL);
-    CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, is_gateway INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE INDEX codes_by_name ON codes (name);
+    CREATE TABLE codes (hash BLOB PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL, is_gateway INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX codes_by_name ON codes (folded);
     CREATE INDEX codes_by_kind ON codes (is_gateway, name);
-    CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, commands INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL, commands INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7440";
@@ -207,33 +207,33 @@ impl Store {
         ensure!(JoinCode::is_address(&address), "{address:?} is not an address of the form HOST:PORT");
         let secret = Secret::generate();
         // A name that differs only in case is the same person, spelled as they first were.
-        let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE name = ?2), ?2), ?3)";
-        self.db.execute(insert, params![secret.hash(), name, is_gateway])?;
+        let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE folded = ?3), ?2), ?3, ?4)";
+        self.db.execute(insert, params![secret.hash(), name, folded(name), is_gateway])?;
         Ok(JoinCode { address, pin: Pin::of(&self.identity()?.certificate), secret })
     }
 
     /// Revokes all of a responder's codes, and returns how many there were.
     pub fn revoke(&self, name: &str) -> Result<usize> {
-        Ok(self.db.execute("DELETE FROM codes WHERE name = ?", [name.trim()])?)
+        Ok(self.db.execute("DELETE FROM codes WHERE folded = ?", [folded(name)])?)
     }
 
     /// The names that have a join code.
     pub fn enrolled(&self) -> Result<Vec<String>> {
-        let mut query = self.db.prepare("SELECT DISTINCT name FROM codes ORDER BY name")?;
+        let mut query = self.db.prepare("SELECT DISTINCT name FROM codes ORDER BY folded")?;
         Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     /// Makes one more token for the console.
     pub fn add_login(&self, Login { name, role }: &Login) -> Result<Secret> {
         let token = Secret::generate();
-        let values = params![token.hash(), checked_name(name)?, *role == Rank::Commander];
-        self.db.execute("INSERT INTO logins VALUES (?, ?, ?)", values)?;
+        let values = params![token.hash(), checked_name(name)?, folded(name), *role == Rank::Commander];
+        self.db.execute("INSERT INTO logins VALUES (?, ?, ?, ?)", values)?;
         Ok(token)
     }
 
     /// Revokes all of someone's tokens, and returns how many there were.
     pub fn revoke_logins(&self, name: &str) -> Result<usize> {
-        Ok(self.db.execute("DELETE FROM logins WHERE name = ?", [name.trim()])?)
+        Ok(self.db.execute("DELETE FROM logins WHERE folded = ?", [folded(name)])?)
     }
 
     pub fn login(&self, token: &Secret) -> Result<Option<Login>> {
@@ -259,6 +259,11 @@ impl Store {
     }
 }
 
+/// What names are matched by. SQLite knows the case of ASCII letters only.
+fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
 /// Makes a file that only its owner can read, unless it exists. An existing one must not be opened here:
 /// closing it would drop the locks that SQLite holds on it elsewhere in this process.
 pub fn create_private(path: &Path) -> std::io::Result<()> {
@@ -268,5 +273,19 @@ pub fn create_private(path: &Path) -> std::io::Result<()> {
     match options.write(true).create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn revoking_a_name_ends_its_codes_in_every_case() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::create(dir.path()).unwrap();
+        ["Émile", "émile"].into_iter().for_each(|name| drop(store.enroll(name, None).unwrap()));
+        assert_eq!(store.enrolled().unwrap(), ["Émile"]);
+        assert_eq!(store.revoke("ÉMILE").unwrap(), 2);
     }
 }

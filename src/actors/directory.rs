@@ -1,8 +1,7 @@
 //! Which connection is each responder's tracker, suit and display.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use dashmap::DashMap;
+use parking_lot::Mutex;
 
 use crate::incident::Links;
 use crate::scene::ResponderId;
@@ -23,13 +22,16 @@ pub struct Listing {
 #[derive(Debug, Default)]
 pub struct Directory {
     listings: DashMap<(ResponderId, Role), Listing>,
-    epochs: AtomicU64,
+    /// The newest. It is held throughout a listing, so that an older connection never replaces a newer.
+    epoch: Mutex<u64>,
 }
 
 impl Directory {
     /// Lists a connection in these roles, closes any that held one of them, and returns its epoch.
     pub fn list(&self, responder: ResponderId, roles: &[Role], link: &Link, code: [u8; 32]) -> u64 {
-        let epoch = self.epochs.fetch_add(1, Ordering::Relaxed) + 1;
+        let mut newest = self.epoch.lock();
+        *newest += 1;
+        let epoch = *newest;
         for &role in roles {
             let old =
                 self.listings.insert((responder, role), Listing { epoch, link: link.clone(), code, is_working: true });

@@ -230,22 +230,23 @@ impl Handler<Redraw> for IncidentActor {
     }
 }
 
-/// Ends the incident. The answer is the orders that form its crews again, or why it is not over.
+/// Ends the incident. The answer is the next, or why it is not over.
 pub struct Close {
     pub force: bool,
+    pub by: String,
 }
-message!(Close => Result<Vec<OrderKind>, String>);
+message!(Close => Result<Incident, String>);
 
 impl Handler<Close> for IncidentActor {
-    type Result = Result<Vec<OrderKind>, String>;
+    type Result = Result<Incident, String>;
 
     /// It stops at once, so a mayday that comes now is not acknowledged, and is sent again to the next incident.
-    fn handle(&mut self, Close { force }: Close, context: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Close { force, by }: Close, context: &mut Context<Self>) -> Self::Result {
         self.incident.unfinished().filter(|_| !force).map_or(Ok(()), Err)?;
         self.commons.record(Entry::Closed);
         self.commons.is_over.store(true, std::sync::atomic::Ordering::Relaxed);
         context.terminate();
-        Ok(self.incident.crew_orders())
+        Ok(self.incident.successor(&by))
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Actors, Commons};
 use crate::clock::{Clock, calendar};
 use crate::floorplan::Floorplan;
 use crate::geometry::Vec3;
-use crate::incident::{Incident, OrderKind, Redrawing};
+use crate::incident::{Incident, Redrawing};
 use crate::journal::{self, Cover, Journal, Recording, Restored};
 use crate::planning::Mode;
 use crate::scene::Venue;
@@ -83,23 +83,22 @@ impl Incidents {
 async fn succeed(mut setup: Setup, current: watch::Sender<Actors>, mut asked: mpsc::Receiver<Change>) {
     while let Some(Change { by, force, speed, done }) = asked.recv().await {
         let old = current.borrow().clone();
-        let Ok(closed) = old.incident.send(Close { force }).await else { return };
-        if let Ok(crews) = &closed {
-            tracing::info!(incident = old.commons.cover.number, by, "incident closed");
-            setup.speed = speed.unwrap_or(setup.speed);
-            let mut next = Restored::default();
-            for crew in crews {
-                if let OrderKind::Crew { members, .. } = crew {
-                    members.iter().for_each(|name| _ = next.incident.admit(name, 0.0));
-                }
-                let _ = next.incident.order(crew.clone(), &by, 0.0);
+        let incident = match old.incident.send(Close { force, by: by.clone() }).await {
+            Ok(Ok(next)) => next,
+            Ok(Err(reason)) => {
+                let _ = done.send(Err(reason));
+                continue;
             }
-            next.tracks.resize_with(next.incident.names().len(), Default::default);
-            let next = setup.run(Cover::new(old.commons.cover.number + 1, true), next, 0.0, Vec::new());
-            current.send_replace(next.clone());
-            tokio::join!(old.stop(), next.commons.journal.sync());
-        }
-        let _ = done.send(closed.map(drop));
+            Err(_) => return,
+        };
+        tracing::info!(incident = old.commons.cover.number, by, "incident closed");
+        setup.speed = speed.unwrap_or(setup.speed);
+        let tracks = incident.names().map(|_| Default::default()).collect();
+        let next = Restored { incident, tracks, ..Restored::default() };
+        let next = setup.run(Cover::new(old.commons.cover.number + 1, true), next, 0.0, Vec::new());
+        current.send_replace(next.clone());
+        tokio::join!(old.stop(), next.commons.journal.sync());
+        let _ = done.send(Ok(()));
     }
 }
 
@@ -117,7 +116,7 @@ impl Setup {
             let restored = catch_unwind(AssertUnwindSafe(|| Restored::from(&recording)));
             let mut restored = restored.map_err(|_| anyhow!("going through its record failed"))??;
             // Air was breathed while the server was down. A calendar that has been set back is not believed.
-            let since_s = calendar().duration_since(recording.cover.started).as_secs_f64() * self.speed;
+            let since_s = calendar().duration_since(recording.cover.started).as_secs_f64();
             let now_s = since_s.max(recording.end_s);
             restored.incident.resume(now_s);
             tracing::info!(incident = number, responders = restored.tracks.len(), "incident resumed");

@@ -2,8 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::Commons;
 
@@ -64,7 +65,7 @@ impl Commons {
         if result.is_none() {
             tracing::error!(actor, "an actor failed, and is being rebuilt");
             self.vitals.restarts.add(1);
-            *self.vitals.mishap.lock().unwrap_or_else(PoisonError::into_inner) = Some((actor, self.clock.now_s()));
+            *self.vitals.mishap.lock() = Some((actor, self.clock.now_s()));
         }
         result
     }
@@ -75,7 +76,7 @@ impl Commons {
 
     /// What the commander must be told of the server.
     pub(super) fn troubles(&self) -> impl Iterator<Item = String> + use<> {
-        let mishap = *self.vitals.mishap.lock().unwrap_or_else(PoisonError::into_inner);
+        let mishap = *self.vitals.mishap.lock();
         let mishap = mishap.filter(|(_, at_s)| self.clock.now_s() - at_s < TOLD_S);
         [
             self.journal.trouble(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::output::{clock_time, spoken, table};
-use crate::geometry::{Shape, Vec3};
+use crate::geometry::{Shape, Vec3, rounded};
 use crate::incident::{Alarm, AlarmKind, ResponderStatus, Standing, Status};
 use crate::scene::Effect;
 
@@ -24,7 +24,7 @@ pub fn draw(status: &Status) -> String {
 
 /// A point as it would be typed.
 pub fn place(at: Vec3) -> String {
-    <[f64; 3]>::from(at).map(|metres| ((metres * 100.0).round() / 100.0 + 0.0).to_string()).join(",")
+    <[f64; 3]>::from(at).map(|metres| rounded(metres, 2).to_string()).join(",")
 }
 
 pub fn hazard(shape: Shape, effect: Effect) -> String {

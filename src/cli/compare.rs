@@ -8,7 +8,7 @@ use super::arguments::within;
 use super::output::{print, print_json, table};
 use super::recording;
 use crate::formats::walk::{self, Walk};
-use crate::geometry::{Vec3, length_m};
+use crate::geometry::{Vec3, length_m, rounded};
 use crate::planning::{NoRoute, PaperGraph, Survey};
 use crate::search::{BestFirst, Failure, Outcome, Priority, ida_star, rbfs};
 
@@ -159,7 +159,7 @@ fn survey(walk: &Walk, who: usize) -> Search {
 }
 
 fn to_the_millimetre(metres: f64) -> f64 {
-    (metres * 1e3).round() / 1e3
+    rounded(metres, 3)
 }
 
 fn tables(comparison: &Comparison) -> String {

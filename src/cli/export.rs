@@ -108,6 +108,7 @@ fn told(fact: Fact) -> (&'static str, String) {
         Fact::Relieved { order } => ("progress", format!("order {order}: turned for the way out")),
         Fact::Gauged { litres } => ("air", format!("{litres:.0} L")),
         Fact::WentIn => ("went in", String::new()),
+        Fact::LeftInside => ("went in", "during the last incident".to_owned()),
         Fact::CameOut { .. } => ("outside", String::new()),
         Fact::Raised { alarm } => ("alarm", spoken(alarm)),
         Fact::Ended { alarm } => ("alarm ended", spoken(alarm)),

@@ -8,7 +8,7 @@ use super::output::{print, print_json, table};
 use super::recording;
 use crate::formats::svg::{self, Line};
 use crate::formats::walk::{self, Walk};
-use crate::geometry::{Vec3, length_m};
+use crate::geometry::{Vec3, length_m, rounded};
 use crate::planning::{PaperGraph, Survey, WayOut};
 use crate::tracking::Counts;
 
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Result<()> {
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     for answer in &mut answers {
-        answer.length_m = (length_m(&answer.waypoints) * 1e3).round() / 1e3;
+        answer.length_m = rounded(length_m(&answer.waypoints), 3);
         answer.waypoints.iter_mut().for_each(|point| *point = walk.axes.outward(*point).rounded());
     }
     match args.json {

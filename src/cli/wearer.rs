@@ -43,9 +43,9 @@ pub struct Wearer {
     /// What plays the cues. With this, a bridge is the responder's suit too
     #[arg(long = "driver", value_name = "DRIVER")]
     pub kind: Option<Kind>,
-    /// For bhaptics: where bHaptics Player listens
+    /// Where bHaptics Player listens
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:15881")]
-    player: String,
+    bhaptics: String,
     /// For bhaptics: the panels on which the self-test has left and right swapped
     #[arg(long, value_name = "none|front|back|both", default_value = "none", value_parser = word::<Mirror>)]
     mirror: Mirror,
@@ -75,7 +75,7 @@ impl Wearer {
     pub fn driver(&self) -> Option<Driver> {
         match self.kind? {
             Kind::Terminal => None,
-            Kind::Bhaptics => Some(Driver::Bhaptics { address: self.player.clone(), mirror: self.mirror }),
+            Kind::Bhaptics => Some(Driver::Bhaptics { address: self.bhaptics.clone(), mirror: self.mirror }),
             Kind::Araig => {
                 Some(Driver::Adapter { program: self.adapter.clone()?, arguments: self.adapter_arg.clone() })
             }

@@ -1,9 +1,10 @@
 //! Keeps a device connected over QUIC.
 
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
@@ -15,19 +16,31 @@ use crate::wire::{Closing, Downlink, MOST_DOWNLINK_BYTES, Uplink, WireError, dec
 /// The wait before trying again doubles from the first to the last. Short, because someone may be lost.
 const RETRY_MS: (u64, u64) = (100, 1_000);
 
-/// Why a client has given up. It retries everything else by itself.
+/// Why a client has given up. It retries everything else by itself. As text, it gives the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{reason}")]
+pub struct Error {
+    kind: ErrorKind,
+    reason: String,
+}
+
+/// What to do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Error {
+pub enum ErrorKind {
     /// The secret is wrong or revoked, or the server is not the one that the code pins. Get a new code.
-    #[error("{0}")]
-    Enrol(String),
-    /// The two ends do not understand each other. Upgrade one of them.
-    #[error("{0}")]
-    Incompatible(String),
+    Unauthorized,
+    /// The server cannot accept what was sent. Correct the [`Options`], or upgrade one end.
+    Incompatible,
     /// Another device has taken over this responder's role. Use that one, or switch it off and start again.
-    #[error("{0}")]
-    Replaced(String),
+    Replaced,
+}
+
+impl Error {
+    /// What to do about it.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
 }
 
 struct State {
@@ -47,10 +60,6 @@ struct Shared {
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Changes the state, sends whatever comes of it, and wakes whoever is waiting.
     fn update<T>(&self, change: impl FnOnce(&mut State, f64) -> T) -> T {
         let result = self.update_quietly(change);
@@ -59,7 +68,7 @@ impl Shared {
     }
 
     fn update_quietly<T>(&self, change: impl FnOnce(&mut State, f64) -> T) -> T {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         let result = change(&mut state, self.clock.now_s());
         for message in state.device.take_outbox() {
             match (&state.link, &message) {
@@ -116,7 +125,7 @@ impl Client {
     }
 
     pub(crate) fn route(&self) -> Option<crate::geometry::Polyline> {
-        self.shared.lock().device.route().cloned()
+        self.shared.state.lock().device.route().cloned()
     }
 
     /// Says whether a suit can reach its motors. While it cannot, the commander sees the suit as missing.
@@ -125,8 +134,8 @@ impl Client {
     }
 
     /// Why the client has given up, if it has.
-    pub(crate) fn failure(&self) -> Option<Error> {
-        self.shared.lock().failure.clone()
+    pub fn failure(&self) -> Option<Error> {
+        self.shared.state.lock().failure.clone()
     }
 
     /// Reports the litres of free air left in the wearer's cylinder. Out of contact the reading is dropped, so
@@ -143,16 +152,16 @@ impl Client {
 
     /// Whether the server has a mayday standing for the wearer. Only a suit is told when it is cleared.
     pub fn is_mayday_heard(&self) -> bool {
-        self.shared.lock().device.is_mayday_heard()
+        self.shared.state.lock().device.is_mayday_heard()
     }
 
     /// Whether there is an order or a roll call that the wearer has not answered.
     pub fn awaits_acknowledgement(&self) -> bool {
-        self.shared.lock().device.awaits_acknowledgement()
+        self.shared.state.lock().device.awaits_acknowledgement()
     }
 
     pub(crate) fn is_rescuing(&self) -> bool {
-        self.shared.lock().device.is_rescuing()
+        self.shared.state.lock().device.is_rescuing()
     }
 
     /// The wearer answers the standing order, and any roll call.
@@ -162,7 +171,7 @@ impl Client {
 
     /// What the suit should be doing now. Never an expired cue.
     pub fn playing(&self) -> Playing {
-        self.shared.lock().device.playing(self.shared.clock.now_s())
+        self.shared.state.lock().device.playing(self.shared.clock.now_s())
     }
 
     /// Waits until [`Client::playing`] differs from what this last returned, as it does when a cue expires.
@@ -181,12 +190,12 @@ impl Client {
 
     /// Why the client is out of contact, while it is.
     pub fn trouble(&self) -> Option<String> {
-        self.shared.lock().trouble.clone()
+        self.shared.state.lock().trouble.clone()
     }
 
     /// Why a request was not taken, until the wearer makes another. Let them know.
     pub fn refusal(&self) -> Option<String> {
-        self.shared.lock().device.refusal().map(str::to_owned)
+        self.shared.state.lock().device.refusal().map(str::to_owned)
     }
 
     /// Waits until the server has acknowledged or refused every request.
@@ -196,7 +205,7 @@ impl Client {
 
     /// Disconnects, and gives the goodbye a moment to reach the server.
     pub async fn close(self) {
-        let endpoint = self.shared.lock().link.as_ref().map(|(endpoint, _)| endpoint.clone());
+        let endpoint = self.shared.state.lock().link.as_ref().map(|(endpoint, _)| endpoint.clone());
         drop(self);
         if let Some(endpoint) = endpoint {
             let _ = tokio::time::timeout(Duration::from_millis(500), endpoint.wait_idle()).await;
@@ -208,7 +217,7 @@ impl Client {
         loop {
             let changed = self.shared.changed.notified();
             let wake_s = {
-                let (mut state, now_s) = (self.shared.lock(), clock.now_s());
+                let (mut state, now_s) = (self.shared.state.lock(), clock.now_s());
                 if let Some(failure) = &state.failure {
                     return Err(failure.clone());
                 }
@@ -225,7 +234,7 @@ impl Client {
 impl Drop for Client {
     fn drop(&mut self) {
         self.task.abort();
-        if let Some((_, link)) = self.shared.lock().link.take() {
+        if let Some((_, link)) = self.shared.state.lock().link.take() {
             link.close(&WireError::new(Closing::Done, "the device was switched off"));
         }
     }
@@ -235,14 +244,13 @@ async fn stay_connected(shared: Arc<Shared>, code: JoinCode, socket: Option<Sock
     let mut wait_ms = RETRY_MS.0;
     loop {
         let Err(error) = converse(&shared, &code, socket.clone().unwrap_or_default()).await;
-        let failure = match error.closing {
-            Closing::Unauthorized => Some(Error::Enrol(error.reason.clone())),
-            Closing::Version | Closing::Malformed | Closing::TooLarge => {
-                Some(Error::Incompatible(error.reason.clone()))
-            }
-            Closing::Replaced => Some(Error::Replaced(error.reason.clone())),
+        let kind = match error.closing {
+            Closing::Unauthorized => Some(ErrorKind::Unauthorized),
+            Closing::Version | Closing::Malformed | Closing::TooLarge => Some(ErrorKind::Incompatible),
+            Closing::Replaced => Some(ErrorKind::Replaced),
             Closing::Done | Closing::Unavailable => None,
         };
+        let failure = kind.map(|kind| Error { kind, reason: error.reason.clone() });
         let was_connected = shared.update(|state, _| {
             state.device.disconnect();
             if let Some((_, link)) = state.link.take() {

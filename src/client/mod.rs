@@ -11,10 +11,14 @@
 //! let client = Client::start(code.parse()?, Options::default());
 //! client.report(Reading::at(Vec3::new(3.0, 4.0, 0.0)).facing(90.0).within(0.3));
 //! client.request(Request::WayOut);
-//! loop {
-//!     let playing = client.next().await?;
-//!     println!("{} {:?}", playing.cue, playing.pattern.zones);
-//! }
+//! let error = loop {
+//!     match client.next().await {
+//!         Ok(playing) => println!("{} {:?}", playing.cue, playing.pattern.zones),
+//!         Err(error) => break error,
+//!     }
+//! };
+//! println!("stop the motors, and tell the wearer: {error}");
+//! # Ok(())
 //! # }
 //! ```
 
@@ -26,7 +30,7 @@ mod reading;
 #[cfg(test)]
 mod tests;
 
-pub use connection::{Client, Error};
+pub use connection::{Client, Error, ErrorKind};
 pub(crate) use device::Device;
 pub use device::Options;
 pub use playing::Playing;

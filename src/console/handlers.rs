@@ -34,6 +34,7 @@ pub struct Frame {
 
 /// An order that has been taken.
 #[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "OrderTaken")]
 pub struct Given {
     #[serde(flatten)]
     pub order: Order,
@@ -43,6 +44,7 @@ pub struct Given {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "IncidentClosing")]
 pub struct Closing {
     /// Close it although someone is still inside, or a mayday stands.
     #[serde(default)]

@@ -1,10 +1,9 @@
 //! The path-finding service.
 
-use std::sync::{Mutex, PoisonError};
-
 use actix_web::http::StatusCode;
 use actix_web::web::{self, Data, Json, Query};
 use actix_web::{Either, HttpResponse};
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,6 +20,7 @@ pub struct Routers(Mutex<Vec<Router>>);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "PathRequest")]
 pub struct Errand {
     /// At the feet.
     from: Vec3,
@@ -28,9 +28,7 @@ pub struct Errand {
     /// walker (the default), wheelchair or stretcher. The fields below replace its own.
     agent: Option<String>,
     /// Metres from its middle to anything solid.
-    #[serde(alias = "clearance")]
     clearance_m: Option<f64>,
-    #[serde(alias = "height")]
     height_m: Option<f64>,
     avoid: Option<Vec<Link>>,
 }
@@ -56,7 +54,7 @@ pub async fn find(
     let plan = api.source.look(None, |incident, _, _| incident.plan()).await?;
     let (_, plan) = plan.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "no floor plan is loaded"))?;
     let finding = web::block(move || {
-        let mut routers = api.routers.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut routers = api.routers.0.lock();
         let known = routers.iter().position(|router| router.agent == agent).map(|index| routers.remove(index));
         let mut router = known.unwrap_or_else(|| Router::new(plan.clone(), agent));
         router.follow(plan);

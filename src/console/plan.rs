@@ -27,6 +27,16 @@ pub struct PlanView {
     notes: Vec<String>,
 }
 
+/// What came of a change to the plan.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Changed{T}")]
+pub struct Changed<T> {
+    #[serde(flatten)]
+    plan: Option<T>,
+    /// False if it is in effect but could not be written to the disk.
+    recorded: bool,
+}
+
 #[derive(Serialize, JsonSchema)]
 struct Outline {
     corners: [[f64; 2]; 4],
@@ -76,11 +86,17 @@ async fn view(api: &Api, at_s: Option<f64>) -> Answer<PlanView> {
     }))
 }
 
-async fn redraw(api: &Api, change: Redrawing, by: String) -> Answer<Option<PlanInfo>> {
+async fn redraw(api: &Api, change: Redrawing, by: String) -> Answer<Changed<PlanInfo>> {
     let actors = api.source.incidents()?.current();
     actors.incident.send(Redraw(change, by)).await??;
-    actors.commons.journal.sync().await;
-    api.source.look(None, |incident, _, _| incident.plan().map(|(info, _)| info)).await.map(Json)
+    let recorded = actors.commons.journal.sync().await;
+    let plan = api.source.look(None, |incident, _, _| incident.plan().map(|(info, _)| info)).await?;
+    Ok(Json(Changed { plan, recorded }))
+}
+
+async fn redraw_and_view(api: &Api, change: Redrawing, by: String) -> Answer<Changed<PlanView>> {
+    let recorded = redraw(api, change, by).await?.recorded;
+    Ok(Json(Changed { plan: Some(view(api, None).await?.0), recorded }))
 }
 
 pub async fn get(api: Data<Api>, moment: Query<Moment>) -> Answer<PlanView> {
@@ -92,7 +108,7 @@ pub async fn upload(
     Commander(by): Commander,
     Query(upload): Query<Upload>,
     body: web::Payload,
-) -> Answer<PlanView> {
+) -> Answer<Changed<PlanView>> {
     let too_large = || Failure::malformed(format!("the plan is over {} MB", plan::MOST_BYTES >> 20));
     let bytes: Bytes =
         body.to_bytes_limited(plan::MOST_BYTES).await.map_err(|_| too_large())?.map_err(Failure::malformed)?;
@@ -101,20 +117,22 @@ pub async fn upload(
         plan::parse(&bytes, name.as_deref().unwrap_or("plan"), &Hints { scale, storey_m: storey, yaml })
     });
     let plan = reading.await.map_err(Failure::unavailable)?.map_err(Failure::refused)?;
-    redraw(&api, Redrawing::Load { plan: Box::new(plan), in_use: false }, by).await?;
-    view(&api, None).await
+    redraw_and_view(&api, Redrawing::Load { plan: Box::new(plan), in_use: false }, by).await
 }
 
-pub async fn align(api: Data<Api>, Commander(by): Commander, Json(alignment): Json<Alignment>) -> Answer<PlanView> {
-    redraw(&api, Redrawing::Align(alignment.pairs), by).await?;
-    view(&api, None).await
+pub async fn align(
+    api: Data<Api>,
+    Commander(by): Commander,
+    Json(alignment): Json<Alignment>,
+) -> Answer<Changed<PlanView>> {
+    redraw_and_view(&api, Redrawing::Align(alignment.pairs), by).await
 }
 
 pub async fn rescan(
     api: Data<Api>,
     Commander(by): Commander,
     Json(Scan { min, max, boxes }): Json<Scan>,
-) -> Answer<Option<PlanInfo>> {
+) -> Answer<Changed<PlanInfo>> {
     if !(Shape::Box { min, max }).is_solid() {
         return Err(Failure::refused("a region's min must be below its max on every axis"));
     }
@@ -122,6 +140,6 @@ pub async fn rescan(
     redraw(&api, Redrawing::Rescan { region: Obstacle::spanning(min, max), found }, by).await
 }
 
-pub async fn remove(api: Data<Api>, Commander(by): Commander) -> Answer<Option<PlanInfo>> {
+pub async fn remove(api: Data<Api>, Commander(by): Commander) -> Answer<Changed<PlanInfo>> {
     redraw(&api, Redrawing::Remove, by).await
 }

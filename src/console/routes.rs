@@ -38,6 +38,7 @@ struct Operation {
     route: Route,
     query: Vec<Parameter>,
     body: Option<Describe>,
+    takes_a_file: bool,
     answer: Describe,
     commands: bool,
 }
@@ -69,6 +70,7 @@ fn operations() -> Vec<Operation> {
         UPLOAD
             .into_iter()
             .fold(json(post("/plan"), "Load the floor plan whose file is the body", plan::upload), Operation::asks)
+            .takes_a_file()
             .commands(),
         json(post("/plan/alignment"), "Line the plan up with the trails, and put it in use", plan::align)
             .takes::<plan::Alignment>()
@@ -101,7 +103,17 @@ where
 /// For a handler whose type does not say that it answers with a `T`.
 fn other<T: JsonSchema>((method, path): (Method, &'static str), summary: &'static str, route: Route) -> Operation {
     let answer = SchemaGenerator::subschema_for::<T>;
-    Operation { method, path, summary, route, query: Vec::new(), body: None, answer, commands: false }
+    Operation {
+        method,
+        path,
+        summary,
+        route,
+        query: Vec::new(),
+        body: None,
+        takes_a_file: false,
+        answer,
+        commands: false,
+    }
 }
 
 impl Operation {
@@ -112,6 +124,10 @@ impl Operation {
 
     fn takes<T: JsonSchema>(self) -> Self {
         Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+    }
+
+    fn takes_a_file(self) -> Self {
+        Self { takes_a_file: true, ..self }
     }
 
     fn commands(self) -> Self {
@@ -137,6 +153,9 @@ impl Operation {
         });
         if let Some(body) = self.body {
             operation["requestBody"] = json!({ "required": true, "content": content(body(schemas).into()) });
+        }
+        if self.takes_a_file {
+            operation["requestBody"] = json!({ "required": true, "content": { "application/octet-stream": {} } });
         }
         if self.commands {
             operation["responses"]["403"] = failure("The login is an observer's");

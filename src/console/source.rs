@@ -1,8 +1,7 @@
 //! What a console shows: the running incident, or a recorded one.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use actix_web::http::StatusCode;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Failure;
 use crate::actors::Incidents;
@@ -18,10 +17,6 @@ pub enum Source {
     Replay(Box<Mutex<Replay>>),
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn only_a_replay() -> Failure {
     Failure::new(StatusCode::CONFLICT, "this is a replay, and no server is behind it")
 }
@@ -32,7 +27,7 @@ impl Source {
     }
 
     pub(super) fn store(&self) -> Result<MutexGuard<'_, Store>, Failure> {
-        if let Self::Live(_, store) = self { Ok(lock(store)) } else { Err(only_a_replay()) }
+        if let Self::Live(_, store) = self { Ok(store.lock()) } else { Err(only_a_replay()) }
     }
 
     /// Reads the incident as it is, or in a replay as it was `at_s`.
@@ -44,7 +39,7 @@ impl Source {
         match self {
             Self::Live(incidents, _) => Ok(incidents.current().incident.send(Look(look)).await?),
             Self::Replay(replay) => {
-                let mut replay = lock(replay);
+                let mut replay = replay.lock();
                 let (info, at_s) = (replay.info(), replay.moment(at_s));
                 Ok(look(replay.incident(at_s).map_err(Failure::unavailable)?, info, at_s))
             }
@@ -55,7 +50,7 @@ impl Source {
         match self {
             Self::Live(incidents, _) => Ok(incidents.current().scene.send(GetTrails(from)).await?),
             Self::Replay(replay) => {
-                let replay = lock(replay);
+                let replay = replay.lock();
                 Ok(replay.trails(from, replay.moment(at_s)))
             }
         }

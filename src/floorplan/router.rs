@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Floorplan, Level, Link, Obstacle, SAME_LEVEL_M};
-use crate::geometry::{Vec3, length_m};
+use crate::geometry::{Vec3, length_m, rounded};
 use crate::search::{BestFirst, Priority, Space};
 
 /// Graphs are kept for this many heights.
@@ -66,7 +66,7 @@ impl Path {
         let Some(length_m) = self.length_m else {
             return format!("NONE|{}", self.reason.as_deref().unwrap_or_default());
         };
-        let short = |metres: f64| ((metres * 100.0).round() / 100.0 + 0.0).to_string();
+        let short = |metres: f64| rounded(metres, 2).to_string();
         let mut line = short(length_m);
         for (count, &point) in self.waypoints.iter().enumerate() {
             let text = <[f64; 3]>::from(point).map(short).join(",");
@@ -167,7 +167,7 @@ impl Router {
     pub fn path(&mut self, from: Vec3, to: Vec3) -> Path {
         match self.waypoints(from, to) {
             Ok(waypoints) => {
-                let length_m = Some((length_m(&waypoints) * 1e5).round() / 1e5);
+                let length_m = Some(rounded(length_m(&waypoints), 5));
                 let mut waypoints: Vec<_> = waypoints.into_iter().map(Vec3::rounded).collect();
                 waypoints.dedup();
                 Path { length_m, waypoints, reason: None }

@@ -107,7 +107,7 @@ impl Vec3 {
 
     /// Rounded to the millimetre, for output.
     pub(crate) fn rounded(self) -> Self {
-        <[f64; 3]>::from(self).map(|metres| (metres * 1e3).round() / 1e3 + 0.0).into()
+        <[f64; 3]>::from(self).map(|metres| super::rounded(metres, 3)).into()
     }
 }
 

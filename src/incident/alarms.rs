@@ -151,7 +151,10 @@ impl Incident {
             for (index, (alarm, patience_s)) in WATCHED.into_iter().enumerate() {
                 let stands = self.alarms.standing.contains_key(&(alarm, id));
                 let person = &self.people[id.0 as usize];
-                let holds = person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s);
+                let holds = match person.is_unseen() {
+                    true => alarm == AlarmKind::NoAnswer && self.is_overdue(person, now_s),
+                    false => person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s),
+                };
                 let since_s = &mut self.person(id).watch.causes[index];
                 *since_s = holds.then(|| since_s.unwrap_or(now_s));
                 match (*since_s, stands) {
@@ -163,6 +166,13 @@ impl Incident {
                 }
             }
         }
+    }
+
+    fn is_overdue(&self, person: &Person, now_s: f64) -> bool {
+        person.directive.roll_call.is_some_and(|(order, called_s)| {
+            let order = &self.orders[order as usize - 1].order;
+            matches!(order, OrderKind::RollCall { within_s, .. } if now_s > called_s + within_s)
+        })
     }
 
     fn has_cause(&self, person: &Person, alarm: AlarmKind, stands: bool, crews: &[Vec<Vec3>], now_s: f64) -> bool {
@@ -180,9 +190,7 @@ impl Incident {
             AlarmKind::Motionless => person.still_s() >= MOTIONLESS.0,
             AlarmKind::LostContact => !is_linked && age_s > CONTACT_S,
             AlarmKind::NoRoute => report.plan.as_ref().is_err_and(|&reason| reason != NoRoute::NoPosition),
-            AlarmKind::NoAnswer => person.directive.roll_call.is_some_and(|(order, called_s)| {
-                matches!(self.orders[order as usize - 1].order, OrderKind::RollCall { within_s, .. } if now_s > called_s + within_s)
-            }),
+            AlarmKind::NoAnswer => self.is_overdue(person, now_s),
             AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
             AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,
             AlarmKind::NoSuit => is_linked && !person.links.suit && person.directive.is_guided(),

@@ -7,7 +7,7 @@ use super::whereabouts::Threshold;
 use super::{AlarmKind, Incident, Links, OrderKind, Person, Redrawing, Refusal, Request, Stage};
 use crate::geometry::Vec3;
 use crate::planning::ExitView;
-use crate::scene::{Floors, ResponderId};
+use crate::scene::{Edit, Floors, ResponderId};
 
 /// These are stored as JSON, so a name that has been released never changes its meaning.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +64,8 @@ pub enum Fact {
         litres: f64,
     },
     WentIn,
+    /// They were inside when the last incident was closed, so where they are first seen is no way out.
+    LeftInside,
     CameOut {
         over: Option<Threshold>,
     },
@@ -130,6 +132,7 @@ impl Incident {
             }
             Fact::Gauged { litres } => self.set_air(who, litres, true, at_s),
             Fact::WentIn => self.go_in(who, at_s),
+            Fact::LeftInside => self.news.edits.push(Edit::NoEntry(who)),
             Fact::CameOut { over } => self.come_out(who, over, at_s),
             Fact::Raised { alarm } => self.raise(who, alarm, at_s),
             Fact::Ended { alarm } => self.end(who, alarm),

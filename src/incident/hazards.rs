@@ -13,6 +13,7 @@ const MOST_HAZARDS: usize = 1_000;
 const BLOCKAGE_RADIUS_M: f64 = 0.9;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "StandingHazard")]
 pub struct Standing {
     /// That of the order which made it.
     pub id: u64,
@@ -42,8 +43,8 @@ impl Incident {
         if !hazard.shape.is_solid() {
             return Err(Refusal::Invalid("a hazard needs a radius above zero, or a box with some size on every axis"));
         }
-        if for_s.is_some_and(|seconds| seconds <= 0.0) {
-            return Err(Refusal::Invalid("a hazard's duration must be above zero"));
+        if for_s.is_some_and(|seconds| !(1.0..=86_400.0).contains(&seconds)) {
+            return Err(Refusal::Invalid("a hazard's duration must be from 1 s to a day"));
         }
         if self.hazards.len() == MOST_HAZARDS {
             return Err(Refusal::Invalid("there are already 1,000 hazards; lift some first"));

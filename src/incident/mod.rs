@@ -2,6 +2,7 @@
 
 mod air;
 mod alarms;
+mod closing;
 mod events;
 mod exits;
 mod hazards;
@@ -208,16 +209,5 @@ impl Incident {
 
     pub fn directive(&self, id: ResponderId) -> Directive {
         self.people[id.0 as usize].directive
-    }
-
-    /// Why this incident should not be closed yet, if there is a reason.
-    pub fn unfinished(&self) -> Option<String> {
-        let names = |has: fn(&Person) -> bool| {
-            let names: Vec<_> = self.people.iter().filter(|person| has(person)).map(|p| p.name.as_str()).collect();
-            let more = names.len().checked_sub(8).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-            (!names.is_empty()).then(|| names[..names.len().min(8)].join(", ") + &more.unwrap_or_default())
-        };
-        let mayday = names(|person| person.directive.mayday).map(|names| format!("a mayday stands for {names}"));
-        mayday.or_else(|| names(Person::is_inside).map(|names| format!("not everyone is out: {names}")))
     }
 }

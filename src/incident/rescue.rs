@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Fact, Incident, Links, OrderKind, Refusal, Stage, Target};
+use super::{Audience, Fact, Incident, Refusal, Stage, Target};
+use crate::geometry::rounded;
 use crate::guidance::{Cue, Report};
 use crate::planning::{End, Goal};
 use crate::scene::ResponderId;
@@ -67,16 +68,6 @@ impl Incident {
             .collect()
     }
 
-    /// The orders that would form the present crews again, of those who are connected.
-    pub fn crew_orders(&self) -> Vec<OrderKind> {
-        let form = |(crew, name): (u32, &String)| {
-            let present = self.people.iter().filter(|p| p.directive.crew == Some(crew) && p.links != Links::default());
-            let members: Vec<_> = present.map(|person| person.name.clone()).collect();
-            (!members.is_empty()).then(|| OrderKind::Crew { name: name.clone(), members })
-        };
-        (0..).zip(&self.crews).filter_map(form).collect()
-    }
-
     pub fn goal(&self, target: &Target) -> Result<Goal, Refusal> {
         match target {
             Target::Responder(name) => self.find(name).map(Goal::Responder),
@@ -135,7 +126,7 @@ impl Incident {
         let measure = |who: Audience| {
             let farthest = |farthest_m: f64, id| Some(farthest_m.max(*lengths_m.get(&id)?));
             let length_m = self.rescuers(&who, goal).ok()?.into_iter().try_fold(0.0, farthest)?;
-            Some(Nearest { who, length_m: (length_m * 10.0).round() / 10.0 })
+            Some(Nearest { who, length_m: rounded(length_m, 1) })
         };
         let mut ranked: Vec<_> = parties.filter_map(measure).collect();
         ranked.sort_by(|a, b| a.length_m.total_cmp(&b.length_m));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hazards::Standing;
 use super::{Alarm, Incident, Order, Person, PlanInfo, Refusal};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, rounded};
 use crate::guidance::{Cue, Pattern};
 use crate::planning::{End, Overview};
 use crate::scene::Floor;
@@ -141,7 +141,7 @@ pub struct AirStatus {
 }
 
 fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
+    rounded(value, 2)
 }
 
 impl Incident {

@@ -53,6 +53,11 @@ impl Person {
     pub(super) fn is_inside(&self) -> bool {
         self.inside_since_s().is_some()
     }
+
+    /// They have never had a position, so they could be anywhere.
+    pub(super) fn is_unseen(&self) -> bool {
+        matches!(self.whereabouts, Whereabouts::Unseen)
+    }
 }
 
 impl Incident {
@@ -60,7 +65,8 @@ impl Incident {
         let Some(pose) = report.pose else { return };
         let (here, is_guided) = (pose.position, self.person(id).directive.is_guided());
         let is_level = |there: Vec3| (there.z - here.z).abs() < SAME_LEVEL_M;
-        let exits = self.exits.all().filter(|exit| is_level(exit.position));
+        // A closed exit may be a place indoors that was taken for a door.
+        let exits = self.exits.all().filter(|exit| exit.open && is_level(exit.position));
         let exit_m = exits.map(|exit| exit.position.distance_across(here)).fold(f64::INFINITY, f64::min);
         let [is_at_exit, is_near_exit] = [EXIT_M.0, EXIT_M.1].map(|metres| exit_m <= metres + pose.error.total_m());
         let is_beyond = |over: Threshold| is_level(over.at) && (here - over.at).dot(over.outward) >= 0.0;

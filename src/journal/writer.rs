@@ -1,10 +1,11 @@
 //! Writes on a thread of its own, so that a slow or full disk never holds up a cue.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use parking_lot::{Condvar, Mutex};
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
@@ -37,12 +38,6 @@ struct Shared {
     hurry: Condvar,
 }
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 pub struct Journal {
     shared: Arc<Shared>,
     /// Its sender is dropped when the writer has ended.
@@ -59,12 +54,12 @@ impl Journal {
             keep_writing(&theirs, &path, &cover);
             drop(alive);
         });
-        shared.lock().failure = thread.err().map(|error| error.to_string());
+        shared.queue.lock().failure = thread.err().map(|error| error.to_string());
         Self { shared, writer }
     }
 
     pub fn record(&self, at_s: f64, entry: Entry) {
-        let mut queue = self.shared.lock();
+        let mut queue = self.shared.queue.lock();
         let is_vital = matches!(entry, Entry::Event(_) | Entry::Fix { boot: Some(_), .. } | Entry::Closed);
         match is_vital || queue.entries.len() + queue.in_hand < MOST_WAITING {
             true if !queue.is_ending => queue.entries.push((at_s, entry)),
@@ -76,7 +71,7 @@ impl Journal {
     /// Waits until everything recorded so far is on the disk. False if it could not be put there.
     pub async fn sync(&self) -> bool {
         let (tell, told) = oneshot::channel();
-        match &mut *self.shared.lock() {
+        match &mut *self.shared.queue.lock() {
             Queue { failure: None, is_ending: false, waiters, .. } => waiters.push(tell),
             _ => return false,
         }
@@ -85,12 +80,12 @@ impl Journal {
     }
 
     pub fn is_recording(&self) -> bool {
-        self.shared.lock().failure.is_none()
+        self.shared.queue.lock().failure.is_none()
     }
 
     /// What the commander must be told of the record.
     pub fn trouble(&self) -> Option<String> {
-        let Queue { failure, dropped, .. } = &*self.shared.lock();
+        let Queue { failure, dropped, .. } = &*self.shared.queue.lock();
         match (failure, dropped) {
             (Some(cause), _) => {
                 Some(format!("NOT RECORDING: {cause}. Guidance goes on, but a restart would lose orders."))
@@ -107,7 +102,7 @@ impl Journal {
     }
 
     fn stop(&self) {
-        self.shared.lock().is_ending = true;
+        self.shared.queue.lock().is_ending = true;
         self.shared.hurry.notify_one();
     }
 }
@@ -122,8 +117,8 @@ fn keep_writing(shared: &Shared, path: &Path, cover: &Cover) {
     let (mut db, mut entries, mut pause) = (None, Vec::new(), Duration::ZERO);
     loop {
         let is_calm = |queue: &mut Queue| queue.waiters.is_empty() && !queue.is_ending;
-        let (mut queue, _) =
-            shared.hurry.wait_timeout_while(shared.lock(), pause, is_calm).unwrap_or_else(PoisonError::into_inner);
+        let mut queue = shared.queue.lock();
+        shared.hurry.wait_while_for(&mut queue, is_calm, pause);
         entries.append(&mut queue.entries);
         queue.in_hand = entries.len();
         let (waiters, is_ending) = (std::mem::take(&mut queue.waiters), queue.is_ending);
@@ -135,7 +130,7 @@ fn keep_writing(shared: &Shared, path: &Path, cover: &Cover) {
             entries.clear();
             waiters.into_iter().for_each(|waiter| _ = waiter.send(()));
         }
-        let mut queue = shared.lock();
+        let mut queue = shared.queue.lock();
         if let (None, Some(cause)) = (&queue.failure, &failure) {
             tracing::error!(file = %path.display(), cause, "the incident is not being recorded");
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::passages::{Passages, Source};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, rounded};
 use crate::scene::{Floors, Graph, Serves};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -49,7 +49,7 @@ impl Overview {
             passages.all.iter().filter(|passage| !passage.bookings.is_empty() || passage.source != Source::Trails);
         let passages = passages.map(|passage| PassageView {
             position: passage.centre.rounded(),
-            per_s: (100.0 / passage.headway_s).round() / 100.0,
+            per_s: rounded(1.0 / passage.headway_s, 2),
             source: passage.source,
             booked: passage.bookings.len(),
         });

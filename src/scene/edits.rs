@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Chart, Exit, Hazards, Scene, Serves};
+use super::{Change, Chart, Exit, Hazards, ResponderId, Scene, Serves};
 use crate::floorplan::Egress;
 use crate::geometry::Vec3;
 
@@ -20,6 +20,8 @@ pub enum Edit {
         name: String,
         to: String,
     },
+    /// Where this person is first seen will be no entry point.
+    NoEntry(ResponderId),
     Chart(Option<Arc<Chart>>),
     /// All that the plan now has, each with whether it is open.
     MappedExits(Vec<(Egress, bool)>),
@@ -39,6 +41,7 @@ impl Scene {
                 self.change_exit(&name, |exit| exit.is_open = is_open);
                 self.lay_mapped_ways();
             }
+            Edit::NoEntry(responder) => drop(self.without_entry.insert(responder)),
             Edit::Chart(chart) => self.set_chart(chart),
             Edit::MappedExits(exits) => self.set_mapped_exits(exits),
             Edit::Hazards(hazards) => self.change(Change::Hazards(hazards)),

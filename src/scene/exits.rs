@@ -106,7 +106,7 @@ impl Scene {
         let height_m = position.z;
         if let Some(entry) = self.entries.get_mut(&responder) {
             entry.climbed_to_m = entry.climbed_to_m.max(height_m);
-        } else if join == Join::Entry && self.doors.is_empty() {
+        } else if join == Join::Entry && self.doors.is_empty() && !self.without_entry.contains(&responder) {
             let climbed_here = |e: &Entry| {
                 e.position.z < height_m - level_tolerance_m(e.position, position)
                     && e.climbed_to_m > height_m - SAME_FLOOR_M

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Graph, Serves, Terrain};
+use crate::geometry::rounded;
 
 const BIN_M: f64 = 0.25;
 /// Bins either side of a height that count towards it, to allow for a sensor's error.
@@ -48,7 +49,7 @@ impl Floors {
             let between =
                 gaps_m[index.min(entry)..index.max(entry)].iter().map(|&gap_m| storeys_in(gap_m, storey_m, usual_m));
             let (count, is_certain) = between.fold((0, true), |(sum, all), (count, sure)| (sum + count, all && sure));
-            let height_m = (height_m * 100.0).round() / 100.0;
+            let height_m = rounded(height_m, 2);
             Floor { division: if index < entry { 1 - count } else { 1 + count }, height_m, is_certain }
         };
         Self(heights_m.iter().enumerate().map(floor).collect())

@@ -62,6 +62,7 @@ pub struct Scene {
     /// Ends of stretches that lead on to one whose first step has not settled yet.
     meetings: BTreeMap<(ResponderId, StretchId), Vec<NodeId>>,
     entries: BTreeMap<ResponderId, exits::Entry>,
+    without_entry: BTreeSet<ResponderId>,
     /// The nodes of the declared exits.
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,

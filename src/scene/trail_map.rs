@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ResponderId;
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, rounded};
 use crate::tracking::{StretchId, TrailEvent};
 
 /// A step is drawn if either end is the first in a cell of this size, across and up.
@@ -53,7 +53,7 @@ impl TrailMap {
     pub fn since(&self, from: usize, at_s: f64) -> Trails {
         let drawn = &self.segments[..self.segments.partition_point(|&(drawn_s, _)| drawn_s <= at_s)];
         let from = from.min(drawn.len());
-        let flat = |[a, b]: [Vec3; 2]| [a.x, a.y, a.z, b.x, b.y, b.z].map(|metres| (metres * 100.0).round() / 100.0);
+        let flat = |[a, b]: [Vec3; 2]| [a.x, a.y, a.z, b.x, b.y, b.z].map(|metres| rounded(metres, 2));
         Trails { from, segments: drawn[from..].iter().take(MOST_AT_ONCE).map(|&(_, ends)| flat(ends)).collect() }
     }
 }

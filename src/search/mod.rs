@@ -61,5 +61,5 @@ pub struct Outcome {
     /// How many times a node's steps were listed.
     pub expansions: u64,
     /// The most working memory allocated at once, the path apart.
-    pub bytes: usize,
+    pub(crate) bytes: usize,
 }

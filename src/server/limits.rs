@@ -1,9 +1,9 @@
 //! Keeps one device from taking more than its share.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 /// Connections that may be waiting to say hello. It is above the number that come back together after a restart.
@@ -38,7 +38,7 @@ pub struct Strangers(Mutex<(u64, BTreeMap<u64, oneshot::Sender<()>>)>);
 impl Strangers {
     /// `None` if they were let go before the greeting was done.
     pub async fn host<T>(&self, greeting: impl Future<Output = T>) -> Option<T> {
-        let (lock, (stay, let_go)) = (|| self.0.lock().unwrap_or_else(PoisonError::into_inner), oneshot::channel());
+        let (lock, (stay, let_go)) = (|| self.0.lock(), oneshot::channel());
         let ticket = {
             let (count, waiting) = &mut *lock();
             *count += 1;

@@ -7,11 +7,12 @@ mod tests;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use actix::{Arbiter, ArbiterHandle};
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 
 use crate::actors::{Incidents, Setup};
 use crate::console::{Console, Source};
@@ -118,12 +119,6 @@ struct Gate {
     strangers: limits::Strangers,
 }
 
-impl Gate {
-    fn store(&self) -> MutexGuard<'_, Store> {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 async fn accept(endpoint: quinn::Endpoint, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
     let watcher = actix::spawn(watch_revocations(gate.clone()));
     workers.extend(workers.is_empty().then(Arbiter::current));
@@ -138,7 +133,7 @@ async fn watch_revocations(gate: Arc<Gate>) {
     let mut checked = None;
     loop {
         tokio::time::sleep(REVOCATION_CHECK).await;
-        let store = gate.store();
+        let store = gate.store.lock();
         let revision = store.revision().ok();
         if std::mem::replace(&mut checked, revision) != revision {
             // Only a definite answer cuts someone off: a store that cannot be read must not end their guidance.

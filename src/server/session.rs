@@ -82,10 +82,14 @@ impl Session {
         let (send, mut receive) = connection.accept_bi().await?;
         let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
         let (code, actors) = (hello.secret.hash(), gate.incidents.current());
-        let holder = gate.store().holder(&code).map_err(unavailable)?.ok_or_else(unknown_code)?;
-        let name =
-            holder.speaks_for(hello.player.as_deref()).map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
+        let holder = || gate.store.lock().holder(&code).map_err(unavailable)?.ok_or_else(unknown_code);
+        let name = holder()?
+            .speaks_for(hello.player.as_deref())
+            .map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
         let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?.map_err(unavailable)?;
+
+        // It may have been revoked during that wait, when it was not yet listed to be cut off.
+        holder()?;
 
         let link = Link::new(connection.clone(), send);
         let Commons { cover, clock, directory, .. } = &*actors.commons;

@@ -1,10 +1,10 @@
 //! One scenario over many seeds, on every core.
 
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 
 use super::{Outcome, Scenario, simulate};
 
@@ -12,7 +12,7 @@ use super::{Outcome, Scenario, simulate};
 pub fn simulate_seeds(scenario: &Scenario, seeds: RangeInclusive<u64>) -> Result<Vec<(u64, Outcome)>> {
     // Drills differ tenfold in length, so each thread takes the next seed and not a fixed share.
     let seeds = Mutex::new(seeds);
-    let next = || seeds.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || seeds.lock().next();
     let work = || std::iter::from_fn(next).map(|seed| (seed, simulate(scenario, seed))).collect::<Vec<_>>();
     let mut runs: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> =

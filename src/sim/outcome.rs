@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::world::Building;
 use crate::client::Playing;
+use crate::geometry::rounded;
 
 /// By now the server has had time to see who is going where.
 const ESTIMATE_AT_S: f64 = 10.0;
@@ -91,7 +92,7 @@ impl Record {
     }
 
     pub fn outcome(&self, name: &str, building: &Building) -> PersonOutcome {
-        let tenths = |seconds: f64| (seconds * 10.0).round() / 10.0;
+        let tenths = |seconds: f64| rounded(seconds, 1);
         PersonOutcome {
             name: name.to_owned(),
             out_s: self.out.map(|(out_s, _)| tenths(out_s)),

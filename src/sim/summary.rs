@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Method, Outcome, Scenario, Sensor, Visibility};
+use crate::geometry::rounded;
 use crate::planning::Mode;
 
 /// Someone who did not get out counts as infinitely slow, and a figure that falls on such a person is `None`.
@@ -82,7 +83,7 @@ impl Summary {
             share_out: out as f64 / times.len() as f64,
             median_s: percentile(&times, 50),
             p90_s: percentile(&times, 90),
-            median_ratio: percentile(&ratios, 50).map(|ratio| (ratio * 1e3).round() / 1e3),
+            median_ratio: percentile(&ratios, 50).map(|ratio| rounded(ratio, 3)),
             mean_last_out_s: mean(outcomes().map(|outcome| outcome.last_out_s)),
             mean_bound_ratio: mean(
                 outcomes().map(|run| Some(run.last_out_s? / run.lower_bound_s.filter(|&s| s > 0.0)?)),
@@ -97,7 +98,7 @@ impl Summary {
 /// To three places. `None` if any value is, or there are none.
 fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     let values: Vec<f64> = values.collect::<Option<_>>()?;
-    (!values.is_empty()).then(|| (values.iter().sum::<f64>() / values.len() as f64 * 1e3).round() / 1e3)
+    (!values.is_empty()).then(|| rounded(values.iter().sum::<f64>() / values.len() as f64, 3))
 }
 
 /// By nearest rank, because there is no interpolating towards infinity.

@@ -6,6 +6,9 @@ use super::smoothing::Sample;
 use super::strand::{Log, Strand};
 use super::{Join, StretchId, TrailEvent};
 
+/// A device that has sent this many seconds of live fixes, and no backlog, is not going to.
+const PATIENCE_S: f64 = 10.0;
+
 #[derive(Clone, Debug)]
 pub struct Gap {
     /// The numbers still to come.
@@ -15,11 +18,19 @@ pub struct Gap {
     /// The stretch after the gap.
     pub later: StretchId,
     later_first: Sample,
+    waited_s: f64,
 }
 
 impl Gap {
     pub fn new(from_seq: u64, earlier: Option<Strand>, later: StretchId, later_first: Sample) -> Self {
-        Self { hole: from_seq..later_first.seq, earlier, later, later_first }
+        Self { hole: from_seq..later_first.seq, earlier, later, later_first, waited_s: 0.0 }
+    }
+
+    /// Counts a live fix against it. Says whether it is short enough to guess across, and the time has come to.
+    pub fn tires(&mut self, interval_s: f64) -> bool {
+        self.waited_s += interval_s;
+        let is_short = |earlier: &Strand| !earlier.habits.is_gap(earlier.stretch.newest(), self.later_first);
+        self.waited_s > PATIENCE_S && self.earlier.as_ref().is_some_and(is_short)
     }
 
     /// Notes that a number has come, even if its fix was no place at all.
@@ -41,7 +52,7 @@ impl Gap {
             return Vec::new();
         };
         // A fix from the far end, overtaken on its way, says nothing until the ones before it have come.
-        if !is_next && earlier.habits.is_gap(earlier.stretch.newest(), earlier.retimed(sample)) {
+        if !is_next && earlier.habits.is_worth_awaiting(earlier.stretch.newest(), earlier.retimed(sample)) {
             return Vec::new();
         }
         let mut ended = Vec::new();
@@ -51,14 +62,15 @@ impl Gap {
                 break;
             }
             self.hole.start = self.hole.start.max(believed.0.seq + 1);
-            ended.extend(earlier.extend(believed, next, log).map(|strand| strand.stretch.id));
+            ended.extend(earlier.extend(believed, false, next, log).map(|strand| strand.stretch.id));
         }
         ended
     }
 
-    /// Joins a backlog that is complete to the stretch after it, if someone going at `pace_mps` walked on into that.
+    /// Joins all that will come of a backlog to the stretch after it, if someone going at `pace_mps` walked on into that.
     pub fn bridge(&mut self, pace_mps: f64, log: &mut Log) {
         let Some(earlier) = &mut self.earlier else { return };
+        earlier.acquit_mistimed(log);
         earlier.flush(log);
         let (end, habits) = (earlier.stretch.newest(), &earlier.habits);
         let t_s = self.later_first.t_s + habits.clock_jump_s(end, self.later_first);

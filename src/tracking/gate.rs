@@ -13,7 +13,7 @@ const FASTEST_HZ: f64 = 1000.0;
 const GAP_S: f64 = 3.0;
 /// No wall and two bodies fit in less.
 const SAME_PLACE_M: f64 = 0.75;
-/// A straight line across a few lost fixes is believed up to this length.
+/// A straight line across a few fixes that will never come is believed up to this length.
 const LONGEST_CHORD_M: f64 = 2.0;
 /// Across fixes that were lost, and can be asked for again, no more than this is guessed: less than goes round a corner.
 const LOST_CHORD_M: f64 = 0.6;
@@ -96,13 +96,21 @@ impl Habits {
 
     /// Whether too much of the way from `a` to `b` went unseen to call it walked.
     pub fn is_gap(&self, a: Sample, b: Sample) -> bool {
+        self.is_unseen_for(a, b, LONGEST_CHORD_M)
+    }
+
+    /// Whether it is better to wait for the fixes between them than to guess.
+    pub fn is_worth_awaiting(&self, a: Sample, b: Sample) -> bool {
+        self.is_unseen_for(a, b, LOST_CHORD_M)
+    }
+
+    fn is_unseen_for(&self, a: Sample, b: Sample, longest_m: f64) -> bool {
         let elapsed_s = b.t_s - a.t_s;
         if elapsed_s > GAP_S {
             // Some devices report only while they move, and then their numbering has no hole.
             return b.seq > a.seq + 1 || !self.is_same_place(a, b);
         }
         let chord_m = a.position.distance(b.position);
-        let longest_m = if b.seq > a.seq + 1 { LOST_CHORD_M } else { LONGEST_CHORD_M };
         // Over a moment's hitch at full speed there was no time to go round anything.
         let was_straight = elapsed_s <= HITCH_S
             && self.pace_mps.is_some_and(|pace| pace > 0.0 && chord_m >= 0.85 * self.top_pace_mps * elapsed_s);

@@ -99,17 +99,38 @@ impl Strand {
         run.into_iter().enumerate().map(|(index, sample)| (sample, is_continuous || index > 0)).collect()
     }
 
+    /// No more fixes will come to confirm the suspects, so those with nothing wrong but their time are believed.
+    pub fn acquit_mistimed(&mut self, log: &mut Log) {
+        for suspect in std::mem::take(&mut self.suspects) {
+            let newest = self.stretch.newest();
+            let retimed = Sample { t_s: suspect.t_s + self.habits.clock_jump_s(newest, suspect), ..suspect };
+            if self.habits.follows(newest, retimed) && !self.habits.is_gap(newest, retimed) {
+                log.counts.accepted += 1;
+                self.stretch.push(retimed, &mut self.habits);
+            } else {
+                log.counts.rejected += 1;
+            }
+        }
+    }
+
     pub fn discard_suspects(&mut self, log: &mut Log) {
         log.counts.rejected += self.suspects.len() as u64;
         self.suspects.clear();
     }
 
     /// Adds a believed fix. If the trail breaks before it, goes on as the stretch `next` and returns the part that
-    /// has ended.
-    pub fn extend(&mut self, (sample, is_continuous): Believed, next: StretchId, log: &mut Log) -> Option<Self> {
+    /// has ended. `awaits` says that fixes before it were lost on the way, and may yet come.
+    pub fn extend(
+        &mut self,
+        (sample, is_continuous): Believed,
+        awaits: bool,
+        next: StretchId,
+        log: &mut Log,
+    ) -> Option<Self> {
         let newest = self.stretch.newest();
         log.counts.accepted += 1;
-        if is_continuous && !self.habits.is_gap(newest, sample) {
+        let is_gap = if awaits { Habits::is_worth_awaiting } else { Habits::is_gap };
+        if is_continuous && !is_gap(&self.habits, newest, sample) {
             self.stretch.push(sample, &mut self.habits);
             self.stretch.settle(&self.habits, &mut log.events);
             return None;

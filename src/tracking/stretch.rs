@@ -78,12 +78,13 @@ impl Stretch {
         }
     }
 
-    /// Slots in a fix that was overtaken, if its place has not settled yet and it fits there.
+    /// Slots in a fix that was overtaken, if its place has not settled yet and it fits there. One from before
+    /// the stretch began belongs to another.
     pub fn insert(&mut self, sample: Sample, habits: &Habits) -> bool {
         let index = self.samples.partition_point(|held| held.seq < sample.seq);
-        let fits = (self.settled..self.samples.len()).contains(&index)
+        let fits = (self.settled.max(1)..self.samples.len()).contains(&index)
             && habits.follows(sample, self.samples[index])
-            && (index == 0 || habits.follows(self.samples[index - 1], sample));
+            && habits.follows(self.samples[index - 1], sample);
         if fits {
             self.samples.insert(index, Sample { fell: self.samples[index].fell, ..sample });
         }

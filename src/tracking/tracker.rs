@@ -45,6 +45,8 @@ pub struct Tracker {
     /// Added to the device's numbers, so that they keep rising through its restarts.
     seq_shift: u64,
     restarted: bool,
+    /// How many fixes had been rejected when the trail was last extended. Those since then were not lost.
+    rejected_before: u64,
     /// The least that our clock has been ahead of the device's: the offset plus the quickest delivery.
     clock_offset_s: Option<f64>,
     heard_s: f64,
@@ -198,7 +200,13 @@ impl Tracker {
         let Some(live) = &mut self.live else { return };
         let (newest, sample, next) = (live.stretch.newest(), believed.0, live.stretch.id.wrapping_add(STRETCH_STRIDE));
         let (hole, has_moved) = (newest.seq + 1..sample.seq, !live.habits.is_same_place(newest, sample));
-        let earlier = live.extend(believed, next, &mut self.log);
+        let rejected =
+            self.log.counts.rejected - std::mem::replace(&mut self.rejected_before, self.log.counts.rejected);
+        let earlier = live.extend(believed, hole.end - hole.start > rejected, next, &mut self.log);
+        let interval_s = live.habits.interval_s;
+        if let Some(index) = self.gaps.iter_mut().position(|gap| gap.tires(interval_s)) {
+            self.bridge(index);
+        }
         if has_moved || earlier.is_some() {
             self.want(hole.clone());
         }
@@ -224,10 +232,14 @@ impl Tracker {
 
     fn close_if_filled(&mut self, index: usize) {
         if self.gaps[index].hole.is_empty() {
-            let pace_mps = self.live.as_ref().and_then(|live| live.habits.pace_mps);
-            self.gaps[index].bridge(pace_mps.unwrap_or(0.0), &mut self.log);
-            self.close_gap(index);
+            self.bridge(index);
         }
+    }
+
+    fn bridge(&mut self, index: usize) {
+        let pace_mps = self.live.as_ref().and_then(|live| live.habits.pace_mps);
+        self.gaps[index].bridge(pace_mps.unwrap_or(0.0), &mut self.log);
+        self.close_gap(index);
     }
 
     fn close_gap(&mut self, index: usize) {

@@ -16,8 +16,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use super::pinning::Pinned;
 use crate::wire::{ALPN, Closing, Pin, WireError};
 
-/// A device that stops without closing is noticed within five seconds.
-const IDLE_TIMEOUT_MS: u32 = 4_000;
+/// A device that stops without closing is noticed within five seconds. The first keep-alive starts this again.
+const IDLE_TIMEOUT_MS: u32 = 3_500;
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
 /// Lets thousands of devices be told within a second that the server has restarted.
 const RESET_INTERVAL: Duration = Duration::from_micros(100);

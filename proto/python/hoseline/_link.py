@@ -21,7 +21,7 @@ from ._messages import FromServer, TimedCue
 _log = logging.getLogger("hoseline")
 
 _STREAM = 0
-_IDLE_S = 4.0
+_IDLE_S = 3.5
 _PING_S = 1.0
 _LARGEST_MESSAGE = 1_048_576
 _FINAL_CODES = range(1, 6)

@@ -3,7 +3,7 @@
 const TOKEN_KEY = "hoseline.token";
 const TIMEOUT_MS = 8000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {number} status 0 if no answer came
    * @param {string} sentence

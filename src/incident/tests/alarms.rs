@@ -146,3 +146,20 @@ fn its_events_and_last_sighting_bring_an_incident_back_exactly() {
     again.recall(ANA, live.sighting(ANA).unwrap());
     assert_eq!((again.shown(51.0), again.directive(ANA)), (live.shown(51.0), live.directive(ANA)));
 }
+
+#[test]
+fn someone_whose_tracker_never_worked_is_still_missed_at_a_roll_call() {
+    let mut watched = Watched { incident: Incident::default(), now_s: 0.0 };
+    watched.incident.admit("ana", 0.0);
+    watched.give(json!({ "kind": "roll_call", "who": "all", "within_s": 10 }));
+    assert_eq!(watched.after(9, |_| None), []);
+    assert_eq!(watched.after(2, |_| None), [AlarmKind::NoAnswer]);
+}
+
+#[test]
+fn someone_down_at_a_closed_exit_is_not_outside() {
+    let mut watched = Watched::new();
+    watched.give(json!({ "kind": "close_exit", "name": "Front" }));
+    let down = |now_s| Some(Report { left: Some((30.0, 60.0)), ..seen_at(Vec3::new(1.0, 0.0, 0.0), now_s) });
+    assert_eq!(watched.after(35, down), [AlarmKind::Motionless]);
+}

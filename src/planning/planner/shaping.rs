@@ -9,9 +9,8 @@ use crate::planning::trip::{Crossing, Delay};
 use crate::planning::{End, Goal, Route, Update};
 use crate::scene::{Edge, NodeId, ResponderId, Terrain};
 
-/// A route may pass this far from the trail that it follows, which is about the walker's own half-width. A trail
-/// with error has used up some of that room already.
-const TAUT_M: (f64, f64) = (0.3, 0.2);
+/// A route may pass this far from the trail that it follows, which is within the walker's own half-width.
+const TAUT_M: f64 = 0.2;
 /// Where walls are known, a route has been moved clear of them, and is kept so.
 const BY_WALLS_M: f64 = 0.1;
 /// A smaller difference in delay is not worth a word.
@@ -88,9 +87,8 @@ impl Planner {
     fn line_through(&self, nodes: &[NodeId]) -> Option<Polyline> {
         let graph = &self.ground.graph;
         let points: Vec<Vec3> = nodes.iter().map(|&node| graph.position(node)).collect();
-        let is_precise = nodes.iter().all(|&node| graph.error_m(node) < 0.08);
         let taut = match graph.walls().is_empty() {
-            true => simplify(&points, if is_precise { TAUT_M.0 } else { TAUT_M.1 }),
+            true => simplify(&points, TAUT_M),
             false => simplify(&points.iter().map(|&point| graph.walls().eased(point)).collect::<Vec<_>>(), BY_WALLS_M),
         };
         let cuts_in =

@@ -4,13 +4,16 @@ use serde_json::json;
 
 use super::devices::{Bare, DOOR, Wearer, client, fix, hello, inside, is_at};
 use super::rig::{soon, until, with_server};
-use crate::client::{Client, Cue, Error, JoinCode, Options, Request, Role};
+use crate::client::{Client, Cue, ErrorKind, JoinCode, Options, Request, Role};
 use crate::incident::{Audience, OrderKind};
 use crate::wire::{Closing, Downlink, Pin, Secret, VERSION, decode};
 
 async fn assert_told_to_enrol(code: JoinCode, cause: &str) {
     let refusal = soon(Client::start(code, Options::default()).connected()).await;
-    assert!(matches!(&refusal, Err(Error::Enrol(reason)) if reason.contains(cause)), "{refusal:?}");
+    assert!(
+        matches!(&refusal, Err(error) if error.kind() == ErrorKind::Unauthorized && error.to_string().contains(cause)),
+        "{refusal:?}"
+    );
 }
 
 #[test]
@@ -48,7 +51,11 @@ fn a_gateway_speaks_only_for_its_own_players() {
         for (code, player) in
             [(&gateway, None), (&gateway, Some("ana@other")), (&gateway, Some("")), (&ana, Some("ben"))]
         {
-            assert!(matches!(join(code, player).await, Err(Error::Enrol(_))), "{player:?}");
+            assert_eq!(
+                join(code, player).await.map_err(|error| error.kind()),
+                Err(ErrorKind::Unauthorized),
+                "{player:?}"
+            );
         }
         assert_eq!(rig.status().await.responders.len(), 1);
         rig.enroll("cy@hall");

@@ -1,10 +1,10 @@
 //! Hazards and closed exits change the way out.
 
 use super::devices::{DOOR, Wearer, client, has_route_of, inside};
-use super::rig::{Rig, soon, with_server};
+use super::rig::{Rig, soon, until, with_server};
 use crate::client::{Cue, Request, Role};
 use crate::geometry::Shape;
-use crate::incident::{OrderKind, ResponderStatus};
+use crate::incident::{Alarm, AlarmKind, OrderKind, ResponderStatus};
 use crate::planning::NoRoute;
 use crate::scene::Effect;
 
@@ -44,6 +44,8 @@ fn with_the_only_door_blocked_there_is_no_route_until_the_hazard_is_lifted() {
         assert_eq!(ana.feels(Cue::NoRoute).await.bearing_deg, None);
         let shown = ana.is_shown(rig, |ana| ana.cue == Cue::NoRoute).await;
         assert_eq!((shown.no_route, shown.route.is_none()), (Some(NoRoute::Blocked.to_string()), true));
+        let is_alarmed = |alarms: &Vec<Alarm>| alarms.iter().any(|alarm| alarm.kind == AlarmKind::NoRoute);
+        until(async || rig.status().await.alarms, is_alarmed).await;
 
         rig.order(OrderKind::Lift { hazard }).await;
         ana.feels(Cue::TurnAround).await;

@@ -3,7 +3,7 @@
 use super::devices::{Bare, DOOR, Wearer, client, fix, has_route_of, hello, inside, is_at};
 use super::relay::{Air, by_radio};
 use super::rig::{soon, until, with_server};
-use crate::client::{Cue, Error, Request, Role, Vec3};
+use crate::client::{Cue, ErrorKind, Request, Role, Vec3};
 use crate::wire::Closing;
 
 #[test]
@@ -31,7 +31,7 @@ fn a_replaced_client_gives_way_instead_of_fighting_back() {
         let old = client(&code, &[Role::Suit]).await;
         let mut new = Bare::join(&code, &["suit"]).await;
         let ended = until(async || old.connected().await, Result::is_err).await;
-        assert!(matches!(ended, Err(Error::Replaced(_))), "{ended:?}");
+        assert!(matches!(ended, Err(ref error) if error.kind() == ErrorKind::Replaced), "{ended:?}");
         new.is_served().await;
     });
 }

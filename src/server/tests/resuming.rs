@@ -59,11 +59,14 @@ fn the_next_incident_keeps_devices_and_crews_but_no_trail_or_order() {
         soon(ana.client.settled()).await.unwrap();
         let incidents = rig.server().incidents.clone();
         assert_eq!(incidents.next("chief", false, None).await, Err("a mayday stands for ana".to_owned()));
+        ana.is_shown(rig, |ana| ana.inside_s.is_some()).await;
         incidents.next("chief", true, None).await.unwrap();
 
         ana.feels(Cue::Quiet).await;
         ana.walk_to(inside(20.0) + Vec3::new(8.0, 0.0, 0.0)).await;
-        let shown = ana.is_shown(rig, |ana| has_route_of(ana, 8.0)).await;
+        // Where she was at the close is 20 m inside, and must not become a way out.
+        let is_stranded = |reason: &str| reason.contains("exit");
+        let shown = ana.is_shown(rig, |ana| ana.no_route.as_deref().is_some_and(is_stranded)).await;
         assert!(!shown.mayday && shown.crew.as_deref() == Some("E1"), "{shown:?}");
         let closed = journal::Recording::open(&journal::path_of(rig.dir.path(), 1)).unwrap();
         assert!(closed.cover.closed_s.is_some() && closed.names() == ["ana"]);

@@ -21,7 +21,7 @@ use crate::wire::{Downlink, Uplink};
 const DRILL: &str = "building = 'house'\nresponders = 3\nrooms = 1\nsensor = 'exact'";
 /// The faults go on for this long after the order.
 const STORM_S: f64 = 20.0;
-const IDLE_TIMEOUT_S: f64 = 4.0;
+const IDLE_TIMEOUT_S: f64 = 3.5;
 /// The mean seconds between one person's changes of weather, outages and clock jumps, and the server's crashes.
 const EVERY_S: [f64; 4] = [10.0, 30.0, 40.0, 40.0];
 

@@ -109,3 +109,30 @@ fn a_backlog_from_after_a_restart_is_filled_in() {
     feed(&mut tracker, &fixes[..80]);
     Trail::of(&mut tracker).assert_is_the_ell();
 }
+
+#[test]
+fn a_few_fixes_lost_at_a_corner_are_waited_for_and_if_they_never_come_the_trail_is_still_whole() {
+    let (fixes, hole) = (ell(4.0).fixes, 77..84);
+    trail_with_backlog(&fixes[..100], hole.clone()).segments().for_each(|(a, b)| {
+        assert!(off_ell_m(a.lerp(b, 0.5)) < 0.2, "{a:?} to {b:?} cuts the corner");
+    });
+    let unanswered = [&fixes[..hole.start], &fixes[hole.end..]].concat();
+    assert_eq!(Trail::of(&mut tracked(&unanswered[..100])).starts().len(), 2);
+    assert_eq!(Trail::of(&mut tracked(&unanswered)).starts().len(), 1);
+}
+
+#[test]
+fn old_fixes_that_come_again_just_after_a_gap_join_nothing_to_it() {
+    let fixes = ell(4.0).fixes;
+    let order = [0..70, 100..102, 40..44, 70..100, 102..fixes.len()];
+    let mut tracker = Tracker::default();
+    order.into_iter().for_each(|part| feed(&mut tracker, &fixes[part]));
+    Trail::of(&mut tracker).assert_is_the_ell();
+}
+
+#[test]
+fn a_clock_that_jumps_at_the_very_end_of_a_backlog_does_not_break_the_trail() {
+    let mut fixes = ell(1.0).fixes;
+    fixes[28..].iter_mut().for_each(|fix| fix.t_s += 4_000.0);
+    trail_with_backlog(&fixes, 10..30).assert_is_the_ell();
+}

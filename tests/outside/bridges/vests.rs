@@ -54,7 +54,7 @@ fn patch(is_back: bool, rows: std::ops::Range<u64>, columns: [u64; 2]) -> BTreeS
 #[test]
 fn the_self_test_goes_clockwise_round_the_wearer_and_a_mirrored_panel_is_swapped() {
     let (desk, vest) = (Desk::new(), StandIn::start(Player::default(), serve));
-    let said = desk.run(&format!("suit --self-test --driver bhaptics --player {} --mirror back", vest.address));
+    let said = desk.run(&format!("suit --self-test --driver bhaptics --bhaptics {} --mirror back", vest.address));
     assert!(said.lines().count() == 18 && said.contains("BACK LEFT") && said.contains("TURN BACK"), "{said}");
     let [front_left, front_right, back_left, back_right] =
         [(false, [0, 1]), (false, [2, 3]), (true, [2, 3]), (true, [0, 1])]
@@ -77,7 +77,7 @@ fn a_way_behind_and_to_the_left_is_felt_there_and_the_commander_sees_the_vest_go
     let (desk, vest) = (Desk::new(), StandIn::start(Player::default(), serve));
     desk.write("walk.csv", &csv(&[("ana", walk(&[[5.0, 5.0, 0.0], [20.0, 20.0, 0.0]]))]));
     let (_server, _feed) = (desk.serve(""), desk.start("feed walk.csv --speed 1000 --hold 600"));
-    let suit = desk.suit("ana", &format!("--way-out --driver bhaptics --player {}", vest.address));
+    let suit = desk.suit("ana", &format!("--way-out --driver bhaptics --bhaptics {}", vest.address));
     let feels_it = || until(|| vest.state().felt.pop(), |felt| *felt == Some(patch(true, 1..5, [0, 1])));
     feels_it();
 
