@@ -3,7 +3,7 @@
 /// Lowers this thread's priority, so that on a busy core it is the cues that go first.
 pub fn yield_to_cues() {
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
+    let _ = rustix::process::nice(10);
 }
 
 /// A process's CPU time in seconds, and its resident memory in bytes.

@@ -38,8 +38,9 @@ pub struct Identity {
 impl Identity {
     /// A self-signed P-256 certificate, which is among the cheapest for a handshake.
     pub fn generate() -> anyhow::Result<Self> {
-        let made = rcgen::generate_simple_self_signed(["hoseline".to_owned()])?;
-        Ok(Self { certificate: made.cert.der().to_vec(), key: made.signing_key.serialize_der() })
+        let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
+        let certificate = rcgen::CertificateParams::new(["hoseline".to_owned()])?.self_signed(&key)?;
+        Ok(Self { certificate: certificate.der().to_vec(), key: key.serialize_der() })
     }
 
     /// The same after a crash as before it. The new process can then tell devices at their first packet that their
@@ -64,7 +65,10 @@ impl Identity {
     reason = "ring lacks post-quantum key exchange, but builds anywhere and keeps a handshake to one packet"
 )]
 pub fn provider() -> Arc<rustls::crypto::CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+    use rustls::crypto::ring::{default_provider, kx_group};
+    // The default puts P-384 first, which makes a handshake several times dearer.
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+    Arc::new(rustls::crypto::CryptoProvider { kx_groups, ..default_provider() })
 }
 
 fn transport(incoming_streams: u32) -> Arc<TransportConfig> {
@@ -157,4 +161,16 @@ pub async fn dial(address: &str, pin: Pin, socket: Socket) -> Result<(Endpoint, 
         ),
         false => WireError::new(Closing::Unavailable, format!("cannot reach {address}: {error}")),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handshake_uses_the_cheap_curves_that_the_protocol_names() {
+        let key = rcgen::KeyPair::try_from(Identity::generate().unwrap().key).unwrap();
+        assert_eq!(key.algorithm(), &rcgen::PKCS_ECDSA_P256_SHA256);
+        assert_eq!(provider().kx_groups[0].name(), rustls::NamedGroup::X25519);
+    }
 }

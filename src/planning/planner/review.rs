@@ -10,6 +10,8 @@ use crate::search::BestFirst;
 
 /// Everyone is planned for again this often, in case a better way has appeared.
 const REVIEW_S: f64 = 2.0;
+/// Beyond so many people a second, those reviews are spread over a longer time, and so never come all at once.
+const REVIEWS_PER_S: f64 = 100.0;
 /// Finding out that there is still no way costs a search of everything in reach, so it is done less often.
 const REVIEW_STRANDED_S: f64 = 5.0;
 /// A route that is being followed gives way only to one this much cheaper: a share of the rest, plus metres.
@@ -72,7 +74,7 @@ impl Planner {
             {
                 person.void = Some(Void::Blocked);
             }
-            if self.is_due(responder, person, leader, now_s) {
+            if self.is_due(responder, person, leader, order.len(), now_s) {
                 self.review(&mut search, responder, person, leader, now_s);
             }
             if let Some((crew, route)) =
@@ -112,15 +114,23 @@ impl Planner {
         (leader.goal == person.situation.goal && leader.is_guided == person.is_guided()).then_some(leader)
     }
 
-    fn is_due(&self, responder: ResponderId, person: &Person, leader: Option<&Leader>, now_s: f64) -> bool {
+    fn is_due(
+        &self,
+        responder: ResponderId,
+        person: &Person,
+        leader: Option<&Leader>,
+        crowd: usize,
+        now_s: f64,
+    ) -> bool {
         let has_moved = self.ground.graph.anchor(responder) != person.anchor && person.situation.progress.is_none();
         let is_stranded = matches!(person.plan, Some(Err(reason)) if reason != NoRoute::NoPosition);
         let has_lost_leader =
             leader.zip(person.course.follows).is_some_and(|(now, was)| now.responder == was.0 && now.route != was.1);
         let waited_s = now_s - person.reviewed_s;
+        let spread_s = (crowd as f64 / REVIEWS_PER_S - REVIEW_S).max(0.0) * f64::from(responder.0 % 61) / 30.0;
         match is_stranded {
             true => person.void.is_some() || waited_s >= if has_moved { REVIEW_S / 2.0 } else { REVIEW_STRANDED_S },
-            false => person.void.is_some() || has_moved || has_lost_leader || waited_s >= REVIEW_S,
+            false => person.void.is_some() || has_moved || has_lost_leader || waited_s >= REVIEW_S + spread_s,
         }
     }
 
