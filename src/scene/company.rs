@@ -56,10 +56,10 @@ impl Scene {
         mark.odometer_m >= since_m && mark.stretch == self.mark(tail.first).stretch
     }
 
-    /// Where a trail that is following `node`'s could go next: along walked edges or, on worn ground, a link
+    /// Where a trail that is following `node`'s could go next: along walked edges or, on worn or exactly known ground, a link
     /// that is all but sure. Merging along that link is how walking it confirms it.
     pub(super) fn onward(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let is_worn = self.mark(node).passes >= WORN;
+        let is_worn = self.mark(node).passes >= WORN || self.mark(node).is_exact();
         let is_sure =
             move |edge: &&Edge| edge.is_footpath() || (is_worn && edge.way.is_inferred() && edge.way.doubt_m < SURE_M);
         self.graph.edges(node).iter().filter(is_sure).map(|edge| edge.to)

@@ -26,6 +26,8 @@ const MOST_ODDS: f64 = 0.4;
 /// Scales odds into metres of detour. It is divided by the error: good sensors have sure links close by and need
 /// take no chances, while vague ones would otherwise have none at all.
 const PRICE_M2: f64 = 160.0;
+/// With no more error than this, nobody is ever put on the wrong side of a wall.
+const EXACT_M: f64 = 0.05;
 /// Half the lowest storey: heights farther apart are never the same floor.
 pub const SAME_FLOOR_M: f64 = 1.25;
 
@@ -81,6 +83,10 @@ impl Mark {
             (self.passes, self.last_pass) = (self.passes.saturating_add(count), pass);
         }
         later.passes = self.passes;
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.error.total_m() <= EXACT_M
     }
 
     pub fn is_same_sensor(&self, other: &Self) -> bool {

@@ -16,8 +16,10 @@ impl Scene {
     pub(super) fn merge_behind(&mut self, responder: ResponderId, tail: &mut Tail) {
         let tip = tail.tip();
         let delay_m = margin_m(1.5 * self.mark(tip.node).error.total_m() + 0.03) + 0.5;
+        // Only a vague sensor can have someone following a route on the wrong side of a wall.
+        let is_steered = self.steered.contains(&responder) && !self.mark(tip.node).is_exact();
         while tail.weighed < tail.linked && tip.odometer_m - tail.prints[tail.weighed].odometer_m >= delay_m {
-            tail.twin = self.find_twin(tail, tail.weighed, self.steered.contains(&responder));
+            tail.twin = self.find_twin(tail, tail.weighed, is_steered);
             if let Some(twin) = tail.twin {
                 self.refine(twin, tail.prints[tail.weighed].node);
                 self.contract(responder, tail.prints[tail.weighed].node, twin);
@@ -63,7 +65,7 @@ impl Scene {
         let twin = onward.filter(|&node| is_twin(node, Effort::Quick)).or_else(|| {
             let radius_m = 0.6 + 3.0 * mark.error.total_m();
             nearest = Some(self.octree.nearest(print.position, radius_m, |node| !is_behind(node))?);
-            let is_old = |node| !is_steered && !is_recent(node) && self.mark(node).passes >= WORN;
+            let is_old = |node| !is_steered && !is_recent(node) && (self.mark(node).passes >= WORN || mark.is_exact());
             let old = onward.filter(|&node| is_old(node)).into_iter().chain(self.octree.nearest(
                 print.position,
                 radius_m,

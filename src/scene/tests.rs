@@ -142,3 +142,16 @@ fn a_floor_reached_by_an_unknown_number_of_storeys_is_marked_uncertain() {
     let floor = super::Floors::of(scene_of(&[&walk.fixes]).graph(), 3.2).at(9.0).unwrap();
     assert_eq!((floor.division, floor.is_certain), (4, false));
 }
+
+#[test]
+fn a_corridor_that_exact_trackers_are_led_along_again_and_again_stops_growing() {
+    let (mut scene, mut sizes) = (Scene::default(), Vec::new());
+    for who in 0..40 {
+        let (turn_m, y) = (12.0 + 0.37 * f64::from(who % 20), 5.0 + 0.04 * f64::from(who % 5));
+        let walk = Walk::start(at(0, 5, 0), 10.0).to(at(turn_m, y, 0)).to(at(0, 5, 0));
+        scene.set_steered(ResponderId(who), true);
+        record_watching(&mut scene, who, &walk.fixes, |_| ());
+        sizes.push(scene.graph().nodes().filter(|&node| scene.graph().position(node).x > 4.0).count());
+    }
+    assert!(sizes[39] <= sizes[19] + 10, "{sizes:?}");
+}

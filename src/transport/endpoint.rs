@@ -66,8 +66,8 @@ impl Identity {
 )]
 pub fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     use rustls::crypto::ring::{default_provider, kx_group};
-    // The default puts P-384 first, which makes a handshake several times dearer.
-    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+    // Whenever both ends have P-384, rustls picks it, and a handshake is several times dearer.
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
     Arc::new(rustls::crypto::CryptoProvider { kx_groups, ..default_provider() })
 }
 
@@ -171,6 +171,7 @@ mod tests {
     fn a_handshake_uses_the_cheap_curves_that_the_protocol_names() {
         let key = rcgen::KeyPair::try_from(Identity::generate().unwrap().key).unwrap();
         assert_eq!(key.algorithm(), &rcgen::PKCS_ECDSA_P256_SHA256);
-        assert_eq!(provider().kx_groups[0].name(), rustls::NamedGroup::X25519);
+        let groups: Vec<_> = provider().kx_groups.iter().map(|group| group.name()).collect();
+        assert_eq!(groups, [rustls::NamedGroup::X25519, rustls::NamedGroup::secp256r1]);
     }
 }

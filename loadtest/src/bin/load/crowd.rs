@@ -21,6 +21,8 @@ use crate::walker::{self, IN_A_BUILDING, SEARCH_S, Walker};
 
 /// About when the first of them gets out.
 const EVACUATION_S: f64 = 60.0;
+/// Before anybody moves: long enough to fill all that the server keeps of a responder's fixes.
+const STANDING: Duration = Duration::from_secs(8);
 /// Measuring begins this long after the order, by when every first cue should have come.
 const ORDER_S: f64 = 1.0;
 /// How long the last fixes' answers are waited for.
@@ -41,6 +43,7 @@ pub struct Drill {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
+    Standing,
     /// For the so-manyth time.
     Searching(u32),
     Ordered,
@@ -62,6 +65,7 @@ impl Responder {
             sleep_until(due).await;
             let playing = self.client.playing();
             match phase.get() {
+                Phase::Standing => {}
                 Phase::Searching(count) if std::mem::replace(&mut search, count) != count => walker.search_again(),
                 Phase::Searching(_) => walker.search(interval.as_secs_f64()),
                 _ => walker.follow(playing.bearing_deg, interval.as_secs_f64()),
@@ -119,7 +123,7 @@ pub async fn drill(target: Target, load: Load) -> Result<Drill> {
         Rc::new(Responder { client, ledger: RefCell::default(), first_cue: Cell::default(), led: Cell::default() })
     };
     let (crowd, phase, start): (Vec<_>, _, _) =
-        (clients.into_iter().map(enlist).collect(), Rc::new(Cell::new(Phase::Searching(0))), Instant::now());
+        (clients.into_iter().map(enlist).collect(), Rc::new(Cell::new(Phase::Standing)), Instant::now());
     let spawn = |(index, one): (usize, &Rc<Responder>)| {
         let (due, interval) = (first_due(start, index, load), Duration::from_secs_f64(1.0 / load.rate_hz));
         [
@@ -128,6 +132,8 @@ pub async fn drill(target: Target, load: Load) -> Result<Drill> {
         ]
     };
     let tasks: Vec<_> = crowd.iter().enumerate().flat_map(spawn).collect();
+    sleep(STANDING).await;
+    let standing = call(&target, Target::usage).await?;
 
     let (mut cpu_s, mut memory, mut first_cue_ms) = (Some(0.0), Vec::new(), Some(0.0_f64));
     let rounds = (load.seconds / EVACUATION_S).ceil() as u32;
@@ -159,7 +165,7 @@ pub async fn drill(target: Target, load: Load) -> Result<Drill> {
     }
 
     let ledgers: Vec<_> = crowd.iter().map(|one| one.ledger.take()).collect();
-    let grown_bytes = idle.zip(memory.first()).map(|((_, idle), loaded)| loaded.saturating_sub(idle));
+    let grown_bytes = idle.zip(standing).map(|((_, idle), (_, loaded))| loaded.saturating_sub(idle));
     let (measured, led) =
         (Measured::of(ledgers, cpu_s, grown_bytes), crowd.iter().map(|one| one.led.get()).sum::<u64>());
     // The rest go on reporting.

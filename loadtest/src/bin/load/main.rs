@@ -18,6 +18,10 @@ use clap::Parser;
 use crate::report::Report;
 use crate::target::Target;
 
+/// As in the `hoseline` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures how quickly a Hoseline server answers fixes with cues, beside a bare QUIC echo under the same load.
 #[derive(Parser)]
 #[command(name = "hoseline-loadtest", version)]

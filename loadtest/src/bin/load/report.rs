@@ -17,7 +17,7 @@ pub struct Measured {
     max_ms: f32,
     lost: u64,
     cpu_us_per_fix: Option<f64>,
-    /// All that the process grew by, its graph included.
+    /// All that the process grew by for connections that report, and have yet to lay a trail.
     kb_per_responder: Option<f64>,
     #[serde(skip)]
     sorted_ms: Vec<f32>,
