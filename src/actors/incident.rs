@@ -50,8 +50,6 @@ pub struct IncidentActor {
     incident: Incident,
     members: Vec<(Member, Recorded)>,
     troubles: Vec<String>,
-    /// When the next tick should come.
-    due_s: f64,
     /// Of the plan that is in use.
     walls: Walls,
     charting: watch::Sender<Option<Arc<Floorplan>>>,
@@ -69,17 +67,7 @@ impl IncidentActor {
         commons: Arc<Commons>,
     ) -> Self {
         let (walls, charting) = (Walls::default(), super::charting::start(scene.clone()));
-        let mut this = Self {
-            incident,
-            members: Vec::new(),
-            troubles,
-            due_s: commons.clock.now_s(),
-            walls,
-            charting,
-            scene,
-            planner,
-            commons,
-        };
+        let mut this = Self { incident, members: Vec::new(), troubles, walls, charting, scene, planner, commons };
         this.publish_plan();
         this
     }
@@ -131,10 +119,8 @@ impl IncidentActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
-        self.commons.vitals.note_lag(self.commons.clock.real(self.now_s() - self.due_s));
         self.incident.tick(self.now_s());
         self.pass_on();
-        self.due_s = self.now_s() + TICK_S;
         self.commons.again(TICK_S, context, Self::tick);
     }
 

@@ -44,6 +44,10 @@ impl Commons {
         Self { cover, directory: Directory::default(), journal, clock, vitals, setup, is_over: false.into() }
     }
 
+    fn is_over(&self) -> bool {
+        self.is_over.load(Ordering::Relaxed)
+    }
+
     fn record(&self, entry: Entry) {
         self.journal.record(self.clock.now_s(), entry);
     }
@@ -60,11 +64,9 @@ impl Commons {
         A: Actor<Context = Context<A>>,
     {
         let commons = self.clone();
-        context.run_later(self.clock.real(after_s), move |actor, context| {
-            match commons.is_over.load(Ordering::Relaxed) {
-                true => context.stop(),
-                false => tick(actor, context),
-            }
+        context.run_later(self.clock.real(after_s), move |actor, context| match commons.is_over() {
+            true => context.stop(),
+            false => tick(actor, context),
         })
     }
 }
@@ -106,7 +108,7 @@ impl Actors {
 
     /// The incident actor holds the orders, so nothing can stand in for it. Only its record can bring it back.
     pub fn has_failed(&self) -> bool {
-        !self.incident.connected() && !self.commons.is_over.load(Ordering::Relaxed)
+        !self.incident.connected() && !self.commons.is_over()
     }
 
     /// Stops every actor, and puts the last of the record on the disk.

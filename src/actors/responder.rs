@@ -13,13 +13,15 @@ use crate::scene::ResponderId;
 use crate::tracking::{Fix, Pose, Tracker};
 use crate::wire::{Downlink, FixMessage, Role};
 
+/// How often the tracker is copied, and is looked at while its device is silent.
 const TICK_S: f64 = 1.0;
 
 pub struct ResponderActor {
     id: ResponderId,
     tracker: Tracker,
-    /// A copy from the last tick, to go back to after a panic.
+    /// A copy to go back to after a panic, and when it was made.
     sound: Tracker,
+    copied_s: f64,
     /// The number of a fix that caused one. If it comes again, it is taken for no place at all.
     poison: Option<u64>,
     /// The tracker's connection and boot.
@@ -44,6 +46,7 @@ impl ResponderActor {
         Self {
             id,
             sound: tracker.clone(),
+            copied_s: 0.0,
             tracker,
             poison: None,
             epoch: 0,
@@ -94,7 +97,7 @@ impl ResponderActor {
         self.guarded(|tracker| tracker.tick(now_s));
         self.pass_on();
         self.sound.clone_from(&self.tracker);
-        self.commons.again(TICK_S, context, Self::tick);
+        self.commons.again((self.tracker.silent_from_s() - now_s + 0.01).max(TICK_S), context, Self::tick);
     }
 }
 
@@ -145,6 +148,9 @@ impl Handler<Fixes> for ResponderActor {
         // A full mailbox means that the suit actor is behind, and then a later pose serves it better.
         let _ = self.suit.try_send(Tracked(poses, self.tracker.counts()));
         self.pass_on();
+        if now_s - self.copied_s >= TICK_S {
+            (self.sound, self.copied_s) = (self.tracker.clone(), now_s);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, Context, Handler};
+use actix::{Actor, Addr, AsyncContext, Context, Handler, SpawnHandle};
 
 use super::incident::{IncidentActor, Reported};
 use super::scene::{SceneActor, SetBack, Situated};
@@ -16,6 +16,8 @@ use crate::wire::Downlink;
 
 /// Keeps a guide that fails at every tick from spinning.
 const SOONEST_S: f64 = 0.02;
+/// A fix that comes this long after a tick stands in for the next, which saves waking for it.
+const EARLY_TICK_S: f64 = 0.45;
 
 pub struct SuitActor {
     id: ResponderId,
@@ -23,6 +25,8 @@ pub struct SuitActor {
     counts: Counts,
     /// The last in the record.
     cue: Option<Cue>,
+    /// When the last tick was, and the timer for the next.
+    ticked: (f64, SpawnHandle),
     scene: Addr<SceneActor>,
     incident: Addr<IncidentActor>,
     commons: Arc<Commons>,
@@ -37,7 +41,7 @@ impl SuitActor {
         incident: Addr<IncidentActor>,
         commons: Arc<Commons>,
     ) -> Self {
-        Self { id, guide, counts, cue: None, scene, incident, commons }
+        Self { id, guide, counts, cue: None, ticked: Default::default(), scene, incident, commons }
     }
 
     /// Changes the guide, and then sends whatever is due.
@@ -53,6 +57,7 @@ impl SuitActor {
     }
 
     fn speak(&mut self) {
+        self.guide.is_terse = self.commons.vitals.is_overloaded();
         for message in Downlink::due(&mut self.guide, self.commons.clock.now_s()) {
             self.commons.directory.show(self.id, &message);
             self.commons.vitals.cues.add(u64::from(matches!(message, Downlink::Cue(_))));
@@ -80,11 +85,9 @@ impl SuitActor {
             this.situate();
             this.incident.do_send(Reported(this.id, this.guide.report(), this.counts));
         });
-        self.commons.again(
-            (self.guide.next_refresh_s() - self.commons.clock.now_s()).max(SOONEST_S),
-            context,
-            Self::tick,
-        );
+        let now_s = self.commons.clock.now_s();
+        let wait_s = (self.guide.next_refresh_s() - now_s).max(SOONEST_S);
+        self.ticked = (now_s, self.commons.again(wait_s, context, Self::tick));
     }
 }
 
@@ -103,12 +106,16 @@ message!(Tracked => ());
 impl Handler<Tracked> for SuitActor {
     type Result = ();
 
-    fn handle(&mut self, Tracked(poses, counts): Tracked, _: &mut Context<Self>) {
+    fn handle(&mut self, Tracked(poses, counts): Tracked, context: &mut Context<Self>) {
         self.counts = counts;
         self.guarded(|this| {
             poses.into_iter().for_each(|pose| this.guide.set_pose(pose));
             this.guide.take_setback().into_iter().for_each(|setback| this.scene.do_send(SetBack(this.id, setback)));
         });
+        if self.commons.clock.now_s() - self.ticked.0 >= EARLY_TICK_S && !self.commons.is_over() {
+            context.cancel_future(self.ticked.1);
+            self.tick(context);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::Commons;
 
-/// Timers that run this late on the main thread mean that it has more work than it can do.
+/// Timers that run this late, or packets that wait this long, mean that the main thread has more work than it can do.
 const OVERLOADED: Duration = Duration::from_millis(100);
 /// A planner that has been silent this long is reported.
 const STALLED_S: f64 = 10.0;

@@ -52,7 +52,7 @@ pub async fn metrics(api: Data<Api>) -> Result<HttpResponse, Failure> {
         ("hoseline_devices_refused_total", "Connections turned away.", Some(vitals.refused.get() as f64)),
         ("hoseline_actor_restarts_total", "Actors rebuilt after a panic.", Some(vitals.restarts.get() as f64)),
         ("hoseline_recording", "Whether the record is being written.", Some(commons.journal.is_recording().into())),
-        ("hoseline_lag_seconds", "How late the main thread's timers run.", Some(vitals.lag_us.get() as f64 / 1e6)),
+        ("hoseline_lag_seconds", "How far behind the main thread is.", Some(vitals.lag_us.get() as f64 / 1e6)),
         ("hoseline_planner_age_seconds", "Time since the planner finished a round.", Some(commons.planner_age_s())),
         ("process_cpu_seconds_total", "User and system CPU time.", usage.map(|(cpu_s, _)| cpu_s)),
         ("process_resident_memory_bytes", "Resident memory.", usage.map(|(_, bytes)| bytes as f64)),

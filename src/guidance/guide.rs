@@ -33,6 +33,8 @@ const AHEAD_M: f64 = 1.3;
 #[derive(Debug)]
 pub struct Guide {
     pub profile: Profile,
+    /// Sends only changes and refreshes, to spare a server that is behind.
+    pub is_terse: bool,
     directive: Directive,
     guided_s: Option<f64>,
     alert_until_s: f64,
@@ -64,6 +66,7 @@ impl Guide {
     pub fn with_crumbs(crumbs: usize) -> Self {
         Self {
             profile: Profile::default(),
+            is_terse: false,
             directive: Directive::default(),
             guided_s: None,
             alert_until_s: f64::NEG_INFINITY,
@@ -205,7 +208,7 @@ impl Guide {
     /// The cue to send now: at once if it has changed, and otherwise when a refresh is due.
     pub fn poll(&mut self, now_s: f64) -> Option<Signal> {
         let signal = self.decide(now_s);
-        let is_refined = self.has_news && self.directive.is_guided() && self.profile.vocabulary != Vocabulary::Paper;
+        let is_refined = self.has_news && self.answers_fixes();
         let is_due = now_s >= self.next_refresh_s() - 0.001 || (is_refined && now_s - self.answered_s >= REFINE_S);
         let has_changed = (signal.cue, signal.turn) != (self.signal.cue, self.signal.turn);
         (is_due || has_changed).then(|| {
@@ -215,11 +218,13 @@ impl Guide {
         })
     }
 
+    fn answers_fixes(&self) -> bool {
+        self.directive.is_guided() && self.profile.vocabulary != Vocabulary::Paper && !self.is_terse
+    }
+
     pub fn next_refresh_s(&self) -> f64 {
         // A tracker at the paper's rate is about to be answered anyway.
-        let is_answering = self.answered_s == self.sent_s
-            && self.directive.is_guided()
-            && self.profile.vocabulary != Vocabulary::Paper;
+        let is_answering = self.answered_s == self.sent_s && self.answers_fixes();
         self.sent_s + REFRESH_S + if is_answering { REFINE_S } else { 0.0 }
     }
 

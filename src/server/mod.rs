@@ -18,13 +18,14 @@ use crate::actors::{Incidents, Setup};
 use crate::console::{Console, Source};
 use crate::planning::Mode;
 use crate::store::{LastStart, Login, Rank, Store};
-use crate::transport;
+use crate::transport::{self, Backlog};
 use crate::wire::{Closing, Secret};
 
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 pub const MOST_RESPONDERS: usize = 5_000;
 /// How soon a revoked code's connections are closed.
 const REVOCATION_CHECK: Duration = Duration::from_millis(500);
+const LAG_CHECK: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -67,7 +68,7 @@ impl Server {
     pub fn start(Config { listen, console, certificate, threads, setup }: Config) -> Result<Self> {
         let mut store = Store::create(&setup.data_dir)?;
         let lock = store.lock()?;
-        let endpoint = transport::listen(listen, store.identity()?)?;
+        let (endpoint, backlog) = transport::listen(listen, store.identity()?)?;
         let listener = TcpListener::bind(console).with_context(|| format!("cannot serve the console on {console}"))?;
         let console = listener.local_addr()?;
         let (plain, secure) = match (certificate, console.ip().is_loopback()) {
@@ -91,7 +92,7 @@ impl Server {
         let console = Console::start(Source::Live(incidents.clone(), consoles_store.into()), operator, plain, secure)?;
         let workers: Vec<_> = (0..threads).map(|_| Arbiter::new().handle()).collect();
         let gate = Gate { incidents: incidents.clone(), store: store.into(), strangers: Default::default() };
-        actix::spawn(accept(endpoint.clone(), Arc::new(gate), workers.clone()));
+        actix::spawn(accept(endpoint.clone(), backlog, Arc::new(gate), workers.clone()));
         Ok(Self { incidents, started, console, endpoint, workers, _lock: lock })
     }
 
@@ -119,14 +120,22 @@ struct Gate {
     strangers: limits::Strangers,
 }
 
-async fn accept(endpoint: quinn::Endpoint, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
-    let watcher = actix::spawn(watch_revocations(gate.clone()));
+async fn accept(endpoint: quinn::Endpoint, backlog: Arc<Backlog>, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
+    let watchers = [actix::spawn(watch_revocations(gate.clone())), actix::spawn(watch_lag(backlog, gate.clone()))];
     workers.extend(workers.is_empty().then(Arbiter::current));
     for worker in workers.iter().cycle() {
         let Some(incoming) = endpoint.accept().await else { break };
         worker.spawn(session::run(incoming, gate.clone()));
     }
-    watcher.abort();
+    watchers.iter().for_each(|watcher| watcher.abort());
+}
+
+async fn watch_lag(backlog: Arc<Backlog>, gate: Arc<Gate>) {
+    loop {
+        let due = tokio::time::Instant::now() + LAG_CHECK;
+        tokio::time::sleep_until(due).await;
+        gate.incidents.current().commons.vitals.note_lag(due.elapsed().max(backlog.age()));
+    }
 }
 
 async fn watch_revocations(gate: Arc<Gate>) {

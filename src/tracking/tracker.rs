@@ -152,9 +152,14 @@ impl Tracker {
         self.update_pose(fix, now_s)
     }
 
+    /// When the device will count as silent, unless it is heard from.
+    pub fn silent_from_s(&self) -> f64 {
+        self.heard_s + SILENCE_S
+    }
+
     /// Settles the end of the trail once the device has fallen silent.
     pub fn tick(&mut self, now_s: f64) {
-        if now_s - self.heard_s > SILENCE_S
+        if now_s > self.silent_from_s()
             && self.live.as_ref().is_some_and(|live| live.stretch.newest().position != Vec3::ZERO)
         {
             self.flush();

@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
-use quinn::{Connection, Endpoint, TransportConfig, VarInt};
+use quinn::{Connection, Endpoint, Runtime, TokioRuntime, TransportConfig, VarInt};
 use ring::hmac;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 
+use super::Backlog;
 use super::pinning::Pinned;
 use crate::wire::{ALPN, Closing, Pin, WireError};
 
@@ -104,7 +105,7 @@ pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<rustls::Server
     server_tls(certificates, private).with_context(|| format!("cannot use {} with {}", chain.display(), key.display()))
 }
 
-pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoint> {
+pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<(Endpoint, Arc<Backlog>)> {
     let (endpoint, mut tls) = (identity.endpoint(), identity.tls()?);
     tls.alpn_protocols = vec![ALPN.to_vec()];
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
@@ -115,7 +116,8 @@ pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<Endpoin
     if let Err(error) = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES) {
         tracing::warn!(%error, "the socket's receive buffer stays at its default");
     }
-    Ok(Endpoint::new(endpoint, Some(config), socket, Arc::new(quinn::TokioRuntime))?)
+    let socket = Backlog::of(TokioRuntime.wrap_udp_socket(socket)?);
+    Ok((Endpoint::new_with_abstract_socket(endpoint, Some(config), socket.clone(), Arc::new(TokioRuntime))?, socket))
 }
 
 /// A client's UDP socket, which is opened at its first use. Clones share it.

@@ -29,7 +29,7 @@ type Fix = [u8; FIX_BYTES];
 pub async fn serve_echo() -> Result<()> {
     let identity = Identity::generate()?;
     let certificate = identity.certificate.clone();
-    let endpoint = listen("127.0.0.1:0".parse()?, identity)?;
+    let (endpoint, _) = listen("127.0.0.1:0".parse()?, identity)?;
     println!("{}", serde_json::json!([endpoint.local_addr()?, certificate]));
     while let Some(incoming) = endpoint.accept().await {
         actix::spawn(async move {
