@@ -107,6 +107,8 @@ impl Scene {
         if self.mapped.chart.is_none() && self.mapped.nodes.is_empty() {
             return;
         }
+        // Said first, so that the planner drops the routes that use them without taking any for impassable.
+        self.change(Change::Walls(self.graph.walls().clone()));
         std::mem::take(&mut self.mapped.nodes).into_iter().for_each(|node| self.remove_node(node));
         self.mapped.corners.clear();
         for exit in self.doorsteps() {
@@ -114,8 +116,7 @@ impl Scene {
             steps.into_iter().for_each(|node| self.change(Change::Disconnect(node, exit)));
             self.reach_from_trails(exit);
         }
-        // This also has the planner drop the routes that used them.
-        self.change(Change::Walls(self.graph.walls().clone()));
+
         let Some(chart) = self.mapped.chart.clone() else { return };
         let trails: Vec<_> = self.graph.nodes().filter(|&node| self.mark(node).stretch.is_some()).collect();
         for (index, level) in chart.router.levels().iter().enumerate() {

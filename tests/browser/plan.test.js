@@ -12,7 +12,7 @@ const HALL = [
   "16.6,0,3,17,11,6,wall,",
   "23,0,3,23.4,11,6,wall,",
   "17.5,5.5,0,18.5,6.5,3,box,Pillar",
-  "20,12,0,20,12,0,exit,Far door",
+  "20,15,0,20,15,0,exit,Far door",
 ].join("\n");
 const PILLAR = { drawn: [18, 6, 0], real: [6, 2, 0] };
 /** The hall's door and a spot 10 m in, each followed by where it really is. */

@@ -140,7 +140,10 @@ impl Planner {
                     let relies = |person: &&mut Person| {
                         person.course.guesses.iter().any(|&link| link == (a, b) || link == (b, a))
                     };
-                    self.people.values_mut().filter(relies).for_each(|person| person.void = Some(Void::Failed));
+                    self.people
+                        .values_mut()
+                        .filter(relies)
+                        .for_each(|person| _ = person.void.get_or_insert(Void::Failed));
                 }
                 Change::Exit(id, ref exit) if exit.serves_everyone() && !had_served => {
                     self.fields.open(&self.ground, id);
@@ -165,7 +168,7 @@ impl Planner {
                 }
                 Change::Walls(_) => {
                     self.fields.is_stale = true;
-                    self.people.values_mut().for_each(|person| person.void = person.void.or(Some(Void::Redrawn)));
+                    self.people.values_mut().for_each(|person| _ = person.void.get_or_insert(Void::Redrawn));
                 }
                 Change::Anchor(..) => {}
             }

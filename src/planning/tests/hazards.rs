@@ -6,7 +6,7 @@ use super::site::Site;
 use super::*;
 use crate::geometry::Shape;
 use crate::planning::{End, Mode};
-use crate::scene::{Edit, Effect};
+use crate::scene::{Chart, Edit, Effect};
 
 fn sphere(x: f64, radius_m: f64) -> Shape {
     Shape::Sphere { centre: at(x, 0, 0), radius_m }
@@ -42,6 +42,16 @@ fn a_blockage_or_a_closed_exit_reroutes_at_once_and_is_never_dropped_for_a_route
     site.set_hazards(&[]);
     site.plan();
     assert_eq!(site.to(who), "Bravo");
+}
+
+#[test]
+fn a_new_plan_is_not_given_as_a_way_that_could_not_be_got_through() {
+    let mut site = Site::new(Mode::default(), &[("Bravo", at(0, 0, 0))]);
+    let who = site.evacuee(&[at(1, 0, 0), at(10, 0, 0)]);
+    site.plan();
+    site.scene.edit(Edit::Chart(Some(Chart::of(Default::default(), None).into())));
+    site.plan();
+    assert_eq!(site.route(who).unwrap().reason, "Bravo: the nearest");
 }
 
 #[test]
