@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use actix::{Actor, ActorFutureExt, Addr, AsyncContext, Context, Handler, MessageResult, SpawnHandle, WrapFuture};
 
@@ -12,8 +13,10 @@ use crate::planning::Situation;
 use crate::scene::{Edit, ResponderId, Scene, Setback, TrailMap, Trails};
 use crate::tracking::{StretchId, TrailEvent};
 
-/// The pause between the planner finishing one batch and being given the next.
-const BATCH_S: f64 = 0.1;
+/// The least and the most pause between the planner finishing one batch and being given the next.
+const BATCH_S: (f64, f64) = (0.1, 0.5);
+/// Within those it rests this many times as long as it worked, since each batch has it look at everybody.
+const REST: f64 = 15.0;
 /// After the planner has failed, so that one which keeps failing does not take the main thread with it.
 const RECOVERY_S: f64 = 1.0;
 
@@ -40,14 +43,16 @@ impl SceneActor {
         self.scene.set_time(self.commons.clock.now_s());
         let (is_whole, situations) = (std::mem::take(&mut self.is_restated), std::mem::take(&mut self.situations));
         let batch = Batch { is_whole, changes: self.scene.take_changes(), situations };
-        context.spawn(self.planner.send(batch).into_actor(self).map(|has_kept_up, actor, context| {
+        let sent = Instant::now();
+        context.spawn(self.planner.send(batch).into_actor(self).map(move |has_kept_up, actor, context| {
             let has_failed = matches!(has_kept_up, Ok(false));
             if has_failed {
                 actor.scene.restate();
                 actor.is_restated = true;
             }
+            let rest_s = (REST * sent.elapsed().as_secs_f64()).clamp(BATCH_S.0, BATCH_S.1);
             actor.pause =
-                Some(actor.commons.again(if has_failed { RECOVERY_S } else { BATCH_S }, context, Self::feed_planner));
+                Some(actor.commons.again(if has_failed { RECOVERY_S } else { rest_s }, context, Self::feed_planner));
         }));
     }
 

@@ -44,16 +44,18 @@ impl SuitActor {
         Self { id, guide, counts, cue: None, ticked: Default::default(), scene, incident, commons }
     }
 
-    /// Changes the guide, and then sends whatever is due.
     fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
-        let commons = self.commons.clone();
-        let working = || {
-            work(self);
-            self.speak();
-        };
-        if commons.guard("guide for one suit", working).is_none() {
+        if self.commons.clone().guard("guide for one suit", || work(self)).is_none() {
             self.guide.start_over(self.commons.setup.venue.pace_mps);
         }
+    }
+
+    /// Changes the guide, and then sends whatever is due.
+    fn change(&mut self, work: impl FnOnce(&mut Self)) {
+        self.guarded(|this| {
+            work(this);
+            this.speak();
+        });
     }
 
     fn speak(&mut self) {
@@ -80,8 +82,13 @@ impl SuitActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
+        self.guarded(Self::speak);
+        self.report(context);
+    }
+
+    /// Tells the planner and the commander how the wearer stands, and sets the next tick.
+    fn report(&mut self, context: &mut Context<Self>) {
         self.guarded(|this| {
-            this.speak();
             this.situate();
             this.incident.do_send(Reported(this.id, this.guide.report(), this.counts));
         });
@@ -108,13 +115,13 @@ impl Handler<Tracked> for SuitActor {
 
     fn handle(&mut self, Tracked(poses, counts): Tracked, context: &mut Context<Self>) {
         self.counts = counts;
-        self.guarded(|this| {
+        self.change(|this| {
             poses.into_iter().for_each(|pose| this.guide.set_pose(pose));
             this.guide.take_setback().into_iter().for_each(|setback| this.scene.do_send(SetBack(this.id, setback)));
         });
         if self.commons.clock.now_s() - self.ticked.0 >= EARLY_TICK_S && !self.commons.is_over() {
             context.cancel_future(self.ticked.1);
-            self.tick(context);
+            self.report(context);
         }
     }
 }
@@ -126,7 +133,7 @@ impl Handler<Planned> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Planned(update): Planned, _: &mut Context<Self>) {
-        self.guarded(|this| this.guide.update(update));
+        self.change(|this| this.guide.update(update));
     }
 }
 
@@ -138,7 +145,7 @@ impl Handler<Directed> for SuitActor {
 
     fn handle(&mut self, Directed(directive): Directed, _: &mut Context<Self>) {
         let before = Downlink::order(self.guide.directive());
-        self.guarded(|this| {
+        self.change(|this| {
             this.guide.direct(directive, this.commons.clock.now_s());
             this.situate();
         });
@@ -155,7 +162,7 @@ impl Handler<Warned> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, Warned(hazards): Warned, _: &mut Context<Self>) {
-        self.guarded(|this| this.guide.set_hazards(hazards));
+        self.change(|this| this.guide.set_hazards(hazards));
     }
 }
 
@@ -168,7 +175,7 @@ impl Handler<Worn> for SuitActor {
 
     fn handle(&mut self, Worn(profile): Worn, _: &mut Context<Self>) {
         self.tell_order();
-        self.guarded(|this| this.guide.greet(profile.unwrap_or(this.guide.profile)));
+        self.change(|this| this.guide.greet(profile.unwrap_or(this.guide.profile)));
     }
 }
 
@@ -177,6 +184,6 @@ impl Handler<super::vitals::Sabotage> for SuitActor {
     type Result = ();
 
     fn handle(&mut self, _: super::vitals::Sabotage, _: &mut Context<Self>) {
-        self.guarded(|_| panic!("sabotage"));
+        self.change(|_| panic!("sabotage"));
     }
 }

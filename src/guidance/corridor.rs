@@ -194,19 +194,25 @@ impl Corridor {
         if self.has_arrived {
             return Aim::Arrived;
         }
-        let here = self.line.at(self.along_m);
-        // Height error alone can make half a metre of line stand on end, but not this much.
-        let span_m = 1.2 + pose.error.total_m();
-        let soon = self.ahead(0.4) - here;
-        let spans = [0.0, 0.5, 1.0]
-            .map(|share| self.ahead(0.4 * share + span_m * (1.0 - share)) - self.ahead((0.4 - span_m) * share));
-        let is_steep = |step: Vec3| step.z.abs() > 2.0 * step.level().length();
-        if is_steep(soon) && spans.into_iter().any(|span| is_steep(span) && span.z.abs() > 0.8 * span_m) {
-            return if soon.z > 0.0 { Aim::Up } else { Aim::Down };
+        if let Some(climb) = self.climb(pose) {
+            return climb;
         }
         let direction =
             (self.line.at(self.look_ahead_m(pose)) + shift * (self.left_m() / 1.5).min(1.0) - pose.position).level();
         Aim::Along(direction, self.turn_ahead(pose, direction))
+    }
+
+    /// Up or down, if the wearer is at a ladder.
+    pub fn climb(&self, pose: &Pose) -> Option<Aim> {
+        let (soon, span_m) = (self.ahead(0.4) - self.here(), 1.2 + pose.error.total_m());
+        let is_steep = |step: Vec3| step.z.abs() > 2.0 * step.level().length();
+        // Height error alone can make half a metre of line stand on end, but not this much.
+        let is_tall = |share: f64| {
+            let span = self.ahead(0.4 * share + span_m * (1.0 - share)) - self.ahead((0.4 - span_m) * share);
+            is_steep(span) && span.z.abs() > 0.8 * span_m
+        };
+        let is_ladder = !self.has_arrived && is_steep(soon) && [0.0, 0.5, 1.0].into_iter().any(is_tall);
+        is_ladder.then_some(if soon.z > 0.0 { Aim::Up } else { Aim::Down })
     }
 
     /// The level step from a place to the steepest part of the line just ahead.

@@ -161,7 +161,8 @@ impl Guide {
         {
             self.pace.observe(corridor.slope(), gained_m, elapsed_s);
         }
-        if let (true, Aim::Along(direction, _)) = (self.pilot.is_recovering(), self.pilot.aim(corridor, &pose))
+        if self.pilot.is_recovering()
+            && let Aim::Along(direction, _) = self.pilot.aim(corridor, &pose)
             && self.hazards.is_entered(pose.position, pose.position + direction.unit())
         {
             self.pilot.resume();

@@ -130,7 +130,7 @@ impl Pilot {
 
     /// "Up" is no use to someone who has stopped beside the ladder, or "down" on the lip of its hatch.
     fn watch_ladder(&mut self, corridor: &Corridor, pose: &Pose, elapsed_s: f64) {
-        let is_beside = matches!(corridor.aim(pose, Vec3::ZERO), Aim::Up | Aim::Down)
+        let is_beside = corridor.climb(pose).is_some()
             && corridor.to_ladder(pose.position).length() > OFF_LADDER_M + 2.0 * corridor.error_m(pose);
         let has_climbed = self.climbed_to_m.is_none_or(|best_m| corridor.left_m() < best_m - 0.2);
         self.climbed_to_m = if has_climbed {

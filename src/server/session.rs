@@ -59,8 +59,11 @@ pub async fn run(incoming: Incoming, gate: Arc<Gate>) {
     match greeted {
         Ok((session, stream)) => {
             tracing::info!(%peer, responder = session.name, "device joined");
+            // A task of its own, so that a fix wakes nothing else. It ends when the connection is closed.
+            let session = Arc::new(session);
+            let datagrams = tokio::spawn(session.clone().read_datagrams(connection.clone()));
             let Err(error) = tokio::select! {
-                ended = session.read_datagrams(&connection) => ended,
+                ended = datagrams => ended.unwrap_or_else(|panic| Err(unavailable(panic))),
                 ended = session.read_stream(stream) => ended,
                 () = gate.incidents.ended(session.actors.commons.cover.number) => Err(unavailable("a new incident has begun")),
             };
@@ -106,7 +109,7 @@ impl Session {
         Ok((Self { name, member, epoch, is_tracker, link, actors }, receive))
     }
 
-    async fn read_datagrams(&self, connection: &Connection) -> Result<Infallible, WireError> {
+    async fn read_datagrams(self: Arc<Self>, connection: Connection) -> Result<Infallible, WireError> {
         let (vitals, mut allowance) = (&self.actors.commons.vitals, Allowance::new(DATAGRAMS.0, DATAGRAMS.1));
         loop {
             let (mut bytes, mut count) = (connection.read_datagram().await?, 1);

@@ -105,17 +105,21 @@ pub fn tls_from_files(chain: &Path, key: &Path) -> anyhow::Result<rustls::Server
     server_tls(certificates, private).with_context(|| format!("cannot use {} with {}", chain.display(), key.display()))
 }
 
+fn bind(address: SocketAddr) -> std::io::Result<std::net::UdpSocket> {
+    let socket = std::net::UdpSocket::bind(address)?;
+    if let Err(error) = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES) {
+        tracing::warn!(%error, "the socket's receive buffer stays at its default");
+    }
+    Ok(socket)
+}
+
 pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<(Endpoint, Arc<Backlog>)> {
     let (endpoint, mut tls) = (identity.endpoint(), identity.tls()?);
     tls.alpn_protocols = vec![ALPN.to_vec()];
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
     config.transport_config(transport(1));
 
-    let socket =
-        std::net::UdpSocket::bind(address).with_context(|| format!("cannot listen for devices on {address}"))?;
-    if let Err(error) = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES) {
-        tracing::warn!(%error, "the socket's receive buffer stays at its default");
-    }
+    let socket = bind(address).with_context(|| format!("cannot listen for devices on {address}"))?;
     let socket = Backlog::of(TokioRuntime.wrap_udp_socket(socket)?);
     Ok((Endpoint::new_with_abstract_socket(endpoint, Some(config), socket.clone(), Arc::new(TokioRuntime))?, socket))
 }
@@ -130,7 +134,8 @@ impl Socket {
             return Ok(endpoint.clone());
         }
         let any = if server.is_ipv6() { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
-        let opened = Endpoint::client(SocketAddr::new(if server.ip().is_loopback() { server.ip() } else { any }, 0))?;
+        let socket = bind(SocketAddr::new(if server.ip().is_loopback() { server.ip() } else { any }, 0))?;
+        let opened = Endpoint::new(Default::default(), None, socket, Arc::new(TokioRuntime))?;
         Ok(self.0.get_or_init(|| opened).clone())
     }
 }
