@@ -18,8 +18,8 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn new(per_s: u32, burst_s: u64) -> Self {
-        Self { each: Duration::from_secs(1) / per_s, burst: Duration::from_secs(burst_s), earned: Instant::now() }
+    pub fn new((per_s, burst): (u32, Duration)) -> Self {
+        Self { each: Duration::from_secs(1) / per_s, burst, earned: Instant::now() }
     }
 
     /// Spends some, and returns how long it will be until the rest is within the burst again.

@@ -26,6 +26,9 @@ pub const MOST_RESPONDERS: usize = 5_000;
 /// How soon a revoked code's connections are closed.
 const REVOCATION_CHECK: Duration = Duration::from_millis(500);
 const LAG_CHECK: Duration = Duration::from_millis(250);
+/// For each thread. Taken all at once, a crowd's handshakes stall everyone's cues, and the retries overflow the socket.
+const HANDSHAKES_PER_S: u32 = 800;
+const HANDSHAKE_BURST: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -123,8 +126,13 @@ struct Gate {
 async fn accept(endpoint: quinn::Endpoint, backlog: Arc<Backlog>, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
     let watchers = [actix::spawn(watch_revocations(gate.clone())), actix::spawn(watch_lag(backlog, gate.clone()))];
     workers.extend(workers.is_empty().then(Arbiter::current));
+    let mut handshakes = limits::Allowance::new((HANDSHAKES_PER_S * workers.len() as u32, HANDSHAKE_BURST));
     for worker in workers.iter().cycle() {
         let Some(incoming) = endpoint.accept().await else { break };
+        let wait = handshakes.spend(1);
+        if !wait.is_zero() {
+            tokio::time::sleep(wait).await;
+        }
         worker.spawn(session::run(incoming, gate.clone()));
     }
     watchers.iter().for_each(|watcher| watcher.abort());

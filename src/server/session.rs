@@ -25,9 +25,9 @@ use crate::wire::{
 /// Keep-alives would otherwise let a stranger hold a connection for ever.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
 /// Datagrams a second, and the seconds' worth that may come at once. No tracker needs half as many.
-const DATAGRAMS: (u32, u64) = (250, 8);
+const DATAGRAMS: (u32, Duration) = (250, Duration::from_secs(8));
 /// Fixes a second on the stream, and likewise. Any other message counts as this many, since it may reach the disk.
-const BACKLOG: (u32, u64) = (20_000, 2);
+const BACKLOG: (u32, Duration) = (20_000, Duration::from_secs(2));
 const MESSAGE_FIXES: u32 = 400;
 
 pub fn unknown_code() -> WireError {
@@ -110,7 +110,7 @@ impl Session {
     }
 
     async fn read_datagrams(self: Arc<Self>, connection: Connection) -> Result<Infallible, WireError> {
-        let (vitals, mut allowance) = (&self.actors.commons.vitals, Allowance::new(DATAGRAMS.0, DATAGRAMS.1));
+        let (vitals, mut allowance) = (&self.actors.commons.vitals, Allowance::new(DATAGRAMS));
         loop {
             let (mut bytes, mut count) = (connection.read_datagram().await?, 1);
             // A server that is behind needs only the newest.
@@ -148,7 +148,7 @@ impl Session {
     /// Each message is awaited until its actor has dealt with it, so a fast sender is slowed and nothing queues.
     async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
         let (incident, who) = (&self.actors.incident, self.member.id);
-        let (mut allowance, mut wait) = (Allowance::new(BACKLOG.0, BACKLOG.1), Duration::ZERO);
+        let (mut allowance, mut wait) = (Allowance::new(BACKLOG), Duration::ZERO);
         loop {
             if !wait.is_zero() {
                 tokio::time::sleep(wait).await;

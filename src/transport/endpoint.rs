@@ -29,6 +29,8 @@ const DATAGRAM_RECEIVE_BYTES: usize = 16 * 1024;
 const STREAM_WINDOW_BYTES: u32 = 128 * 1024;
 /// With the usual default, a thousand devices reconnecting at once overflow the socket and take many seconds.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
+/// Few enough that the last is answered before its device gives up. Any more must ask again.
+const WAITING_HANDSHAKES: usize = 2_000;
 
 /// The server's certificate and key, as DER.
 pub struct Identity {
@@ -117,7 +119,7 @@ pub fn listen(address: SocketAddr, identity: Identity) -> anyhow::Result<(Endpoi
     let (endpoint, mut tls) = (identity.endpoint(), identity.tls()?);
     tls.alpn_protocols = vec![ALPN.to_vec()];
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
-    config.transport_config(transport(1));
+    config.transport_config(transport(1)).max_incoming(WAITING_HANDSHAKES);
 
     let socket = bind(address).with_context(|| format!("cannot listen for devices on {address}"))?;
     let socket = Backlog::of(TokioRuntime.wrap_udp_socket(socket)?);

@@ -12,7 +12,7 @@ mod walker;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::report::Report;
@@ -82,10 +82,11 @@ async fn run(args: Args) -> Result<()> {
     let target = args.link.as_deref().map_or_else(Target::start, |link| Target::named(link, args.address.clone()))?;
     let drill = crowd::drill(target, load).await?;
     let brief = Load { seconds: load.seconds.min(10.0), ..load };
-    let echo = relays::measure_echo(brief).await?;
-    let mosquitto = if args.mosquitto { Some(relays::measure_mosquitto(brief).await?) } else { None };
+    let echo = relays::measure_echo(brief).await.context("the echo failed")?;
+    let mosquitto = if args.mosquitto { Some(relays::measure_mosquitto(brief).await) } else { None };
+    let (mosquitto, failure) = mosquitto.transpose().map_or_else(|error| (None, Err(error)), |row| (row, Ok(())));
     let report = Report::new(load, drill, echo, mosquitto);
     args.plot.map(|path| std::fs::write(path, report.plot())).transpose()?;
     println!("{}", if args.json { serde_json::to_string(&report)? } else { report.table() });
-    Ok(())
+    failure.context("mosquitto could not be measured")
 }
