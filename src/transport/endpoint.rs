@@ -20,8 +20,6 @@ use crate::wire::{ALPN, Closing, Pin, WireError};
 /// A device that stops without closing is noticed within five seconds. The first keep-alive starts this again.
 const IDLE_TIMEOUT_MS: u32 = 3_500;
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
-/// Lets thousands of devices be told within a second that the server has restarted.
-const RESET_INTERVAL: Duration = Duration::from_micros(100);
 /// Room for a few datagrams. quinn drops the oldest, so the newest cue replaces those stuck behind a stall.
 const DATAGRAM_SEND_BYTES: usize = 2_048;
 const DATAGRAM_RECEIVE_BYTES: usize = 16 * 1024;
@@ -54,7 +52,8 @@ impl Identity {
         let mut config =
             quinn::EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, derive(b"resets").as_ref())));
         config.cid_generator(move || Box::new(quinn_proto::HashedConnectionIdGenerator::from_key(ids)));
-        config.min_reset_interval(RESET_INTERVAL);
+        // Any interval answers only one of the packets that are read together. A reset is smaller than what it answers.
+        config.min_reset_interval(Duration::ZERO);
         config
     }
 
@@ -182,5 +181,42 @@ mod tests {
         assert_eq!(key.algorithm(), &rcgen::PKCS_ECDSA_P256_SHA256);
         let groups: Vec<_> = provider().kx_groups.iter().map(|group| group.name()).collect();
         assert_eq!(groups, [rustls::NamedGroup::X25519, rustls::NamedGroup::secp256r1]);
+    }
+
+    #[tokio::test]
+    async fn a_restarted_server_resets_every_connection_of_a_gateway() {
+        let identity = Identity::generate().unwrap();
+        let (pin, twin) = (
+            Pin::of(&identity.certificate),
+            Identity { certificate: identity.certificate.clone(), key: identity.key.clone() },
+        );
+        let (crash, crashed) = tokio::sync::oneshot::channel::<()>();
+        let (tell, told) = std::sync::mpsc::channel();
+        let first = std::thread::spawn(move || {
+            let mut held = Vec::new();
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(async {
+                let (endpoint, _) = listen("127.0.0.1:0".parse().unwrap(), identity).unwrap();
+                tell.send(endpoint.local_addr().unwrap()).unwrap();
+                while held.len() < 60 {
+                    held.push(endpoint.accept().await.unwrap().await.unwrap());
+                }
+                crashed.await.unwrap();
+            });
+            // Without its runtime it says no goodbyes.
+            drop(runtime);
+        });
+        let (address, socket, mut connections) = (told.recv().unwrap(), Socket::default(), Vec::new());
+        while connections.len() < 60 {
+            connections.push(dial(&address.to_string(), pin, socket.clone()).await.unwrap().1);
+        }
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        crash.send(()).unwrap();
+        first.join().unwrap();
+        let _second = listen(address, twin).unwrap();
+        connections.iter().for_each(|connection| connection.send_datagram(vec![0; 96].into()).unwrap());
+        for connection in connections {
+            assert_eq!(connection.closed().await, quinn::ConnectionError::Reset);
+        }
     }
 }

@@ -153,7 +153,12 @@ pub async fn measure_mosquitto(load: Load) -> Result<Measured> {
             .await?;
         stream.read_exact(&mut answers).await?;
         ensure!(answers == *b"\x20\x02\0\0\x90\x03\0\x01\0", "mosquitto refused a client: {answers:?}");
-        Ok((stream, name))
+        anyhow::Ok((stream, name))
+    };
+    // Version 2.0.11 now and then times out a client that has only just arrived.
+    let connect = async |index| match connect(index).await {
+        Err(_) => connect(index).await,
+        connected => connected,
     };
     measure(&broker, load, connect, async |(stream, topic), schedule| {
         let ((mut reader, mut writer), mut message) = (tokio::io::split(stream), [0; 10 + FIX_BYTES]);
