@@ -46,6 +46,12 @@ impl Hazard {
         Self { shape: Shape::Box { min, max }, ..self }
     }
 
+    /// For judging how far in somebody is. Nobody leaves a box by its top, though noisy feet are often nearest to that.
+    fn by_its_sides(self) -> Shape {
+        let Shape::Box { min, max } = self.shape else { return self.shape };
+        Shape::Box { min: Vec3 { z: f64::NEG_INFINITY, ..min }, max: Vec3 { z: f64::INFINITY, ..max } }
+    }
+
     /// How much of a step lies inside, near enough.
     fn inside_m(self, a: Vec3, b: Vec3) -> f64 {
         let inside = (0..8).filter(|&i| self.shape.depth_m(a.lerp(b, (f64::from(i) + 0.5) / 8.0)) > 0.0).count();
@@ -105,7 +111,11 @@ impl Hazards {
     pub fn depth_m(&self, point: Vec3) -> f64 {
         let reach = Vec3::new(1.0, 1.0, 1.0);
         let blocked = self.near(point - reach, point + reach).filter(|hazard| hazard.effect == Effect::Blocked);
-        blocked.map(|hazard| hazard.shape.depth_m(point)).fold(f64::NEG_INFINITY, f64::max)
+        let depth_m = |hazard: Hazard| match hazard.shape.depth_m(point) {
+            depth_m if depth_m > 0.0 => hazard.by_its_sides().depth_m(point),
+            depth_m => depth_m,
+        };
+        blocked.map(depth_m).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Whether a step goes from outside a blocked hazard into it.
@@ -122,7 +132,9 @@ impl Hazards {
             match hazard.effect {
                 Effect::Costly if deepest_m > 0.0 => COSTLY_FACTOR * hazard.inside_m(from, to),
                 Effect::Blocked if start_m > 0.0 => {
-                    LEAVING_FACTOR * hazard.inside_m(from, to) + DEEPER_FACTOR * (deepest_m - start_m - 0.02).max(0.0)
+                    let sides = hazard.by_its_sides();
+                    let deeper_m = sides.deepest_m(from, to) - sides.depth_m(from);
+                    LEAVING_FACTOR * hazard.inside_m(from, to) + DEEPER_FACTOR * (deeper_m - 0.02).max(0.0)
                 }
                 Effect::Blocked if deepest_m > if start_m > -MARGIN_M { 0.0 } else { -MARGIN_M } => f64::INFINITY,
                 _ => 0.0,

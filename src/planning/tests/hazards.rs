@@ -86,6 +86,15 @@ fn someone_inside_is_led_out_by_the_near_edge_even_if_that_leaves_no_route() {
     assert_eq!(site.route(who), Err(NoRoute::Blocked));
 }
 
+#[test]
+fn someone_in_a_low_box_is_not_led_through_its_middle() {
+    let (mut site, who) = corridor(10.5);
+    // The feet are nearer to its top, as the planner cuts it, than to any side.
+    site.set_hazards(&[(Shape::Box { min: at(9.4, -2, -1), max: at(11, 2, 1) }, Effect::Blocked)]);
+    site.plan();
+    assert_eq!(site.to(who), "Delta");
+}
+
 const SIDE: i32 = 6;
 const BLOCK_M: f64 = 4.0;
 
