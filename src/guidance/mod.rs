@@ -6,6 +6,7 @@ mod cue;
 mod directive;
 mod guide;
 mod haptics;
+mod headway;
 mod pace;
 mod pilot;
 mod sweep;

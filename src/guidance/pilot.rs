@@ -6,13 +6,12 @@
 
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
+use super::headway::Headway;
 use super::sweep::{Sweep, Verdict};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
 use crate::scene::Setback;
 use crate::tracking::Pose;
 
-/// Facing the way for this long without gaining on it is a stall. Scatter and slow fixes add to it.
-const STALL_S: f64 = 2.8;
 /// How many times longer a halt may last where it is more likely a pause than a wall.
 const PAUSE_FACTOR: f64 = 6.0;
 /// A halt within this long of somebody being in the way is put down to them.
@@ -58,9 +57,7 @@ pub struct Pilot {
     phase: Phase,
     /// The position with its scatter calmed, and when that was.
     place: Option<(Vec3, f64)>,
-    /// The least that has been left of the route, and how long they have faced the way without bettering it.
-    best_left_m: Option<f64>,
-    stalled_s: f64,
+    headway: Headway,
     /// How long they have been at a ladder without getting any farther.
     at_ladder_s: f64,
     /// The least that has been left of the route, which a jump on the spot betters only once.
@@ -86,7 +83,8 @@ pub struct Pilot {
 impl Pilot {
     /// The route has been replaced, so progress along the old one means nothing.
     pub fn reroute(&mut self) {
-        (self.best_left_m, self.stalled_s, self.parted_left_m) = (None, 0.0, None);
+        self.headway.restart();
+        self.parted_left_m = None;
         if !matches!(self.phase, Phase::BackingOut(_)) {
             self.phase = Phase::Following;
         }
@@ -159,7 +157,7 @@ impl Pilot {
             Phase::Sweeping(_) if corridor.has_turned(place - self.shift) => {
                 self.get_through((place - corridor.here()).level(), place, corridor.error_m(pose));
             }
-            Phase::Sweeping(sweep) => match sweep.update(place, pose) {
+            Phase::Sweeping(sweep) => match sweep.update(place, pose, self.headway.slowness()) {
                 None => {}
                 // They slip in at the opening's near edge, and its middle lies farther on.
                 Some(Verdict::Through(aside)) => {
@@ -182,7 +180,7 @@ impl Pilot {
             Phase::BackingOut(back) => {
                 let is_on_it = back.advance(pose, Vec3::ZERO, crumbs);
                 let (aim, left_m) = (back.aim(pose, Vec3::ZERO), back.left_m());
-                if !is_on_it || aim == Aim::Arrived || self.has_stalled(left_m, aim, pose, elapsed_s / 2.0) {
+                if !is_on_it || aim == Aim::Arrived || self.has_stalled(left_m, aim, pose, elapsed_s, 0.5) {
                     self.resume();
                     return corridor.rewind(pose, crumbs);
                 }
@@ -204,7 +202,8 @@ impl Pilot {
 
     /// Goes back to following the corridor.
     pub fn resume(&mut self) {
-        (self.phase, self.best_left_m, self.stalled_s) = (Phase::Following, None, 0.0);
+        self.phase = Phase::Following;
+        self.headway.restart();
     }
 
     fn follow(
@@ -246,7 +245,7 @@ impl Pilot {
             1.0 / PAUSE_FACTOR
         };
         let aim = self.aim(corridor, pose);
-        if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, haste * elapsed_s), aim) {
+        if let (true, Aim::Along(direction, _)) = (self.has_stalled(left_m, aim, pose, elapsed_s, haste), aim) {
             // A good sensor that has long put them beside the route has them behind a wall, and the door is back there.
             let has_missed_door =
                 corridor.error_m(pose) < 0.3 && offset_m.abs() > 2.0 * PARTED_M && self.parted_m(left_m) > 1.0;
@@ -268,16 +267,10 @@ impl Pilot {
         self.parted_left_m.map_or(0.0, |from_m| from_m - left_m)
     }
 
-    fn has_stalled(&mut self, left_m: f64, aim: Aim, pose: &Pose, elapsed_s: f64) -> bool {
+    fn has_stalled(&mut self, left_m: f64, aim: Aim, pose: &Pose, elapsed_s: f64, haste: f64) -> bool {
         let Aim::Along(direction, _) = aim else { return false };
-        let best_m = self.best_left_m.get_or_insert(left_m);
-        // A way back for someone who has strayed makes the route longer, and that is a new start too.
-        if left_m < *best_m - 0.2 || left_m > *best_m + 1.5 + 3.0 * pose.error.fast_m {
-            (*best_m, self.stalled_s) = (left_m, 0.0);
-        }
         let is_facing = pose.heading.is_none_or(|heading| bearing_deg(heading.deg, direction).abs() < 60.0);
-        self.stalled_s += if is_facing { elapsed_s } else { elapsed_s / 4.0 };
-        self.stalled_s > STALL_S + 6.0 * pose.error.fast_m + pose.interval_s
+        self.headway.has_stalled(left_m, if is_facing { elapsed_s } else { elapsed_s / 4.0 }, haste, pose)
     }
 
     fn back_out(&mut self, corridor: &Corridor, pose: &Pose, crumbs: &Breadcrumbs) -> Setback {

@@ -59,8 +59,8 @@ impl Sweep {
         self.ahead + self.aside
     }
 
-    /// `place` is the pose's position with its scatter calmed.
-    pub fn update(&mut self, place: Vec3, pose: &Pose) -> Option<Verdict> {
+    /// `place` is the pose's position with its scatter calmed. `slowness` stretches the time that they are given.
+    pub fn update(&mut self, place: Vec3, pose: &Pose, slowness: f64) -> Option<Verdict> {
         let (offset, noise_m) = (place - self.spot, pose.error.fast_m);
         let (ahead_m, aside_m) = (offset.dot(self.ahead), offset.dot(self.aside));
         if ahead_m > THROUGH_M + 0.5 * noise_m {
@@ -75,7 +75,8 @@ impl Sweep {
         if aside_m > self.farthest.0 + 0.35 {
             self.farthest = (aside_m, pose.at_s);
         }
-        if aside_m < self.reach_m && pose.at_s - self.farthest.1 < PATIENCE_S + 2.0 * noise_m + pose.interval_s {
+        let patience_s = slowness * (PATIENCE_S + 2.0 * noise_m + pose.interval_s);
+        if aside_m < self.reach_m && pose.at_s - self.farthest.1 < patience_s {
             return None;
         }
         // Someone already facing the first way need not have turned, so the second is what proves them trying.

@@ -98,3 +98,23 @@ fn resting_retires_nothing_whichever_way_they_face() {
         assert!(corner.links_across(5.0) > 0);
     }
 }
+
+#[test]
+fn someone_dragging_a_casualty_over_open_ground_is_not_taken_to_be_stuck() {
+    for seed in 0..20 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut wearer = Wearer::northbound(Vocabulary::default());
+        let (mut place, mut facing_deg) = (Vec3::ZERO, 0.0);
+        for step in 1..=(150.0 / STEP_S) as u32 {
+            let now_s = f64::from(step) * STEP_S;
+            let scatter = Vec3::new(rng.f64() - 0.5, rng.f64() - 0.5, 0.0) * 0.5;
+            let error = Error { fast_m: 0.15, ..Error::default() };
+            wearer.guide.set_pose(Pose { error, speed_mps: 0.1, ..pose(place + scatter, facing_deg, now_s) });
+            assert!(wearer.guide.take_setback().is_none(), "seed {seed}, at {place:?}");
+            wearer.guide.poll(now_s);
+            facing_deg += wearer.guide.report().signal.bearing_deg.unwrap();
+            place = place + Vec3::along(facing_deg) * (0.1 * STEP_S);
+        }
+        assert!(place.y > 14.0, "seed {seed}: only {place:?} after walking 15 m");
+    }
+}
