@@ -27,7 +27,7 @@ const MOST_ODDS: f64 = 0.4;
 /// take no chances, while vague ones would otherwise have none at all.
 const PRICE_M2: f64 = 160.0;
 /// With no more error than this, nobody is ever put on the wrong side of a wall.
-const EXACT_M: f64 = 0.05;
+pub const EXACT_M: f64 = 0.05;
 /// Half the lowest storey: heights farther apart are never the same floor.
 pub const SAME_FLOOR_M: f64 = 1.25;
 

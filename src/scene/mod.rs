@@ -23,6 +23,7 @@ mod venue;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use edits::Edit;
+pub use evidence::EXACT_M;
 pub use exits::{Exit, ExitId, SAME_DOOR_M, Serves};
 pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};

@@ -144,7 +144,9 @@ impl Strand {
         }
         *(if is_continuous { &mut log.counts.gaps } else { &mut log.counts.jumps }) += 1;
         self.flush(log);
-        if self.habits.is_same_place(newest, sample) {
+        // A few lost fixes may have gone round the end of a wall. They are guessed across only if they never come.
+        let is_awaited = is_continuous && !self.habits.is_gap(newest, sample);
+        if self.habits.is_same_place(newest, sample) && !is_awaited {
             log.events.push(TrailEvent::Meet { stretch: self.stretch.id, later: next });
         }
         let stretch = std::mem::replace(&mut self.stretch, Stretch::new(next, Join::Break, sample));

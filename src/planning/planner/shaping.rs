@@ -7,10 +7,12 @@ use crate::geometry::{Polyline, Vec3, simplify};
 use crate::planning::choice::Choice;
 use crate::planning::trip::{Crossing, Delay};
 use crate::planning::{End, Goal, Route, Update};
-use crate::scene::{Edge, NodeId, ResponderId, Terrain};
+use crate::scene::{EXACT_M, Edge, NodeId, ResponderId, Terrain};
 
 /// A route may pass this far from the trail that it follows, which is within the walker's own half-width.
 const TAUT_M: f64 = 0.2;
+/// A guess this long may already have used that room to cut a corner.
+const CUTTING_M: f64 = 0.5;
 /// Where walls are known, a route has been moved clear of them, and is kept so.
 const BY_WALLS_M: f64 = 0.1;
 /// A smaller difference in delay is not worth a word.
@@ -88,12 +90,26 @@ impl Planner {
         let graph = &self.ground.graph;
         let points: Vec<Vec3> = nodes.iter().map(|&node| graph.position(node)).collect();
         let taut = match graph.walls().is_empty() {
-            true => simplify(&points, TAUT_M),
+            true => self.pulled_taut(nodes, &points),
             false => simplify(&points.iter().map(|&point| graph.walls().eased(point)).collect::<Vec<_>>(), BY_WALLS_M),
         };
         let cuts_in =
             !graph.hazards().is_empty() && taut.windows(2).any(|pair| graph.hazards().is_entered(pair[0], pair[1]));
         Polyline::new(if cuts_in { points } else { taut })
+    }
+
+    /// Keeps both ends of a long guess between exact trails, where the bend is a corner and not sensor error.
+    fn pulled_taut(&self, nodes: &[NodeId], points: &[Vec3]) -> Vec<Vec3> {
+        let graph = &self.ground.graph;
+        let is_kept = |&end: &usize| {
+            let (a, b) = (nodes[end - 1], nodes[end]);
+            points[end - 1].distance(points[end]) > CUTTING_M
+                && graph.error_m(a).max(graph.error_m(b)) <= EXACT_M
+                && graph.way(a, b).is_some_and(|way| way.is_inferred())
+        };
+        let mut start = 0;
+        let ends = (1..nodes.len()).filter(is_kept).chain([nodes.len()]);
+        ends.flat_map(|end| simplify(&points[std::mem::replace(&mut start, end)..end], TAUT_M)).collect()
     }
 }
 

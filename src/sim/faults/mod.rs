@@ -197,3 +197,13 @@ fn the_four_rules_hold_through_every_fault_and_then_everyone_gets_out() {
         seeds.filter_map(|seed| run(seed).err().map(|error| format!("seed {seed}: {error}"))).collect();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }
+
+#[test]
+fn pulling_a_route_taut_over_a_guess_clips_no_wall() {
+    run(3122).unwrap();
+}
+
+#[test]
+fn fixes_lost_while_rounding_a_wall_are_not_guessed_across() {
+    run(6595).unwrap();
+}
