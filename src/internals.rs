@@ -11,7 +11,7 @@ pub use crate::journal::{Cover, Entry, Journal, Recording, Restored};
 pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey, Update};
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
 pub use crate::system::usage;
-pub use crate::tracking::{Error, Fix, Join, Step, Tracker, TrailEvent};
+pub use crate::tracking::{Fix, Join, Sigma, Step, Tracker, TrailEvent};
 pub use crate::transport::{Identity, Socket, dial, listen, provider};
 pub use crate::wire::Pin;
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hoseline::internals::{
     Change, Effect, Graph, Hazard, Mode, Planner, Progress, ResponderId, Scene, Shape, Situation, Update, Vec3,
 };
-use hoseline::internals::{Edit, Error, Join, Step, TrailEvent};
+use hoseline::internals::{Edit, Join, Sigma, Step, TrailEvent};
 
 /// Ten storeys of corridors on a grid, every one of them walked, with a stair and an exit at each corner.
 const STOREYS: u32 = 10;
@@ -25,7 +25,7 @@ fn lay(scene: &mut Scene, stretch: &mut u32, corners: &[Vec3]) {
         (1..=steps as u32).map(move |step| leg[0] + (leg[1] - leg[0]) * (f64::from(step) / steps))
     });
     for position in std::iter::once(corners[0]).chain(legs) {
-        let step = Step { stretch: *stretch, join: Join::Walk, position, error: Error::default(), t_s: 0.0 };
+        let step = Step { stretch: *stretch, join: Join::Walk, position, error: Sigma::default(), t_s: 0.0 };
         scene.record(ResponderId(u32::MAX), TrailEvent::Step(step));
     }
 }
@@ -63,7 +63,7 @@ fn evacuation(changes: &[Change], graph: &Graph, people: u32, mode: Mode) -> (Pl
     }
     for second in 1..10 {
         for (who, update) in planner.plan(second.into()) {
-            if let Update::Plan(Ok(route)) = update {
+            if let Update::Route(Ok(route)) = update {
                 planner
                     .situate(who, situation(who.0, Some(Progress { route: route.id, left_m: route.line.length_m() })));
             }
@@ -93,7 +93,7 @@ fn collapse(scene: &mut Scene, changes: &[Change]) {
             planner.apply(&fall);
             let updates = planner.plan(10.0);
             let elapsed_ms = started.elapsed().as_secs_f64() * 1e3;
-            rerouted = updates.iter().filter(|(_, update)| matches!(update, Update::Plan(Ok(_)))).count();
+            rerouted = updates.iter().filter(|(_, update)| matches!(update, Update::Route(Ok(_)))).count();
             elapsed_ms
         };
         let elapsed_ms = median((0..REPEATS).map(run).collect());
@@ -149,7 +149,7 @@ fn one_search(graph: &Graph, changes: &[Change]) {
         let updates = planner.plan(10.0 + 0.01 * shift as f64);
         ours_s.push(started.elapsed().as_secs_f64());
         for (ResponderId(who), update) in updates {
-            if let Update::Plan(Ok(route)) = update {
+            if let Update::Route(Ok(route)) = update {
                 let nodes = &theirs[(who as usize + shift) % starts.len()];
                 let their_m: f64 =
                     nodes.windows(2).map(|pair| graph.position(pair[0]).distance(graph.position(pair[1]))).sum();

@@ -130,7 +130,7 @@ impl IncidentActor {
         let is_due = sighted_s.is_none_or(|sighted_s| now_s - sighted_s >= SIGHTING_S);
         let Some(sighting) = is_due.then(|| self.incident.sighting(id)).flatten() else { return };
         let wait_s = if self.incident.directive(id).is_guided() { 0.0 } else { IDLE_ROUTE_S };
-        if let Ok(route) = &sighting.report.plan
+        if let Ok(route) = &sighting.report.routing
             && recorded.is_none_or(|(id, at_s)| id != route.id && now_s - at_s >= wait_s)
         {
             *recorded = Some((route.id, now_s));

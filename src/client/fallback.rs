@@ -67,7 +67,7 @@ impl Fallback {
         }
         self.next_seq = newest.seq + 1;
         if let (true, Told::Route(route)) = (std::mem::take(&mut self.is_news), &self.told) {
-            guide.set_plan(Ok(route.clone()));
+            guide.set_route(Ok(route.clone()));
         }
         let is_hopeless = guide.situation().is_some_and(|situation| situation.setbacks >= MOST_SETBACKS);
         if !self.no_retrace && (guide.left().is_none() || (is_hopeless && !self.is_retracing)) {

@@ -2,7 +2,7 @@
 
 use super::{Cue, Profile, Signal};
 use crate::geometry::Vec3;
-use crate::planning::{End, Goal, Plan};
+use crate::planning::{End, Goal, Routing};
 use crate::tracking::Pose;
 
 /// How long each reminder plays, and how often.
@@ -52,7 +52,7 @@ impl Directive {
 pub struct Report {
     pub pose: Option<Pose>,
     pub signal: Signal,
-    pub plan: Plan,
+    pub routing: Routing,
     /// Metres and seconds to the end of their route.
     pub left: Option<(f64, f64)>,
     pub pace_mps: f64,
@@ -65,11 +65,11 @@ pub struct Report {
 impl Report {
     /// The part of their route that is still ahead.
     pub fn waypoints(&self) -> Vec<Vec3> {
-        let (Ok(route), Some((left_m, _))) = (&self.plan, self.left) else { return Vec::new() };
+        let (Ok(route), Some((left_m, _))) = (&self.routing, self.left) else { return Vec::new() };
         route.line.piece(route.line.length_m() - left_m..f64::INFINITY).map(Vec3::rounded).collect()
     }
 
     pub fn is_out(&self) -> bool {
-        self.signal.cue == Cue::Arrived && self.plan.as_ref().is_ok_and(|route| matches!(route.end, End::Exit(_)))
+        self.signal.cue == Cue::Arrived && self.routing.as_ref().is_ok_and(|route| matches!(route.end, End::Exit(_)))
     }
 }

@@ -8,7 +8,7 @@ use super::pace::Pace;
 use super::pilot::Pilot;
 use super::{Cue, Directive, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
-use crate::planning::{Advice, End, NoRoute, Plan, Progress, Route, Situation, Update};
+use crate::planning::{Advice, End, NoRoute, Progress, Route, Routing, Situation, Update};
 use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
 use crate::tracking::Pose;
 
@@ -43,7 +43,7 @@ pub struct Guide {
     pace: Pace,
     pose: Option<Pose>,
     crumbs: Breadcrumbs,
-    plan: Plan,
+    routing: Routing,
     corridor: Option<Corridor>,
     pilot: Pilot,
     signal: Signal,
@@ -75,7 +75,7 @@ impl Guide {
             pace: Pace::new(BLIND_PACE_MPS),
             pose: None,
             crumbs: Breadcrumbs::new(crumbs),
-            plan: Err(NoRoute::NoPosition),
+            routing: Err(NoRoute::NoPosition),
             corridor: None,
             pilot: Pilot::default(),
             signal: Cue::Quiet.into(),
@@ -93,8 +93,8 @@ impl Guide {
 
     /// Forgets all but what it was told from outside, for when its own state can no longer be trusted.
     pub fn start_over(&mut self, pace_mps: f64) {
-        let Self { profile, directive, guided_s, hazards, plan, .. } = std::mem::take(self);
-        *self = Self { profile, directive, guided_s, hazards, plan, ..Self::expecting(pace_mps) };
+        let Self { profile, directive, guided_s, hazards, routing, .. } = std::mem::take(self);
+        *self = Self { profile, directive, guided_s, hazards, routing, ..Self::expecting(pace_mps) };
     }
 
     pub fn directive(&self) -> Directive {
@@ -130,7 +130,7 @@ impl Guide {
 
     pub fn update(&mut self, update: Update) {
         match update {
-            Update::Plan(plan) => self.set_plan(plan),
+            Update::Route(routing) => self.set_route(routing),
             Update::Advice(advice) => self.advice = advice,
         }
     }
@@ -178,8 +178,8 @@ impl Guide {
         self.pilot.take_setback()
     }
 
-    pub fn set_plan(&mut self, plan: Plan) {
-        self.plan = plan;
+    pub fn set_route(&mut self, routing: Routing) {
+        self.routing = routing;
         self.join();
     }
 
@@ -188,13 +188,13 @@ impl Guide {
         let line = Polyline::new(self.crumbs.way_back().collect()).filter(|_| self.crumbs.is_whole());
         let Some((line, pose)) = line.zip(self.pose) else { return false };
         self.pilot = Pilot::default();
-        self.set_plan(Ok(Arc::new(Route::bare(line, pose.error.total_m()))));
+        self.set_route(Ok(Arc::new(Route::bare(line, pose.error.total_m()))));
         true
     }
 
     /// The planner's route, unless it is for a goal that they no longer have.
     fn route(&self) -> Option<&Arc<Route>> {
-        self.plan.as_ref().ok().filter(|route| route.goal == self.directive.goal())
+        self.routing.as_ref().ok().filter(|route| route.goal == self.directive.goal())
     }
 
     fn join(&mut self) {
@@ -240,7 +240,7 @@ impl Guide {
             return Cue::Evacuate.into();
         }
         let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s)) else { return Cue::NoGuidance.into() };
-        match (&self.plan, &self.corridor) {
+        match (&self.routing, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
             (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
@@ -304,9 +304,9 @@ impl Guide {
         let on_route =
             self.corridor.as_ref().filter(|_| self.directive.is_guided()).map(|corridor| corridor.ahead(AHEAD_M));
         let ahead = on_route.or_else(|| Some(self.pose?.position + Vec3::along(self.pose?.heading?.deg) * AHEAD_M));
-        let (pose, signal, plan, left) = (self.pose, self.signal, self.plan.clone(), self.left());
+        let (pose, signal, routing, left) = (self.pose, self.signal, self.routing.clone(), self.left());
         let (pace_mps, setbacks) = (self.pace.mps(), self.pilot.setbacks());
-        Report { pose, signal, plan, left, pace_mps, setbacks, ahead, profile: self.profile }
+        Report { pose, signal, routing, left, pace_mps, setbacks, ahead, profile: self.profile }
     }
 }
 

@@ -189,7 +189,7 @@ impl Incident {
             }
             AlarmKind::Motionless => person.still_s() >= MOTIONLESS.0,
             AlarmKind::LostContact => !is_linked && age_s > CONTACT_S,
-            AlarmKind::NoRoute => report.plan.as_ref().is_err_and(|&reason| reason != NoRoute::NoPosition),
+            AlarmKind::NoRoute => report.routing.as_ref().is_err_and(|&reason| reason != NoRoute::NoPosition),
             AlarmKind::NoAnswer => self.is_overdue(person, now_s),
             AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
             AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,

@@ -30,7 +30,7 @@ pub struct Nearest {
 /// A report from just before the order may say "arrived" of an exit, or of an earlier target.
 fn has_reached(report: &Report, goal: Goal) -> bool {
     report.signal.cue == Cue::Arrived
-        && report.plan.as_ref().is_ok_and(|route| (route.goal, route.end) == (goal, End::Target))
+        && report.routing.as_ref().is_ok_and(|route| (route.goal, route.end) == (goal, End::Target))
 }
 
 impl Incident {

@@ -187,13 +187,13 @@ impl Person {
 
     pub(super) fn time_to_exit_s(&self) -> Option<f64> {
         let report = self.report.as_ref()?;
-        let route = report.plan.as_ref().ok().filter(|route| route.end != End::Clear)?;
+        let route = report.routing.as_ref().ok().filter(|route| route.end != End::Clear)?;
         Some(report.left?.1 + route.onward_m / report.pace_mps)
     }
 
     fn status(&self, now_s: f64, incident: &Incident) -> ResponderStatus {
         let (report, pose) = (self.report.as_ref(), self.pose());
-        let route = report.and_then(|report| report.plan.as_ref().ok().zip(report.left));
+        let route = report.and_then(|report| report.routing.as_ref().ok().zip(report.left));
         let route = route.map(|(route, (metres, _))| RouteStatus {
             exit: matches!(route.end, End::Exit(_)).then(|| route.to.clone()),
             reason: route.reason.clone(),
@@ -223,7 +223,7 @@ impl Person {
             cue: report.map_or(Cue::Quiet, |report| report.signal.cue),
             bearing: report.and_then(|report| report.signal.bearing_deg).map(f64::round),
             route,
-            no_route: report.and_then(|report| report.plan.as_ref().err()).map(ToString::to_string),
+            no_route: report.and_then(|report| report.routing.as_ref().err()).map(ToString::to_string),
             fixes: self.counts,
         }
     }

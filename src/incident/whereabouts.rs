@@ -109,7 +109,7 @@ impl Incident {
 }
 
 fn threshold(report: &Report) -> Option<Threshold> {
-    let line = &report.plan.as_ref().ok().filter(|route| matches!(route.end, End::Exit(_)))?.line;
+    let line = &report.routing.as_ref().ok().filter(|route| matches!(route.end, End::Exit(_)))?.line;
     let at = line.at(f64::INFINITY);
     let approach = (at - line.at(line.length_m() - APPROACH_M)).level();
     (approach.length() > APPROACH_M / 2.0).then(|| Threshold { at, outward: approach.unit() })

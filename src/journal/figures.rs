@@ -90,7 +90,7 @@ impl Tally {
     }
 
     fn follow(&mut self, report: &Report, waited_s: f64) {
-        let (Ok(route), Some(pose)) = (&report.plan, report.pose) else { return };
+        let (Ok(route), Some(pose)) = (&report.routing, report.pose) else { return };
         if route.line.nearest(pose.position, 0.0..f64::INFINITY).1 > OFF_ROUTE_M + pose.error.total_m() {
             self.figures.off_route_s += waited_s;
         }

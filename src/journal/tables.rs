@@ -13,7 +13,7 @@ use crate::guidance::{Profile, Report, Signal};
 use crate::incident::Sighting;
 use crate::planning::{End, NoRoute, Route};
 use crate::scene::{ResponderId, Setback};
-use crate::tracking::{Counts, Error, Fix, Heading, HeadingOf, Pose};
+use crate::tracking::{Counts, Fix, Heading, HeadingOf, Pose, Sigma};
 
 pub const FORMAT: i64 = 1;
 /// "Hose", so that another program's database is never taken for an incident.
@@ -94,15 +94,18 @@ pub fn insert(db: &Connection, entries: &[(f64, Entry)]) -> Result<()> {
             }
             Entry::Cue(who, cue) => add("INSERT INTO cues VALUES (?, ?, ?)", params![at_s, who.0, word(cue)]),
             Entry::Sighting(who, sighting) => {
-                let Sighting { report: Report { pose, signal, plan, left, pace_mps, setbacks, .. }, counts, still_s } =
-                    &**sighting;
+                let Sighting {
+                    report: Report { pose, signal, routing, left, pace_mps, setbacks, .. },
+                    counts,
+                    still_s,
+                } = &**sighting;
                 let [seen_s, x, y, z, error_m] = pose
                     .map_or([None; 5], |Pose { at_s, position: at, error, .. }| {
                         [at_s, at.x, at.y, at.z, error.total_m()].map(Some)
                     });
                 let (heading, of) = pose.and_then(|pose| pose.heading).map(|heading| (heading.deg, heading.of)).unzip();
                 let (of, cue, bearing, no_route) =
-                    (word(of), word(signal.cue), signal.bearing_deg, word(plan.as_ref().err()));
+                    (word(of), word(signal.cue), signal.bearing_deg, word(routing.as_ref().err()));
                 let (left_m, left_s) = left.unzip();
                 let [accepted, rejected, jumps, gaps] =
                     [counts.accepted, counts.rejected, counts.jumps, counts.gaps].map(|count| count as i64);
@@ -173,13 +176,13 @@ pub fn sighting(row: &Row, route: Option<Arc<Route>>) -> Result<Sighting> {
     let heading = maybe("heading")?.zip(choice(row, "heading_of")?).map(|(deg, of)| Heading { deg, of });
     let pose = |at_s| {
         let position = Vec3::new(row.get("x")?, row.get("y")?, row.get("z")?);
-        let error = Error { fast_m: 0.0, slow_m: row.get("error_m")? };
+        let error = Sigma { fast_m: 0.0, slow_m: row.get("error_m")? };
         anyhow::Ok(Pose { seq: 0, at_s, interval_s: 0.0, position, error, heading, speed_mps: 0.0, stretch: 0 })
     };
     let report = Report {
         pose: maybe("seen_s")?.map(pose).transpose()?,
         signal: Signal { cue: choice(row, "cue")?, bearing_deg: maybe("bearing")?, turn: None },
-        plan: choice::<Option<NoRoute>>(row, "no_route")?.map_or(route.ok_or(NoRoute::NoPosition), Err),
+        routing: choice::<Option<NoRoute>>(row, "no_route")?.map_or(route.ok_or(NoRoute::NoPosition), Err),
         left: maybe("left_m")?.zip(maybe("left_s")?),
         pace_mps: row.get("pace_mps")?,
         setbacks: row.get("setbacks")?,

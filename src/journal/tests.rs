@@ -37,7 +37,7 @@ fn sighted(at_s: f64, position: Vec3, cue: Cue) -> (f64, Entry) {
     let report = Report {
         pose,
         signal: cue.into(),
-        plan: Ok(route_from(20.0)),
+        routing: Ok(route_from(20.0)),
         left,
         pace_mps: 1.0,
         setbacks: 0,

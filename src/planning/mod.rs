@@ -104,7 +104,7 @@ pub enum NoRoute {
     OverBudget,
 }
 
-pub type Plan = Result<Arc<Route>, NoRoute>;
+pub type Routing = Result<Arc<Route>, NoRoute>;
 
 /// How the people round someone bear on them just now.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -120,7 +120,7 @@ pub struct Advice {
 /// What the planner has to tell one person's suit.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Update {
-    Plan(Plan),
+    Route(Routing),
     Advice(Advice),
 }
 

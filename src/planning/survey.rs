@@ -50,7 +50,7 @@ impl Survey {
         let mut answers: Vec<_> =
             self.trackers.iter().map(|tracker| (Err(NoRoute::NoPosition), tracker.counts())).collect();
         for (ResponderId(who), update) in self.planner.plan(0.0) {
-            let Update::Plan(plan) = update else { continue };
+            let Update::Route(plan) = update else { continue };
             answers[who as usize].0 = plan.map(|route| (route.to.clone(), self.waypoints(who as usize, &route)));
         }
         answers

@@ -13,7 +13,7 @@ use crate::scene::{Graph, NodeId, ResponderId};
 pub const OBSTRUCTION_S: f64 = 25.0;
 pub const OBSTRUCTION_M: f64 = 1.0;
 /// A node is looked at again for being a passage after this long, as more trails may show it by then.
-const SURVEY_S: f64 = 45.0;
+const INSPECTION_S: f64 = 45.0;
 
 /// Everything about other people that a route allows for.
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Traffic {
     /// The nodes beside somebody who is down, and who that is.
     pub obstructed: BTreeMap<NodeId, ResponderId>,
     /// How many more nodes may be looked at in this round.
-    pub survey_budget: usize,
+    pub inspection_budget: usize,
     /// How many more nodes may be expanded in looking for ways round delays. The most urgent people spend it first.
     pub detour_budget: Cell<u64>,
 }
@@ -83,14 +83,14 @@ impl Traffic {
     }
 
     /// Looks for doors, stairs and ladders along a path. Only ground that routes use is ever looked at.
-    pub fn survey(&mut self, graph: &Graph, nodes: &[NodeId], now_s: f64) {
+    pub fn find_passages(&mut self, graph: &Graph, nodes: &[NodeId], now_s: f64) {
         for window in nodes.windows(5) {
-            let (node, (zone, surveyed_s)) = (window[2], &mut self.zones[window[2] as usize]);
-            if self.survey_budget == 0 || zone.is_some() || now_s - f64::from(*surveyed_s) < SURVEY_S {
+            let (node, (zone, inspected_s)) = (window[2], &mut self.zones[window[2] as usize]);
+            if self.inspection_budget == 0 || zone.is_some() || now_s - f64::from(*inspected_s) < INSPECTION_S {
                 continue;
             }
-            *surveyed_s = now_s as f32;
-            self.survey_budget -= 1;
+            *inspected_s = now_s as f32;
+            self.inspection_budget -= 1;
             if self.passages.within(graph.position(node), passages::APART_M).is_none()
                 && let Some(lanes) = pinches::lanes(
                     graph,

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use super::ResponderId;
 use crate::geometry::Vec3;
-use crate::tracking::{Error, Step, StretchId};
+use crate::tracking::{Sigma, Step, StretchId};
 
 /// The least distance between the centres of two people with a wall between them.
 const WALL_AND_BODIES_M: f64 = 0.7;
@@ -19,7 +19,7 @@ const WANDER_S: f64 = 30.0;
 const QUICK_M: f64 = 0.2;
 /// Even a perfect sensor rides on a swaying body.
 const LEAST_ERROR_M: f64 = 0.02;
-/// A room's wall. Each such length that two trails keep company beyond the first cuts the odds by a factor of e.
+/// A room's wall. Each such length that two trails run side by side beyond the first cuts the odds by a factor of e.
 const WALL_LENGTH_M: f64 = 4.0;
 /// A link with worse odds is not offered at any price.
 const MOST_ODDS: f64 = 0.4;
@@ -49,7 +49,7 @@ pub struct Mark {
     pub t_s: f64,
     /// Metres along its stretch.
     pub odometer_m: f64,
-    pub error: Error,
+    pub error: Sigma,
     /// How many times someone has come by since, and the last who did.
     pub passes: u8,
     last_pass: Option<(ResponderId, f64)>,
@@ -103,7 +103,7 @@ impl Mark {
         let age = (self.t_s - other.t_s).abs() / WANDER_S;
         let lasting = if self.is_same_sensor(other) { 1.0 / (1.0 + age + age * age) } else { 0.0 };
         let variance =
-            |error: Error| error.total_m().powi(2) - lasting * (error.slow_m.powi(2) - QUICK_M.powi(2)).max(0.0);
+            |error: Sigma| error.total_m().powi(2) - lasting * (error.slow_m.powi(2) - QUICK_M.powi(2)).max(0.0);
         (variance(self.error) + variance(other.error)).sqrt().max(LEAST_ERROR_M)
     }
 
@@ -125,7 +125,7 @@ impl Mark {
         // Shapes say that the trails share a room, but not that the straight line between these two nodes
         // clears the door frame. So they count for no more than the sensors could have hidden anyway.
         let gap_m = WALL_AND_BODIES_M - offset.level().length();
-        // Error also makes straight trails wiggle, and wiggles overlap.
+        // Sigma also makes straight trails wiggle, and wiggles overlap.
         let wiggle_m = 1.1 * (error_m - LEAST_ERROR_M).min(QUICK_M);
         let sigmas = (self.push_m(other, offset) - wiggle_m).min(gap_m + 3.0 * error_m) / error_m;
         // The logistic form of the normal distribution's tail.
@@ -138,7 +138,7 @@ pub fn link_radius_m(error_m: f64) -> f64 {
     (WALL_AND_BODIES_M - LEAST_ERROR_M + 0.5 * error_m).min(1.5)
 }
 
-/// The price of a link, or `None` if it is too doubtful to offer. Its trails keep company for `together_m`, at a
+/// The price of a link, or `None` if it is too doubtful to offer. Its trails run side by side for `together_m`, at a
 /// mean distance of `apart_m`.
 pub fn doubt_m(wall_odds: f64, error_m: f64, together_m: f64, apart_m: f64) -> Option<f64> {
     let outlasts_walls = (together_m - WALL_LENGTH_M).max(0.0) / WALL_LENGTH_M;

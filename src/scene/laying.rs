@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::company::Effort;
 use super::evidence::{self, Mark};
+use super::overlap::Effort;
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::geometry::Vec3;
 use crate::tracking::{Join, Step, StretchId, TrailEvent};
@@ -148,8 +148,8 @@ impl Scene {
             }
             tried.push(other);
             let error_m = mark.relative_error_m(self.mark(other));
-            let company = (odds > 1e-5).then(|| self.company(tail, index, other, Effort::Quick));
-            let (together_m, apart_m) = company.map_or((0.0, 0.0), |company| (company.metres(), company.mean_offset_m));
+            let overlap = (odds > 1e-5).then(|| self.overlap(tail, index, other, Effort::Quick));
+            let (together_m, apart_m) = overlap.map_or((0.0, 0.0), |overlap| (overlap.metres(), overlap.mean_offset_m));
             if let Some(doubt_m) = evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| metres as f32)
                 && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)
             {

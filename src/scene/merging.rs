@@ -1,12 +1,12 @@
 //! Merges a trail into ground that was walked before, so that the graph grows with area and not with time.
 //!
 //! Nearness alone would merge through walls, and a merge cannot be undone. So a node merges only when walked
-//! edges have kept the trail company for some way both before and after it: the vaguer the sensor, the farther.
+//! edges have run beside the trail for some way both before and after it: the vaguer the sensor, the farther.
 
-use super::company::{Effort, LONGEST_MARGIN_M, WORN, margin_m};
 use super::laying::Tail;
+use super::overlap::{Effort, LONGEST_MARGIN_M, WORN, margin_m};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
-use crate::tracking::Error;
+use crate::tracking::Sigma;
 
 /// Bounds the search for a walk that already joins two nodes.
 const MOST_SEEN: usize = 96;
@@ -45,13 +45,13 @@ impl Scene {
         }
         let is_twin = |other: NodeId, effort| {
             let error_m = mark.relative_error_m(self.mark(other));
-            let company = self.company(tail, index, other, effort);
+            let overlap = self.overlap(tail, index, other, effort);
             let near_m = self.near_m(other, error_m);
             // Someone pacing a short beat never gets far, but then it is their own trail that they are treading.
             let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { 0.35 * margin_m(error_m) };
             !self.is_walled_off(print.node, other)
-                && company.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
-                && company.mean_offset_m <= near_m
+                && overlap.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)
+                && overlap.mean_offset_m <= near_m
                 && self.graph.position(other).distance(print.position) <= 1.5 * near_m
         };
         let is_behind = |node| self.is_own(tail, print.odometer_m - margin_m(1.5 * mark.error.total_m()), node);
@@ -96,7 +96,7 @@ impl Scene {
         let share = held_m.powi(2) / (held_m.powi(2) + new_m.powi(2));
         let (from, kept) = (self.graph.position(twin), (1.0 - share).sqrt());
         let position = from.lerp(self.graph.position(node), share);
-        self.marks[twin as usize].error = Error { fast_m: held.fast_m * kept, slow_m: held.slow_m * kept };
+        self.marks[twin as usize].error = Sigma { fast_m: held.fast_m * kept, slow_m: held.slow_m * kept };
         self.octree.remove(from, twin);
         self.octree.insert(position, twin);
         self.change(Change::MoveNode { node: twin, position, error_m: (held_m * kept) as f32 });

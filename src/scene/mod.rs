@@ -3,7 +3,6 @@
 //! Each trail is laid as its own chain of walked edges. Where trails come close, a link is inferred and priced
 //! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
 
-mod company;
 mod edits;
 mod evidence;
 mod exits;
@@ -14,6 +13,7 @@ mod laying;
 mod mapped;
 mod mending;
 mod merging;
+mod overlap;
 mod retiring;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::gate::Habits;
+use super::gate::MotionModel;
 use super::smoothing::{Sample, fit, index_at};
 
 /// Anything less can be climbed back up.
@@ -20,8 +20,8 @@ const MISTIMED_S: f64 = 0.1;
 const STEADYING_S: f64 = 0.15;
 
 /// Marks the samples of a fall that has been going on up to the sample `end`, if there is one.
-pub fn mark(samples: &mut VecDeque<Sample>, end: usize, habits: &Habits) {
-    let (last, scatter_m) = (samples[end], habits.noise.vertical_scatter_m());
+pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) {
+    let (last, scatter_m) = (samples[end], motion.noise.vertical_scatter_m());
     // Scatter has an allowance of its own, which is larger.
     let mistimed_s = if scatter_m < 0.1 { MISTIMED_S } else { 0.0 };
     let before = |span_s: f64| index_at(samples, last.t_s - span_s + 0.01);
@@ -38,9 +38,9 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, habits: &Habits) {
         let fallen_m = top.position.z - foot.position.z - 2.5 * scatter_m * top.residue.hypot(foot.residue);
         let elapsed_s = last.t_s - first.t_s;
         // Scatter hides level motion over a short time, so the vaguer the sensor, the longer that is measured.
-        let since = samples[before(elapsed_s + 1.5 * habits.noise.scatter_m())];
+        let since = samples[before(elapsed_s + 1.5 * motion.noise.scatter_m())];
         let level_mps = since.position.distance_across(last.position) / (last.t_s - since.t_s);
-        let climbing_mps = habits.top_pace_mps.clamp(CLIMBING_MPS.0, CLIMBING_MPS.1);
+        let climbing_mps = motion.top_pace_mps.clamp(CLIMBING_MPS.0, CLIMBING_MPS.1);
         fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + mistimed_s)
     };
     let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return };

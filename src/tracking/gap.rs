@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::smoothing::Sample;
-use super::strand::{Log, Strand};
+use super::tracklet::{Log, Tracklet};
 use super::{Join, StretchId, TrailEvent};
 
 /// A device that has sent this many seconds of live fixes, and no backlog, is not going to.
@@ -14,7 +14,7 @@ pub struct Gap {
     /// The numbers still to come.
     pub hole: Range<u64>,
     /// `None` if contact began late and the entry is still to come.
-    earlier: Option<Strand>,
+    earlier: Option<Tracklet>,
     /// The stretch after the gap.
     pub later: StretchId,
     later_first: Sample,
@@ -22,14 +22,14 @@ pub struct Gap {
 }
 
 impl Gap {
-    pub fn new(from_seq: u64, earlier: Option<Strand>, later: StretchId, later_first: Sample) -> Self {
+    pub fn new(from_seq: u64, earlier: Option<Tracklet>, later: StretchId, later_first: Sample) -> Self {
         Self { hole: from_seq..later_first.seq, earlier, later, later_first, waited_s: 0.0 }
     }
 
     /// Counts a live fix against it. Says whether it is short enough to guess across, and the time has come to.
     pub fn tires(&mut self, interval_s: f64) -> bool {
         self.waited_s += interval_s;
-        let is_short = |earlier: &Strand| !earlier.habits.is_gap(earlier.stretch.newest(), self.later_first);
+        let is_short = |earlier: &Tracklet| !earlier.motion.is_gap(earlier.stretch.newest(), self.later_first);
         self.waited_s > PATIENCE_S && self.earlier.as_ref().is_some_and(is_short)
     }
 
@@ -46,13 +46,13 @@ impl Gap {
         self.hear(sample.seq);
         let Some(earlier) = &mut self.earlier else {
             if is_next {
-                self.earlier = Some(Strand::new(0, Join::Entry, sample, accuracy_m));
+                self.earlier = Some(Tracklet::new(0, Join::Entry, sample, accuracy_m));
                 log.counts.accepted += 1;
             }
             return Vec::new();
         };
         // A fix from the far end, overtaken on its way, says nothing until the ones before it have come.
-        if !is_next && earlier.habits.is_worth_awaiting(earlier.stretch.newest(), earlier.retimed(sample)) {
+        if !is_next && earlier.motion.is_worth_awaiting(earlier.stretch.newest(), earlier.retimed(sample)) {
             return Vec::new();
         }
         let mut ended = Vec::new();
@@ -62,7 +62,7 @@ impl Gap {
                 break;
             }
             self.hole.start = self.hole.start.max(believed.0.seq + 1);
-            ended.extend(earlier.extend(believed, false, next, log).map(|strand| strand.stretch.id));
+            ended.extend(earlier.extend(believed, false, next, log).map(|tracklet| tracklet.stretch.id));
         }
         ended
     }
@@ -72,10 +72,10 @@ impl Gap {
         let Some(earlier) = &mut self.earlier else { return };
         earlier.acquit_mistimed(log);
         earlier.flush(log);
-        let (end, habits) = (earlier.stretch.newest(), &earlier.habits);
-        let t_s = self.later_first.t_s + habits.clock_jump_s(end, self.later_first);
+        let (end, motion) = (earlier.stretch.newest(), &earlier.motion);
+        let t_s = self.later_first.t_s + motion.clock_jump_s(end, self.later_first);
         let start = Sample { t_s, ..self.later_first };
-        if habits.leads_to(end, start, pace_mps) && !habits.is_gap(end, start) {
+        if motion.leads_to(end, start, pace_mps) && !motion.is_gap(end, start) {
             log.events.push(TrailEvent::Meet { stretch: earlier.stretch.id, later: self.later });
         }
     }

@@ -24,7 +24,7 @@ const VAGUEST_M: f64 = 1.5;
 
 /// What is normal for one device and its wearer.
 #[derive(Clone, Debug)]
-pub struct Habits {
+pub struct MotionModel {
     pub noise: Noise,
     pub interval_s: f64,
     /// Recent speed while moving; `None` until there has been some time to measure it.
@@ -33,19 +33,19 @@ pub struct Habits {
     pub top_pace_mps: f64,
 }
 
-impl Default for Habits {
+impl Default for MotionModel {
     fn default() -> Self {
         Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None, top_pace_mps: 0.0 }
     }
 }
 
-impl Habits {
+impl MotionModel {
     /// The distance that scatter alone can put between two fixes, short of one time in thousands.
     fn scatter_span_m(&self) -> f64 {
         6.0 * self.noise.doubtful_scatter_m()
     }
 
-    /// The habits to start again from, if the device now states a far greater error than it did.
+    /// The motion to start again from, if the device now states a far greater error than it did.
     pub fn if_much_vaguer(&self, accuracy_m: Option<f64>) -> Option<Self> {
         let (now_m, _) = accuracy_m.zip(self.noise.stated_m()).filter(|(now_m, was_m)| *now_m > 3.0 * was_m + 0.3)?;
         let mut noise = Noise::default();

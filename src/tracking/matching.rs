@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 
-use super::{Error, Pose};
+use super::{Pose, Sigma};
 use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
@@ -79,9 +79,9 @@ impl Matcher {
         self.shift = (self.shift.0.lerp(self.best.0, share), pose.at_s);
     }
 
-    pub fn correct(&self, position: Vec3, error: Error) -> (Vec3, Error) {
+    pub fn correct(&self, position: Vec3, error: Sigma) -> (Vec3, Sigma) {
         let slow_m = if self.last.is_some() { self.best.1.max(LEAST_ERROR_M).min(error.slow_m) } else { error.slow_m };
-        (position + self.shift.0, Error { slow_m, ..error })
+        (position + self.shift.0, Sigma { slow_m, ..error })
     }
 
     fn noise(rng: &mut Rng) -> Vec3 {

@@ -9,11 +9,11 @@ mod gate;
 mod matching;
 mod noise;
 mod smoothing;
-mod strand;
 mod stretch;
 #[cfg(test)]
 pub mod tests;
 mod tracker;
+mod tracklet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,14 +52,14 @@ pub enum HeadingOf {
 
 /// What is left of a sensor's error after smoothing: standard deviations for each horizontal axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Error {
+pub struct Sigma {
     /// Changes from one step to the next.
     pub fast_m: f64,
     /// Changes over many seconds, so no filter removes it.
     pub slow_m: f64,
 }
 
-impl Error {
+impl Sigma {
     pub fn total_m(self) -> f64 {
         (self.fast_m * self.fast_m + self.slow_m * self.slow_m).sqrt()
     }
@@ -75,7 +75,7 @@ pub struct Pose {
     /// The usual time between this device's fixes.
     pub interval_s: f64,
     pub position: Vec3,
-    pub error: Error,
+    pub error: Sigma,
     pub heading: Option<Heading>,
     pub speed_mps: f64,
     pub stretch: StretchId,
@@ -108,7 +108,7 @@ pub struct Step {
     pub stretch: StretchId,
     pub join: Join,
     pub position: Vec3,
-    pub error: Error,
+    pub error: Sigma,
     /// On the device's clock, with its jumps taken out.
     pub t_s: f64,
 }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::falls;
-use super::gate::Habits;
+use super::gate::MotionModel;
 use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
-use super::{Error, Join, Step, StretchId, TrailEvent};
+use super::{Join, Sigma, Step, StretchId, TrailEvent};
 use crate::geometry::Vec3;
 
 /// Fine enough to keep a doorway's shape.
@@ -45,14 +45,14 @@ impl Stretch {
         self.next_join == Join::Entry && (self.samples.len() < 3 || self.newest().position == Vec3::ZERO)
     }
 
-    pub fn push(&mut self, sample: Sample, habits: &mut Habits) {
+    pub fn push(&mut self, sample: Sample, motion: &mut MotionModel) {
         let before = self.newest();
         if sample.seq == before.seq + 1 {
-            let elapsed_s = (sample.t_s - before.t_s).min(2.0 * habits.interval_s);
-            habits.interval_s = (habits.interval_s + 0.3 * (elapsed_s - habits.interval_s)).min(2.0);
+            let elapsed_s = (sample.t_s - before.t_s).min(2.0 * motion.interval_s);
+            motion.interval_s = (motion.interval_s + 0.3 * (elapsed_s - motion.interval_s)).min(2.0);
         }
         if let Some(&earlier) = self.samples.iter().nth_back(1) {
-            habits.noise.observe([earlier, before, sample]);
+            motion.noise.observe([earlier, before, sample]);
         }
         self.samples.push_back(sample);
         let oldest_needed_s = self.samples[self.settled.min(self.samples.len() - 1)].t_s - WIDER * WIDEST_S;
@@ -60,71 +60,71 @@ impl Stretch {
             self.samples.pop_front();
             self.settled = self.settled.saturating_sub(1);
         }
-        self.measure_pace(habits);
+        self.measure_pace(motion);
     }
 
     /// Rises at once and falls slowly, so that a halt does not make the next stride look like a jump.
-    fn measure_pace(&self, habits: &mut Habits) {
+    fn measure_pace(&self, motion: &mut MotionModel) {
         let newest = self.newest();
-        let scatter_m = habits.noise.doubtful_scatter_m();
+        let scatter_m = motion.noise.doubtful_scatter_m();
         let since = self.samples[index_at(&self.samples, newest.t_s - 1.0 - 3.0 * scatter_m)];
         let elapsed_s = newest.t_s - since.t_s;
         if elapsed_s >= 0.9 {
             let speed_mps = (newest.position.distance_across(since.position) - 2.0 * scatter_m).max(0.0) / elapsed_s;
-            let pace = habits.pace_mps.get_or_insert(speed_mps);
+            let pace = motion.pace_mps.get_or_insert(speed_mps);
             let memory_s = if speed_mps > *pace { 1.5 } else { 6.0 };
-            *pace += (speed_mps - *pace) * (habits.interval_s / memory_s).min(1.0);
-            habits.top_pace_mps = habits.top_pace_mps.max(*pace);
+            *pace += (speed_mps - *pace) * (motion.interval_s / memory_s).min(1.0);
+            motion.top_pace_mps = motion.top_pace_mps.max(*pace);
         }
     }
 
     /// Slots in a fix that was overtaken, if its place has not settled yet and it fits there. One from before
     /// the stretch began belongs to another.
-    pub fn insert(&mut self, sample: Sample, habits: &Habits) -> bool {
+    pub fn insert(&mut self, sample: Sample, motion: &MotionModel) -> bool {
         let index = self.samples.partition_point(|held| held.seq < sample.seq);
         let fits = (self.settled.max(1)..self.samples.len()).contains(&index)
-            && habits.follows(sample, self.samples[index])
-            && habits.follows(self.samples[index - 1], sample);
+            && motion.follows(sample, self.samples[index])
+            && motion.follows(self.samples[index - 1], sample);
         if fits {
             self.samples.insert(index, Sample { fell: self.samples[index].fell, ..sample });
         }
         fits
     }
 
-    fn half_width_s(habits: &Habits) -> f64 {
-        Self::half_width_for(habits.noise.scatter_m(), habits)
+    fn half_width_s(motion: &MotionModel) -> f64 {
+        Self::half_width_for(motion.noise.scatter_m(), motion)
     }
 
-    fn half_width_for(scatter_m: f64, habits: &Habits) -> f64 {
-        half_width_s(scatter_m, habits.pace_mps.unwrap_or(1.0).max(0.5), habits.interval_s)
+    fn half_width_for(scatter_m: f64, motion: &MotionModel) -> f64 {
+        half_width_s(scatter_m, motion.pace_mps.unwrap_or(1.0).max(0.5), motion.interval_s)
     }
 
-    fn error(fit: Fit, habits: &Habits) -> Error {
-        Error { fast_m: habits.noise.scatter_m() * fit.residue, slow_m: habits.noise.wander_m() }
+    fn error(fit: Fit, motion: &MotionModel) -> Sigma {
+        Sigma { fast_m: motion.noise.scatter_m() * fit.residue, slow_m: motion.noise.wander_m() }
     }
 
     /// Where the newest sample really was. With no later ones to lean on, it looks farther back.
-    pub fn position_now(&self, habits: &Habits) -> (Vec3, Error) {
-        let fit = fit(&self.samples, self.samples.len() - 1, (1.3 * Self::half_width_s(habits)).min(WIDEST_S));
-        (fit.position, Self::error(fit, habits))
+    pub fn position_now(&self, motion: &MotionModel) -> (Vec3, Sigma) {
+        let fit = fit(&self.samples, self.samples.len() - 1, (1.3 * Self::half_width_s(motion)).min(WIDEST_S));
+        (fit.position, Self::error(fit, motion))
     }
 
     /// The level velocity lately, or zero if scatter or wander could account for it.
-    pub fn velocity_now(&self, habits: &Habits) -> Vec3 {
-        let span_s = (1.3 * Self::half_width_s(habits)).max(0.8).max(1.5 * habits.interval_s);
+    pub fn velocity_now(&self, motion: &MotionModel) -> Vec3 {
+        let span_s = (1.3 * Self::half_width_s(motion)).max(0.8).max(1.5 * motion.interval_s);
         let fit = fit(&self.samples, self.samples.len() - 1, span_s);
-        let doubt_mps = STILL_MPS + 3.0 * habits.noise.scatter_m() * fit.residue / span_s;
+        let doubt_mps = STILL_MPS + 3.0 * motion.noise.scatter_m() * fit.residue / span_s;
         Some(fit.velocity.level()).filter(|velocity| velocity.length() > doubt_mps).unwrap_or_default()
     }
 
     /// Turns into steps the samples that later ones can no longer change.
-    pub fn settle(&mut self, habits: &Habits, events: &mut Vec<TrailEvent>) {
-        if self.is_unproven() || !habits.noise.is_known() {
+    pub fn settle(&mut self, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
+        if self.is_unproven() || !motion.noise.is_known() {
             return;
         }
         // Whether the newest sample ends a fall depends on the next one.
-        self.mark_falls(habits, self.samples.len() - 1);
-        let (newest_s, half_width_s) = (self.newest().t_s, Self::half_width_s(habits));
+        self.mark_falls(motion, self.samples.len() - 1);
+        let (newest_s, half_width_s) = (self.newest().t_s, Self::half_width_s(motion));
         // The far edge of the window carries next to no weight, and is not worth waiting for.
         let lag_s = half_width_s.max(FALL_WAIT_S);
         while let Some(next) = self.samples.get(self.settled) {
@@ -133,34 +133,34 @@ impl Stretch {
             if may_fall_on || newest_s - next.t_s < if after_hole { lag_s.max(HOLE_WAIT_S) } else { lag_s } {
                 break;
             }
-            self.settle_next(habits, half_width_s, false, events);
+            self.settle_next(motion, half_width_s, false, events);
         }
     }
 
     /// Settles everything, because no more is coming for now.
-    pub fn flush(&mut self, habits: &Habits, events: &mut Vec<TrailEvent>) {
-        self.mark_falls(habits, self.samples.len());
+    pub fn flush(&mut self, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
+        self.mark_falls(motion, self.samples.len());
         while self.settled < self.samples.len() {
-            self.settle_next(habits, Self::half_width_s(habits), self.settled + 1 == self.samples.len(), events);
+            self.settle_next(motion, Self::half_width_s(motion), self.settled + 1 == self.samples.len(), events);
         }
     }
 
-    fn mark_falls(&mut self, habits: &Habits, until: usize) {
+    fn mark_falls(&mut self, motion: &MotionModel, until: usize) {
         for end in index_at(&self.samples, self.judged_s) + 1..until {
-            falls::mark(&mut self.samples, end, habits);
+            falls::mark(&mut self.samples, end, motion);
             self.judged_s = self.samples[end].t_s;
         }
     }
 
-    fn settle_next(&mut self, habits: &Habits, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
+    fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
         let index = self.settled;
         self.settled += 1;
         let mut fit = fit_bends(&self.samples, index, half_width_s);
-        let vertical_s = Self::half_width_for(habits.noise.vertical_scatter_m(), habits);
+        let vertical_s = Self::half_width_for(motion.noise.vertical_scatter_m(), motion);
         if vertical_s > 1.2 * half_width_s {
             fit.position.z = super::smoothing::fit(&self.samples, index, vertical_s).position.z;
         }
-        let (t_s, error) = (self.samples[index].t_s, Self::error(fit, habits));
+        let (t_s, error) = (self.samples[index].t_s, Self::error(fit, motion));
         if let Some(last) = self.last_step {
             // A fall is one step, from its lip to its landing.
             let (has_fallen, falls_next) =
@@ -189,7 +189,7 @@ impl Stretch {
     }
 
     /// Whether skipping this sample would cut a corner. Only a precise sensor can show that.
-    fn turns_at(&self, index: usize, last_step: Vec3, error: Error) -> bool {
+    fn turns_at(&self, index: usize, last_step: Vec3, error: Sigma) -> bool {
         let cut_m = |next: &Sample| self.samples[index].position.distance_to_segment(last_step, next.position);
         error.total_m() < 0.05 && self.samples.get(index + 1).is_some_and(|next| cut_m(next) > 0.25)
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::gap::Gap;
 use super::matching::Matcher;
 use super::smoothing::Sample;
-use super::strand::{Believed, Log, Strand};
+use super::tracklet::{Believed, Log, Tracklet};
 use super::{Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
 use crate::floorplan::Walls;
 use crate::geometry::Vec3;
@@ -36,7 +36,7 @@ pub struct Counts {
 
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
-    live: Option<Strand>,
+    live: Option<Tracklet>,
     gaps: Vec<Gap>,
     /// Stretches that are over, but that a backlog may still have to meet.
     ended: Vec<StretchId>,
@@ -131,7 +131,7 @@ impl Tracker {
         let newest = live.stretch.newest();
         if std::mem::take(&mut self.restarted) {
             // Nobody knows how long it was off, so treat that as a gap, with room in it for the fixes before this.
-            let missed_s = (2.0 * fix.seq as f64 * live.habits.interval_s).min(3000.0);
+            let missed_s = (2.0 * fix.seq as f64 * live.motion.interval_s).min(3000.0);
             self.seq_shift = newest.seq + 1;
             live.time_shift_s = newest.t_s + 2.0 * SILENCE_S + missed_s - fix.t_s;
         }
@@ -192,7 +192,7 @@ impl Tracker {
     fn begin(&mut self, fix: Fix) {
         let (first, is_entry) = (sample(fix, 0), fix.seq <= self.entry_seq);
         let join = if is_entry { Join::Entry } else { Join::Break };
-        self.live = Some(Strand::new(STRETCH_STRIDE, join, first, fix.accuracy_m));
+        self.live = Some(Tracklet::new(STRETCH_STRIDE, join, first, fix.accuracy_m));
         self.log.counts.accepted += 1;
         if !is_entry {
             self.gaps.push(Gap::new(self.entry_seq, None, STRETCH_STRIDE, first));
@@ -204,11 +204,11 @@ impl Tracker {
     fn extend(&mut self, believed: Believed) {
         let Some(live) = &mut self.live else { return };
         let (newest, sample, next) = (live.stretch.newest(), believed.0, live.stretch.id.wrapping_add(STRETCH_STRIDE));
-        let (hole, has_moved) = (newest.seq + 1..sample.seq, !live.habits.is_same_place(newest, sample));
+        let (hole, has_moved) = (newest.seq + 1..sample.seq, !live.motion.is_same_place(newest, sample));
         let rejected =
             self.log.counts.rejected - std::mem::replace(&mut self.rejected_before, self.log.counts.rejected);
         let earlier = live.extend(believed, hole.end - hole.start > rejected, next, &mut self.log);
-        let interval_s = live.habits.interval_s;
+        let interval_s = live.motion.interval_s;
         if let Some(index) = self.gaps.iter_mut().position(|gap| gap.tires(interval_s)) {
             self.bridge(index);
         }
@@ -231,7 +231,7 @@ impl Tracker {
             self.ended.extend(self.gaps[index].fill(sample, accuracy_m, &mut self.log));
             self.close_if_filled(index);
         } else if let Some(live) = &mut self.live {
-            self.log.counts.accepted += u64::from(live.stretch.insert(live.retimed(sample), &live.habits));
+            self.log.counts.accepted += u64::from(live.stretch.insert(live.retimed(sample), &live.motion));
         }
     }
 
@@ -242,7 +242,7 @@ impl Tracker {
     }
 
     fn bridge(&mut self, index: usize) {
-        let pace_mps = self.live.as_ref().and_then(|live| live.habits.pace_mps);
+        let pace_mps = self.live.as_ref().and_then(|live| live.motion.pace_mps);
         self.gaps[index].bridge(pace_mps.unwrap_or(0.0), &mut self.log);
         self.close_gap(index);
     }
@@ -254,20 +254,20 @@ impl Tracker {
     }
 
     fn update_pose(&mut self, fix: Fix, now_s: f64) -> Option<Pose> {
-        let Strand { stretch: live, habits, .. } = self.live.as_ref()?;
+        let Tracklet { stretch: live, motion, .. } = self.live.as_ref()?;
         let t_s = live.newest().t_s;
         let allowed_s =
             self.clock_offset_s.map_or(f64::INFINITY, |offset| offset + CLOCK_SLACK * (now_s - self.heard_s));
         let at_s = t_s + *self.clock_offset_s.insert(allowed_s.min(now_s - t_s));
         self.heard_s = now_s;
 
-        let velocity = live.velocity_now(habits);
+        let velocity = live.velocity_now(motion);
         if velocity != Vec3::ZERO {
             self.travel = Some((Heading { deg: velocity.heading_deg(), of: HeadingOf::Travel }, t_s));
         }
         let travel = self.travel.filter(|(_, seen_s)| t_s - seen_s <= TRAVEL_HEADING_S).map(|(heading, _)| heading);
-        let (position, error) = live.position_now(habits);
-        let (interval_s, speed_mps) = (habits.interval_s, velocity.length());
+        let (position, error) = live.position_now(motion);
+        let (interval_s, speed_mps) = (motion.interval_s, velocity.length());
         self.pose = Some(Pose {
             seq: fix.seq,
             at_s,

@@ -10,17 +10,17 @@ use std::sync::Arc;
 
 use super::{Cue, Directive, Forward, Guide, Pattern, Profile, Side, Signal, Vocabulary, Zone};
 use crate::geometry::{Polyline, Vec3};
-use crate::planning::{Plan, Route};
+use crate::planning::{Route, Routing};
 use crate::tracking::tests::walk::at;
-use crate::tracking::{Error, Heading, HeadingOf, Pose};
+use crate::tracking::{Heading, HeadingOf, Pose, Sigma};
 
-fn route(points: &[Vec3]) -> Plan {
+fn route(points: &[Vec3]) -> Routing {
     Ok(Arc::new(Route { id: 1, ..Route::bare(Polyline::new(points.to_vec()).unwrap(), 0.0) }))
 }
 
 fn pose(position: Vec3, heading_deg: f64, at_s: f64) -> Pose {
     let heading = Some(Heading { deg: heading_deg, of: HeadingOf::Torso });
-    Pose { seq: 0, at_s, interval_s: 0.25, position, error: Error::default(), heading, speed_mps: 0.5, stretch: 1 }
+    Pose { seq: 0, at_s, interval_s: 0.25, position, error: Sigma::default(), heading, speed_mps: 0.5, stretch: 1 }
 }
 
 fn directive(asked: bool, evacuation: Option<u64>) -> Directive {
@@ -42,7 +42,7 @@ impl Wearer {
         let mut guide = Guide::default();
         guide.greet(profile(vocabulary));
         guide.set_pose(pose(points[0], 0.0, 0.0));
-        guide.set_plan(route(points));
+        guide.set_route(route(points));
         guide.direct(directive(true, None), 0.0);
         Self { guide, now_s: 0.0 }
     }

@@ -108,7 +108,7 @@ fn someone_dragging_a_casualty_over_open_ground_is_not_taken_to_be_stuck() {
         for step in 1..=(150.0 / STEP_S) as u32 {
             let now_s = f64::from(step) * STEP_S;
             let scatter = Vec3::new(rng.f64() - 0.5, rng.f64() - 0.5, 0.0) * 0.5;
-            let error = Error { fast_m: 0.15, ..Error::default() };
+            let error = Sigma { fast_m: 0.15, ..Sigma::default() };
             wearer.guide.set_pose(Pose { error, speed_mps: 0.1, ..pose(place + scatter, facing_deg, now_s) });
             assert!(wearer.guide.take_setback().is_none(), "seed {seed}, at {place:?}");
             wearer.guide.poll(now_s);

@@ -25,7 +25,7 @@ fn a_changed_cue_goes_out_at_once() {
         assert_eq!([cue(&mut guide, 0.0), cue(&mut guide, 0.001)], [Some(Cue::Forward), None]);
         guide.set_pose(pose(Vec3::ZERO, 90.0, 0.002));
         assert_eq!(cue(&mut guide, 0.002), Some(Cue::Left));
-        guide.set_plan(Err(NoRoute::Broken));
+        guide.set_route(Err(NoRoute::Broken));
         assert_eq!(cue(&mut guide, 0.003), Some(Cue::NoRoute));
     }
 }
@@ -34,7 +34,7 @@ fn a_changed_cue_goes_out_at_once() {
 fn the_suit_is_quiet_until_directed_and_again_afterwards() {
     let mut guide = Guide::default();
     guide.set_pose(pose(Vec3::ZERO, 0.0, 0.0));
-    guide.set_plan(route(&[Vec3::ZERO, at(0, 20, 0)]));
+    guide.set_route(route(&[Vec3::ZERO, at(0, 20, 0)]));
     assert_eq!(cue(&mut guide, 0.0), Some(Cue::Quiet));
     for (now_s, asked, expected) in [(0.1, true, Cue::Forward), (0.2, false, Cue::Quiet)] {
         guide.direct(directive(asked, None), now_s);

@@ -86,7 +86,7 @@ fn turn_back_comes_a_minute_before_air_and_the_way_out_meet_the_reserve() {
 #[test]
 fn no_route_stuck_and_no_suit_stand_as_long_as_their_causes() {
     let mut watched = Watched::new();
-    let trapped = |now_s| Some(Report { plan: Err(NoRoute::Blocked), setbacks: 2, ..pacing(now_s) });
+    let trapped = |now_s| Some(Report { routing: Err(NoRoute::Blocked), setbacks: 2, ..pacing(now_s) });
     assert_eq!(watched.after(2, trapped), [AlarmKind::Stuck]);
     assert_eq!(watched.after(2, trapped), [AlarmKind::NoRoute, AlarmKind::Stuck]);
     watched.incident.link(ANA, Links { suit: false, ..BOTH }, watched.now_s);

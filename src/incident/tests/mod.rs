@@ -56,7 +56,7 @@ fn report(goal: Goal, left_m: f64) -> Report {
     Report {
         pose: None,
         signal: if left_m == 0.0 { Cue::Arrived } else { Cue::Forward }.into(),
-        plan: Ok(Arc::new(Route { goal, end, ..Route::bare(line, 0.1) })),
+        routing: Ok(Arc::new(Route { goal, end, ..Route::bare(line, 0.1) })),
         left: Some((left_m, 2.0 * left_m)),
         pace_mps: 0.5,
         setbacks: 0,

@@ -220,7 +220,7 @@ fn air_is_estimated_from_going_in_until_a_gauge_reports() {
 fn a_sensor_that_is_too_vague_to_guide_by_is_flagged() {
     let mut incident = incident();
     for (id, slow_m) in [(ANA, 0.5), (BEN, 1.5)] {
-        let error = crate::tracking::Error { fast_m: 0.05, slow_m };
+        let error = crate::tracking::Sigma { fast_m: 0.05, slow_m };
         let pose = Pose {
             seq: 0,
             at_s: 0.0,

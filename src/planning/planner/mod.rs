@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::costs::Ground;
 use super::fields::{self, Fields};
 use super::trip::{Crossing, Traffic};
-use super::{Advice, Goal, Mode, Overview, Plan, Route, Situation, Update};
+use super::{Advice, Goal, Mode, Overview, Route, Routing, Situation, Update};
 use crate::geometry::Vec3;
 use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER};
 use crate::search::{BestFirst, Field};
@@ -17,7 +17,7 @@ use crate::search::{BestFirst, Field};
 /// Ground grows stale slowly, so the fields are rebuilt for that only this often.
 const AGEING_MINUTES: u16 = 2;
 /// How many nodes may be looked at for being passages in one round, which keeps that to a few milliseconds.
-const SURVEY_NODES: usize = 400;
+const INSPECTED_NODES: usize = 400;
 /// Air to spare beyond this is ample, and gives no priority. Below it, people are ranked to the half minute.
 const AMPLE_AIR_S: f64 = 300.0;
 /// A marked point is reached at the nearest trail within this.
@@ -26,13 +26,13 @@ const POINT_M: f64 = 3.0;
 #[derive(Debug)]
 struct Person {
     situation: Situation,
-    plan: Option<Plan>,
+    routing: Option<Routing>,
     course: Course,
     /// Where their last search started, and when.
     anchor: Option<NodeId>,
     reviewed_s: f64,
     /// Why their route can no longer be kept, if it cannot.
-    void: Option<Void>,
+    replan: Option<Replan>,
     advice: Advice,
     /// When somebody was last right in front of them.
     crowded_s: f64,
@@ -58,7 +58,7 @@ struct Course {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Void {
+enum Replan {
     /// They have a new goal, or have just begun to be guided.
     Ordered,
     /// A hazard or a closed exit is in the way.
@@ -71,7 +71,7 @@ enum Void {
 
 impl Person {
     fn route(&self) -> Option<&Route> {
-        self.plan.as_ref()?.as_deref().ok()
+        self.routing.as_ref()?.as_deref().ok()
     }
 
     fn is_guided(&self) -> bool {
@@ -143,7 +143,7 @@ impl Planner {
                     self.people
                         .values_mut()
                         .filter(relies)
-                        .for_each(|person| _ = person.void.get_or_insert(Void::Failed));
+                        .for_each(|person| _ = person.replan.get_or_insert(Replan::Failed));
                 }
                 Change::Exit(id, ref exit) if exit.serves_everyone() && !had_served => {
                     self.fields.open(&self.ground, id);
@@ -168,7 +168,7 @@ impl Planner {
                 }
                 Change::Walls(_) => {
                     self.fields.is_stale = true;
-                    self.people.values_mut().for_each(|person| _ = person.void.get_or_insert(Void::Redrawn));
+                    self.people.values_mut().for_each(|person| _ = person.replan.get_or_insert(Replan::Redrawn));
                 }
                 Change::Anchor(..) => {}
             }
@@ -186,11 +186,11 @@ impl Planner {
     pub fn situate(&mut self, responder: ResponderId, situation: Situation) {
         let person = self.people.entry(responder).or_insert_with(|| Person {
             situation,
-            plan: None,
+            routing: None,
             course: Course::default(),
             anchor: None,
             reviewed_s: f64::NEG_INFINITY,
-            void: None,
+            replan: None,
             advice: Advice::default(),
             crowded_s: f64::NEG_INFINITY,
             still: (situation.position, f64::INFINITY),
@@ -201,10 +201,10 @@ impl Planner {
             person.still.1 = f64::INFINITY;
         }
         if situation.goal != was.goal || situation.guided_s != was.guided_s {
-            person.void = Some(Void::Ordered);
+            person.replan = Some(Replan::Ordered);
         } else if situation.setbacks > was.setbacks.max(WALKED_DOUBTED_AFTER) {
             // The walked ground itself is now in doubt, and another way may be better.
-            person.void = Some(Void::Failed);
+            person.replan = Some(Replan::Failed);
         }
     }
 
@@ -215,7 +215,7 @@ impl Planner {
             (self.ground.minute, self.fields.is_stale) = (minute, true);
         }
         self.fields.settle(&self.ground);
-        self.traffic.survey_budget = SURVEY_NODES;
+        self.traffic.inspection_budget = INSPECTED_NODES;
         if std::mem::take(&mut self.is_upset) {
             self.check_routes();
         }

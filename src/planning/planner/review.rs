@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Person, Planner, Void};
+use super::{Person, Planner, Replan};
 use crate::planning::choice::{Choice, Chooser};
 use crate::planning::{End, Goal, Mode, NoRoute, Update};
 use crate::scene::{NodeId, ResponderId, Serves};
@@ -40,7 +40,7 @@ struct Leader {
 }
 
 impl Planner {
-    /// Voids the routes that hazards or closed exits have overtaken, and has everyone reviewed.
+    /// Marks for replanning the routes that hazards or closed exits now block, and has everyone reviewed.
     pub(super) fn check_routes(&mut self) {
         let graph = &self.ground.graph;
         for person in self.people.values_mut() {
@@ -50,7 +50,7 @@ impl Planner {
             let rest: Vec<_> = route.line.piece(from_m..f64::INFINITY).collect();
             let is_shut = matches!(route.end, End::Exit(id) if !graph.exits()[&id].is_open || graph.exits()[&id].serves == Serves::Nobody);
             if is_shut || rest.windows(2).any(|pair| graph.hazards().bears_on(pair[0], pair[1])) {
-                person.void = Some(Void::Blocked);
+                person.replan = Some(Replan::Blocked);
             }
         }
     }
@@ -58,8 +58,8 @@ impl Planner {
     pub(super) fn review_all(&mut self, order: &[ResponderId], now_s: f64) {
         let mut people = std::mem::take(&mut self.people);
         let mut search = std::mem::take(&mut self.search);
-        // Turns that were booked on a void route would make everyone planned before its owner avoid them.
-        for (&responder, person) in people.iter().filter(|(_, person)| person.void.is_some()) {
+        // Turns that were booked on a route that is to be replaced would make everyone planned before its owner avoid them.
+        for (&responder, person) in people.iter().filter(|(_, person)| person.replan.is_some()) {
             self.traffic.cancel(responder, &person.course.crossings);
         }
         let mut leaders: BTreeMap<u32, Leader> = BTreeMap::new();
@@ -72,7 +72,7 @@ impl Planner {
                 .anchor(responder)
                 .is_some_and(|node| Some(node) != person.anchor && graph.hazards().depth_m(graph.position(node)) > 0.0)
             {
-                person.void = Some(Void::Blocked);
+                person.replan = Some(Replan::Blocked);
             }
             if self.is_due(responder, person, leader, order.len(), now_s) {
                 self.review(&mut search, responder, person, leader, now_s);
@@ -123,14 +123,14 @@ impl Planner {
         now_s: f64,
     ) -> bool {
         let has_moved = self.ground.graph.anchor(responder) != person.anchor && person.situation.progress.is_none();
-        let is_stranded = matches!(person.plan, Some(Err(reason)) if reason != NoRoute::NoPosition);
+        let is_stranded = matches!(person.routing, Some(Err(reason)) if reason != NoRoute::NoPosition);
         let has_lost_leader =
             leader.zip(person.course.follows).is_some_and(|(now, was)| now.responder == was.0 && now.route != was.1);
         let waited_s = now_s - person.reviewed_s;
         let spread_s = (crowd as f64 / REVIEWS_PER_S - REVIEW_S).max(0.0) * f64::from(responder.0 % 61) / 30.0;
         match is_stranded {
-            true => person.void.is_some() || waited_s >= if has_moved { REVIEW_S / 2.0 } else { REVIEW_STRANDED_S },
-            false => person.void.is_some() || has_moved || has_lost_leader || waited_s >= REVIEW_S + spread_s,
+            true => person.replan.is_some() || waited_s >= if has_moved { REVIEW_S / 2.0 } else { REVIEW_STRANDED_S },
+            false => person.replan.is_some() || has_moved || has_lost_leader || waited_s >= REVIEW_S + spread_s,
         }
     }
 
@@ -143,14 +143,14 @@ impl Planner {
         now_s: f64,
     ) {
         (person.anchor, person.reviewed_s) = (self.ground.graph.anchor(responder), now_s);
-        let void = person.void.take();
+        let replan = person.replan.take();
         // Their own turns must not look like a queue to them.
         self.traffic.cancel(responder, &person.course.crossings);
-        match self.choose(search, responder, person, leader, void, now_s) {
-            Some(Ok((choice, follows))) => self.adopt(responder, person, choice, follows, void, now_s),
-            Some(Err(reason)) if person.plan != Some(Err(reason)) => {
-                (person.plan, person.course) = (Some(Err(reason)), super::Course::default());
-                self.updates.push((responder, Update::Plan(Err(reason))));
+        match self.choose(search, responder, person, leader, replan, now_s) {
+            Some(Ok((choice, follows))) => self.adopt(responder, person, choice, follows, replan, now_s),
+            Some(Err(reason)) if person.routing != Some(Err(reason)) => {
+                (person.routing, person.course) = (Some(Err(reason)), super::Course::default());
+                self.updates.push((responder, Update::Route(Err(reason))));
             }
             _ => {}
         }
@@ -168,7 +168,7 @@ impl Planner {
         responder: ResponderId,
         person: &Person,
         leader: Option<&Leader>,
-        void: Option<Void>,
+        replan: Option<Replan>,
         now_s: f64,
     ) -> Option<Result<(Choice, Option<(ResponderId, u64)>), NoRoute>> {
         let Some(start) = person.anchor else { return Some(Err(NoRoute::NoPosition)) };
@@ -183,10 +183,10 @@ impl Planner {
             heeds_others,
             now_s,
         };
-        let kept = person.route().zip(person.left_m()).filter(|_| void.is_none());
+        let kept = person.route().zip(person.left_m()).filter(|_| replan.is_none());
         let exit = person.route().and_then(|route| if let End::Exit(id) = route.end { Some(id) } else { None });
         let own = match (situation.goal, self.node_of(situation.goal)) {
-            (Goal::Out, _) if void == Some(Void::Ordered) => chooser.way_out(search, None, 0.0),
+            (Goal::Out, _) if replan == Some(Replan::Ordered) => chooser.way_out(search, None, 0.0),
             (Goal::Out, _) => chooser.way_out(search, exit, if heeds_others { SWITCH_EXIT.1 } else { LOYALTY_M }),
             (_, Some(target)) => chooser.way_to(search, target),
             (_, None) => Err(NoRoute::NoTrailThere),

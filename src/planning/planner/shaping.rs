@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Course, Person, Planner, Void};
+use super::{Course, Person, Planner, Replan};
 use crate::geometry::{Polyline, Vec3, simplify};
 use crate::planning::choice::Choice;
 use crate::planning::trip::{Crossing, Delay};
@@ -25,16 +25,16 @@ impl Planner {
         person: &mut Person,
         choice: Choice,
         follows: Option<(ResponderId, u64)>,
-        void: Option<Void>,
+        replan: Option<Replan>,
         now_s: f64,
     ) {
         let Some(line) = self.line_through(&choice.trip.nodes) else { return };
         let (graph, trip) = (&self.ground.graph, &choice.trip);
-        self.traffic.survey(graph, &trip.nodes, now_s);
+        self.traffic.find_passages(graph, &trip.nodes, now_s);
         // Distances along the nodes shrink as the line is pulled taut.
         let shrink = line.length_m() / trip.length_m.max(0.01);
         let steps = trip.nodes.windows(2).map(|pair| (pair[0], pair[1]));
-        let is_same_end = person.route().is_some_and(|old| old.end == choice.end) && void != Some(Void::Ordered);
+        let is_same_end = person.route().is_some_and(|old| old.end == choice.end) && replan != Some(Replan::Ordered);
         person.course = Course {
             nodes: trip.nodes.clone(),
             guesses: steps.filter(|&(a, b)| graph.way(a, b).is_some_and(|way| !way.is_walked())).collect(),
@@ -60,9 +60,9 @@ impl Planner {
         };
         let edges = trip.nodes.windows(2).filter_map(|pair| graph.edge(pair[0], pair[1]));
         let mapped_m = edges.filter(is_mapped).fold(0.0, |sum_m, edge| sum_m + f64::from(edge.length_m));
-        let reason = format!("{to}: {}", explain(&choice, follows.is_some(), void));
+        let reason = format!("{to}: {}", explain(&choice, follows.is_some(), replan));
         if person.route().is_some_and(|old| {
-            (&old.line, old.end, old.goal) == (&line, choice.end, goal) && (void.is_none() || old.reason == reason)
+            (&old.line, old.end, old.goal) == (&line, choice.end, goal) && (replan.is_none() || old.reason == reason)
         }) {
             return;
         }
@@ -70,7 +70,7 @@ impl Planner {
         let onward_m =
             trip.nodes.last().map(|&node| self.fields.nearest_m(node)).filter(|m| m.is_finite()).unwrap_or(0.0);
         self.routes_made += 1;
-        let plan = Ok(Arc::new(Route {
+        let routing = Ok(Arc::new(Route {
             id: self.routes_made,
             line,
             error_m,
@@ -81,8 +81,8 @@ impl Planner {
             onward_m,
             mapped_m,
         }));
-        person.plan = Some(plan.clone());
-        self.updates.push((responder, Update::Plan(plan)));
+        person.routing = Some(routing.clone());
+        self.updates.push((responder, Update::Route(routing)));
     }
 
     /// The nodes' line with the wobble that is only sensor error taken out, unless that would cut into a hazard.
@@ -113,7 +113,7 @@ impl Planner {
     }
 }
 
-fn explain(choice: &Choice, is_with_crew: bool, void: Option<Void>) -> String {
+fn explain(choice: &Choice, is_with_crew: bool, replan: Option<Replan>) -> String {
     let trip = &choice.trip;
     let kinds = |delay: Delay| {
         [
@@ -131,12 +131,12 @@ fn explain(choice: &Choice, is_with_crew: bool, void: Option<Void>) -> String {
             savings.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(saved_s, _)| saved_s >= WORTH_SAYING_S)?;
         Some(format!("{:.0} m longer, {saved_s:.0} s less {kind}", (trip.length_m - other.length_m).max(0.0)))
     });
-    match (choice.end, saved, void) {
+    match (choice.end, saved, replan) {
         (End::Clear, ..) => "the shortest way out of it".to_owned(),
         _ if is_with_crew => "with the crew".to_owned(),
         (_, Some(saved), _) => saved,
-        (_, _, Some(Void::Blocked)) => "the best way left, with the hazards and closed exits".to_owned(),
-        (_, _, Some(Void::Failed)) => "the last way could not be got through".to_owned(),
+        (_, _, Some(Replan::Blocked)) => "the best way left, with the hazards and closed exits".to_owned(),
+        (_, _, Some(Replan::Failed)) => "the last way could not be got through".to_owned(),
         _ if trip.delay.queue_s >= WORTH_SAYING_S => format!("the nearest, with {:.0} s of queue", trip.delay.queue_s),
         _ => "the nearest".to_owned(),
     }

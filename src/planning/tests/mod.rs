@@ -7,7 +7,7 @@ mod others;
 mod site;
 mod trails;
 
-use super::{NoRoute, Plan, Planner, Situation, Survey, Update};
+use super::{NoRoute, Planner, Routing, Situation, Survey, Update};
 use crate::geometry::{Vec3, length_m};
 use crate::scene::{ResponderId, Scene};
 use crate::tracking::tests::walk::{Walk, at};
@@ -39,7 +39,7 @@ struct Live {
 }
 
 impl Live {
-    fn feed(&mut self, who: usize, fix: Fix, now_s: f64) -> Vec<(ResponderId, Plan)> {
+    fn feed(&mut self, who: usize, fix: Fix, now_s: f64) -> Vec<(ResponderId, Routing)> {
         let id = ResponderId(who as u32);
         if let Some(pose) = self.trackers[who].accept(fix, now_s) {
             self.planner.situate(id, Situation::at(pose.position));
@@ -48,7 +48,7 @@ impl Live {
         self.planner.apply(&self.scene.take_changes());
         let plans = self.planner.plan(now_s).into_iter();
         plans
-            .filter_map(|(who, update)| if let Update::Plan(plan) = update { Some((who, plan)) } else { None })
+            .filter_map(|(who, update)| if let Update::Route(plan) = update { Some((who, plan)) } else { None })
             .collect()
     }
 }

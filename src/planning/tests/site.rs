@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::geometry::{Polyline, Shape, Vec3};
-use crate::planning::{Advice, Mode, NoRoute, Plan, Planner, Progress, Route, Situation, Update};
+use crate::planning::{Advice, Mode, NoRoute, Planner, Progress, Route, Routing, Situation, Update};
 use crate::scene::{Edit, Effect, Hazard, ResponderId, Scene};
-use crate::tracking::{Error, Join, Step, TrailEvent};
+use crate::tracking::{Join, Sigma, Step, TrailEvent};
 
 #[derive(Default)]
 pub struct Site {
     pub scene: Scene,
     pub planner: Planner,
     pub people: Vec<Situation>,
-    pub plans: BTreeMap<usize, Plan>,
+    pub plans: BTreeMap<usize, Routing>,
     pub advice: BTreeMap<usize, Advice>,
     pub now_s: f64,
 }
@@ -48,7 +48,7 @@ impl Site {
 
     fn step(&mut self, who: usize, position: Vec3) {
         self.people[who].position = position;
-        let step = Step { stretch: 1, join: Join::Walk, position, error: Error::default(), t_s: self.now_s };
+        let step = Step { stretch: 1, join: Join::Walk, position, error: Sigma::default(), t_s: self.now_s };
         self.scene.record(ResponderId(who as u32), TrailEvent::Step(step));
     }
 
@@ -65,7 +65,7 @@ impl Site {
             let who = who as usize;
             match update {
                 Update::Advice(advice) => drop(self.advice.insert(who, advice)),
-                Update::Plan(plan) => {
+                Update::Route(plan) => {
                     self.people[who].progress = None;
                     self.plans.insert(who, plan);
                 }

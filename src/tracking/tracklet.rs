@@ -1,6 +1,6 @@
 //! Follows fixes that come in order, live or from a backlog: believes, doubts or rejects each one.
 
-use super::gate::Habits;
+use super::gate::MotionModel;
 use super::smoothing::Sample;
 use super::stretch::Stretch;
 use super::{Counts, Join, StretchId, TrailEvent};
@@ -23,8 +23,8 @@ pub struct Log {
 pub type Believed = (Sample, bool);
 
 #[derive(Clone, Debug)]
-pub struct Strand {
-    pub habits: Habits,
+pub struct Tracklet {
+    pub motion: MotionModel,
     pub stretch: Stretch,
     /// Added to the device's times, so that they keep rising through its restarts and clock jumps.
     pub time_shift_s: f64,
@@ -32,11 +32,11 @@ pub struct Strand {
     suspects: Vec<Sample>,
 }
 
-impl Strand {
+impl Tracklet {
     pub fn new(id: StretchId, join: Join, first: Sample, accuracy_m: Option<f64>) -> Self {
-        let mut habits = Habits::default();
-        habits.noise.state(accuracy_m);
-        Self { habits, stretch: Stretch::new(id, join, first), time_shift_s: 0.0, suspects: Vec::new() }
+        let mut motion = MotionModel::default();
+        motion.noise.state(accuracy_m);
+        Self { motion, stretch: Stretch::new(id, join, first), time_shift_s: 0.0, suspects: Vec::new() }
     }
 
     pub fn retimed(&self, sample: Sample) -> Sample {
@@ -45,40 +45,40 @@ impl Strand {
 
     /// Weighs a fix, still on the device's clock. Returns the fixes that are believed because of it.
     pub fn admit(&mut self, sample: Sample, accuracy_m: Option<f64>, log: &mut Log) -> Vec<Believed> {
-        let (newest, sample, habits) = (self.stretch.newest(), self.retimed(sample), &self.habits);
-        if sample.position == Vec3::ZERO && !habits.is_reachable(newest, sample, habits.interval_s, habits.pace_mps) {
+        let (newest, sample, motion) = (self.stretch.newest(), self.retimed(sample), &self.motion);
+        if sample.position == Vec3::ZERO && !motion.is_reachable(newest, sample, motion.interval_s, motion.pace_mps) {
             log.counts.rejected += 1;
             return Vec::new();
         }
-        let vaguer = habits.if_much_vaguer(accuracy_m);
+        let vaguer = motion.if_much_vaguer(accuracy_m);
         // Time alone brings any place within reach, which must not pass a fall or a small jump off as a walk.
         let sides_with_suspects = self.suspects.last().is_some_and(|suspect| {
             2.0 * suspect.position.distance(sample.position) < newest.position.distance(sample.position)
         });
-        let believed = if vaguer.is_none() && !sides_with_suspects && habits.follows(newest, sample) {
+        let believed = if vaguer.is_none() && !sides_with_suspects && motion.follows(newest, sample) {
             self.discard_suspects(log);
             vec![(sample, true)]
         } else {
-            let habits = vaguer.unwrap_or_else(|| habits.clone());
-            if !self.is_confirmed_by(sample, &habits, log) {
+            let motion = vaguer.unwrap_or_else(|| motion.clone());
+            if !self.is_confirmed_by(sample, &motion, log) {
                 return Vec::new();
             }
-            self.habits = habits;
+            self.motion = motion;
             self.believe_suspects()
         };
-        self.habits.noise.state(accuracy_m);
+        self.motion.noise.state(accuracy_m);
         believed
     }
 
     /// Holds a surprising fix, and says whether enough of them now agree.
-    fn is_confirmed_by(&mut self, sample: Sample, habits: &Habits, log: &mut Log) -> bool {
+    fn is_confirmed_by(&mut self, sample: Sample, motion: &MotionModel, log: &mut Log) -> bool {
         if let Some(&last) = self.suspects.last() {
             if last.seq.checked_sub(sample.seq).is_some_and(|behind| behind < MOST_SUSPECTS as u64) {
                 return false;
             }
             let agrees =
-                Habits::is_timely(last, sample) && habits.is_reachable(last, sample, sample.t_s - last.t_s, None);
-            if !agrees && !habits.is_falling(last, sample) {
+                MotionModel::is_timely(last, sample) && motion.is_reachable(last, sample, sample.t_s - last.t_s, None);
+            if !agrees && !motion.is_falling(last, sample) {
                 self.discard_suspects(log);
             }
         }
@@ -89,13 +89,13 @@ impl Strand {
 
     fn believe_suspects(&mut self) -> Vec<Believed> {
         let (newest, mut run) = (self.stretch.newest(), std::mem::take(&mut self.suspects));
-        let shift_s = self.habits.clock_jump_s(newest, run[0]);
+        let shift_s = self.motion.clock_jump_s(newest, run[0]);
         self.time_shift_s += shift_s;
         run.iter_mut().for_each(|sample| sample.t_s += shift_s);
         // Someone who broke into a run got here at the speed they are still going; someone teleported did not.
         let (first, last) = (run[0], run[run.len() - 1]);
         let speed_mps = first.position.distance(last.position) / (last.t_s - first.t_s);
-        let is_continuous = self.habits.leads_to(newest, first, speed_mps);
+        let is_continuous = self.motion.leads_to(newest, first, speed_mps);
         run.into_iter().enumerate().map(|(index, sample)| (sample, is_continuous || index > 0)).collect()
     }
 
@@ -103,10 +103,10 @@ impl Strand {
     pub fn acquit_mistimed(&mut self, log: &mut Log) {
         for suspect in std::mem::take(&mut self.suspects) {
             let newest = self.stretch.newest();
-            let retimed = Sample { t_s: suspect.t_s + self.habits.clock_jump_s(newest, suspect), ..suspect };
-            if self.habits.follows(newest, retimed) && !self.habits.is_gap(newest, retimed) {
+            let retimed = Sample { t_s: suspect.t_s + self.motion.clock_jump_s(newest, suspect), ..suspect };
+            if self.motion.follows(newest, retimed) && !self.motion.is_gap(newest, retimed) {
                 log.counts.accepted += 1;
-                self.stretch.push(retimed, &mut self.habits);
+                self.stretch.push(retimed, &mut self.motion);
             } else {
                 log.counts.rejected += 1;
             }
@@ -129,24 +129,24 @@ impl Strand {
     ) -> Option<Self> {
         let newest = self.stretch.newest();
         log.counts.accepted += 1;
-        let is_gap = if awaits { Habits::is_worth_awaiting } else { Habits::is_gap };
-        if is_continuous && !is_gap(&self.habits, newest, sample) {
-            self.stretch.push(sample, &mut self.habits);
-            self.stretch.settle(&self.habits, &mut log.events);
+        let is_gap = if awaits { MotionModel::is_worth_awaiting } else { MotionModel::is_gap };
+        if is_continuous && !is_gap(&self.motion, newest, sample) {
+            self.stretch.push(sample, &mut self.motion);
+            self.stretch.settle(&self.motion, &mut log.events);
             return None;
         }
         if !is_continuous && self.stretch.is_unproven() {
             // What start-up garbage taught about the sensor goes with it.
             log.counts.rejected += 1;
-            let fresh = Self::new(self.stretch.id, Join::Entry, sample, self.habits.noise.stated_m());
+            let fresh = Self::new(self.stretch.id, Join::Entry, sample, self.motion.noise.stated_m());
             *self = Self { time_shift_s: self.time_shift_s, ..fresh };
             return None;
         }
         *(if is_continuous { &mut log.counts.gaps } else { &mut log.counts.jumps }) += 1;
         self.flush(log);
         // A few lost fixes may have gone round the end of a wall. They are guessed across only if they never come.
-        let is_awaited = is_continuous && !self.habits.is_gap(newest, sample);
-        if self.habits.is_same_place(newest, sample) && !is_awaited {
+        let is_awaited = is_continuous && !self.motion.is_gap(newest, sample);
+        if self.motion.is_same_place(newest, sample) && !is_awaited {
             log.events.push(TrailEvent::Meet { stretch: self.stretch.id, later: next });
         }
         let stretch = std::mem::replace(&mut self.stretch, Stretch::new(next, Join::Break, sample));
@@ -154,6 +154,6 @@ impl Strand {
     }
 
     pub fn flush(&mut self, log: &mut Log) {
-        self.stretch.flush(&self.habits, &mut log.events);
+        self.stretch.flush(&self.motion, &mut log.events);
     }
 }

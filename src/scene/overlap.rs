@@ -1,10 +1,10 @@
-//! How far known ground keeps a new trail company: the evidence behind both links and merges.
+//! How far a new trail overlaps known ground: the evidence behind both links and merges.
 
 use super::evidence::SAME_FLOOR_M;
 use super::laying::{Footprint, Tail};
 use super::{Edge, NodeId, Scene};
 
-/// The most company that is ever asked for, on each side of a node.
+/// The most overlap that is ever asked for, on each side of a node.
 pub const LONGEST_MARGIN_M: f64 = 10.0;
 /// Ground counts as well trodden once it has been passed this many more times.
 const WELL_TRODDEN: u8 = 2;
@@ -15,13 +15,13 @@ const SURE_M: f32 = 2.0;
 /// Bounds the nodes that are kept in view at each footprint.
 const MOST_IN_VIEW: usize = 64;
 
-/// The company needed on each side of a node before it merges.
+/// The overlap needed on each side of a node before it merges.
 pub fn margin_m(error_m: f64) -> f64 {
     (1.0 + 8.0 * error_m).min(LONGEST_MARGIN_M)
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Company {
+pub struct Overlap {
     /// Behind the node, and ahead of it.
     pub runs: [Run; 2],
     pub mean_offset_m: f64,
@@ -34,7 +34,7 @@ pub struct Run {
     pub reach_m: f64,
 }
 
-impl Company {
+impl Overlap {
     pub fn metres(self) -> f64 {
         self.runs.iter().map(|run| run.length_m.min(1.5 * run.reach_m)).sum()
     }
@@ -97,7 +97,7 @@ impl Scene {
     }
 
     /// Follows the tail both ways from its footprint `index`, and known ground from `other` alongside it.
-    pub(super) fn company(&self, tail: &Tail, index: usize, other: NodeId, effort: Effort) -> Company {
+    pub(super) fn overlap(&self, tail: &Tail, index: usize, other: NodeId, effort: Effort) -> Overlap {
         let centre = tail.prints[index];
         let error_m = self.mark(centre.node).relative_error_m(self.mark(other));
         let farthest_m = self.near_m(other, error_m) + 0.22;
@@ -132,6 +132,6 @@ impl Scene {
             run
         };
         let runs = [follow(&mut tail.prints.range(..=index).rev()), follow(&mut tail.prints.range(index..))];
-        Company { runs, mean_offset_m: offsets_m / f64::max(count, 1.0) }
+        Overlap { runs, mean_offset_m: offsets_m / f64::max(count, 1.0) }
     }
 }
