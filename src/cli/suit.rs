@@ -9,8 +9,10 @@ use super::wearer::Wearer;
 use crate::client::{Cue, Playing, Role};
 use crate::suit::{describe, drive, rehearsal};
 
-/// How long a self-test plays each cue, which fits its whole rhythm, and the silence after it.
-const STEP: (Duration, Duration) = (Duration::from_millis(1_700), Duration::from_millis(400));
+/// How long a self-test plays each cue, which fits its whole rhythm.
+const CUE_TIME: Duration = Duration::from_millis(1_700);
+/// The silence after each cue, which sets it apart from the next.
+const PAUSE_TIME: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,7 +65,7 @@ async fn rehearse(wearer: &Wearer) -> Result<()> {
                 true => print_json(&playing)?,
                 false => print(format_args!("{:14} {meaning:22} {}", describe(&playing), zones.join(", ")))?,
             }
-            for (step, time) in [(playing, STEP.0), (quiet.clone(), STEP.1)] {
+            for (step, time) in [(playing, CUE_TIME), (quiet.clone(), PAUSE_TIME)] {
                 now.replace(step);
                 tokio::time::sleep(time).await;
             }

@@ -13,8 +13,10 @@ use crate::clock::Clock;
 use crate::transport::{Link, Socket, dial, read_frame};
 use crate::wire::{Closing, Downlink, MOST_DOWNLINK_BYTES, Uplink, WireError, decode};
 
-/// The wait before trying again doubles from the first to the last. Short, because someone may be lost.
-const RETRY_MS: (u64, u64) = (100, 1_000);
+/// The wait before trying to connect again. It doubles with each failure.
+const FIRST_RETRY_MS: u64 = 100;
+/// The most that the wait grows to. Short, because someone may be lost.
+const LONGEST_RETRY_MS: u64 = 1_000;
 
 /// Why a client has given up. It retries everything else by itself. As text, it gives the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -241,7 +243,7 @@ impl Drop for Client {
 }
 
 async fn stay_connected(shared: Arc<Shared>, code: JoinCode, socket: Option<Socket>) {
-    let mut wait_ms = RETRY_MS.0;
+    let mut wait_ms = FIRST_RETRY_MS;
     loop {
         let Err(error) = converse(&shared, &code, socket.clone().unwrap_or_default()).await;
         let kind = match error.closing {
@@ -262,7 +264,7 @@ async fn stay_connected(shared: Arc<Shared>, code: JoinCode, socket: Option<Sock
         if failure.is_some() {
             return;
         }
-        wait_ms = if was_connected { RETRY_MS.0 } else { (2 * wait_ms).min(RETRY_MS.1) };
+        wait_ms = if was_connected { FIRST_RETRY_MS } else { (2 * wait_ms).min(LONGEST_RETRY_MS) };
         // Spread out, so that devices which lost the server together do not all return in the same instant.
         tokio::time::sleep(Duration::from_millis(fastrand::u64(wait_ms / 2..=wait_ms))).await;
     }

@@ -15,8 +15,10 @@ use super::{Api, Failure};
 use crate::incident::{Incident, Picture};
 
 const MOST_PAGES: usize = 64;
-/// Between frames: a millisecond for each responder, within these.
-const INTERVAL: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(1));
+/// Frames are a millisecond apart for each responder, since more people make a larger frame, but at least this.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(250);
+/// However many responders there are, frames come this often.
+const LONGEST_INTERVAL: Duration = Duration::from_secs(1);
 /// A page that takes this long over one frame is gone.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -58,7 +60,7 @@ async fn stream(api: &Api, request: &HttpRequest, session: &mut Session, heard: 
     // A login that is revoked ends its streams too.
     while api.login(request).is_ok() {
         let Ok((frame, next)) = frame(api, holds).await else {
-            tokio::time::sleep(INTERVAL.0).await;
+            tokio::time::sleep(SHORTEST_INTERVAL).await;
             continue;
         };
         holds = (frame.picture.status.incident.number, frame.trails.from + frame.trails.segments.len());
@@ -77,7 +79,8 @@ async fn frame(api: &Api, (number, segments): (u32, usize)) -> Result<(Frame, In
         Some(current) => current,
         None => {
             let picture = api.source.look(None, Incident::picture).await?;
-            let interval = Duration::from_millis(picture.status.responders.len() as u64).clamp(INTERVAL.0, INTERVAL.1);
+            let interval = Duration::from_millis(picture.status.responders.len() as u64)
+                .clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
             newest.insert((Arc::new(picture), Instant::now() + interval)).clone()
         }
     };

@@ -5,9 +5,16 @@ use crate::geometry::Vec3;
 use crate::planning::{End, Goal, Routing};
 use crate::tracking::Pose;
 
-/// How long each reminder plays, and how often.
-const TURN_BACK_S: (f64, f64) = (3.0, 20.0);
-const ROLL_CALL_S: (f64, f64) = (1.0, 15.0);
+/// The reminder that air is too low to go on.
+const TURN_BACK: Reminder = Reminder { plays_s: 3.0, every_s: 20.0 };
+/// The reminder to answer a roll call.
+const ROLL_CALL: Reminder = Reminder { plays_s: 1.0, every_s: 15.0 };
+
+/// How long a repeated cue plays, and how often.
+struct Reminder {
+    plays_s: f64,
+    every_s: f64,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Directive {
@@ -39,10 +46,10 @@ impl Directive {
     /// What interrupts everything else for a moment, again and again until it is heeded. Someone who is already
     /// being led out needs no telling to turn back.
     pub(super) fn reminder(self, now_s: f64) -> Option<Cue> {
-        let is_due = |since_s: f64, (for_s, every_s)| (now_s - since_s) % every_s < for_s;
+        let is_due = |since_s: f64, Reminder { plays_s, every_s }| (now_s - since_s) % every_s < plays_s;
         let is_leaving = self.is_guided() && self.rescue.is_none();
-        let turn_back = self.turn_back_s.filter(|&since_s| !is_leaving && is_due(since_s, TURN_BACK_S));
-        let roll_call = self.roll_call.filter(|&(_, since_s)| is_due(since_s, ROLL_CALL_S));
+        let turn_back = self.turn_back_s.filter(|&since_s| !is_leaving && is_due(since_s, TURN_BACK));
+        let roll_call = self.roll_call.filter(|&(_, since_s)| is_due(since_s, ROLL_CALL));
         turn_back.map(|_| Cue::TurnBack).or(roll_call.map(|_| Cue::RollCall))
     }
 }

@@ -29,9 +29,11 @@ const CLEAR_M: f64 = 4.0;
 /// Sliding along a wall can pass for getting through it. So many finds, each this near the last, were not real.
 const MOST_FINDS: u32 = 2;
 const FALSE_FIND_M: f64 = 3.0;
-/// Someone who is told to climb and gets no farther for the first time is led to the very spot, for at most the second.
-const LADDER_S: (f64, f64) = (1.5, 2.0);
-/// That is, if they are this far from it beyond what error explains.
+/// Someone who is told to climb and gets no farther for this long is led to the ladder itself.
+const LADDER_STALL_S: f64 = 1.5;
+/// They are led towards it for at most this long, and then told to climb again.
+const LADDER_APPROACH_S: f64 = 2.0;
+/// They are led to the ladder only if they are this far from it, beyond what error explains.
 const OFF_LADDER_M: f64 = 0.05;
 
 #[derive(Clone, Debug, Default)]
@@ -117,7 +119,7 @@ impl Pilot {
                 // A coarse cue and a skewed compass can hold someone off the line for good, so aim past it by as much.
                 let lean_m = if self.crowded_s.is_none() { self.pull_m.clamp(-0.6, 0.6) } else { 0.0 };
                 match corridor.aim(pose, self.shift + corridor.direction().to_the_right() * (keep_m + lean_m)) {
-                    Aim::Up | Aim::Down if self.at_ladder_s > LADDER_S.0 => {
+                    Aim::Up | Aim::Down if self.at_ladder_s > LADDER_STALL_S => {
                         Aim::Along(corridor.to_ladder(pose.position), None)
                     }
                     aim => aim,
@@ -136,7 +138,7 @@ impl Pilot {
         } else {
             self.climbed_to_m.filter(|&best_m| corridor.left_m() < best_m + 2.0)
         };
-        let goes_on = is_beside && !has_climbed && self.at_ladder_s < LADDER_S.0 + LADDER_S.1;
+        let goes_on = is_beside && !has_climbed && self.at_ladder_s < LADDER_STALL_S + LADDER_APPROACH_S;
         self.at_ladder_s = if goes_on { self.at_ladder_s + elapsed_s } else { 0.0 };
     }
 
@@ -218,7 +220,7 @@ impl Pilot {
             return false;
         }
         self.watch_ladder(corridor, pose, elapsed_s);
-        if self.at_ladder_s > LADDER_S.0 {
+        if self.at_ladder_s > LADDER_STALL_S {
             return true;
         }
         let left_m = corridor.left_m();

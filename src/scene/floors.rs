@@ -13,8 +13,10 @@ const BIN_M: f64 = 0.25;
 const SPREAD_BINS: i64 = 2;
 /// A floor has been walked for this many square metres. A stair landing has not.
 const LEAST_AREA_M2: usize = 14;
-/// Storeys are between these shares of the usual height: in the field, from 2.2 to 4.8 m.
-const STOREY: (f64, f64) = (0.6875, 1.5);
+/// The lowest storey, as a share of the usual height: 2.2 m in the field.
+const LOWEST_STOREY_SHARE: f64 = 0.6875;
+/// The tallest storey, as a share of the usual height: 4.8 m in the field.
+const TALLEST_STOREY_SHARE: f64 = 1.5;
 /// Someone farther than this from any floor is on the stairs.
 const ON_FLOOR_M: f64 = 0.9;
 
@@ -36,7 +38,7 @@ impl Floors {
         let mut exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
         let Some(entry_m) = exits.next().map(|exit| graph.position(exit.node).z) else { return Self::default() };
         let mut heights_m = walked_heights_m(graph, usual_m);
-        if heights_m.iter().all(|height_m| (height_m - entry_m).abs() > STOREY.0 * usual_m * 0.75) {
+        if heights_m.iter().all(|height_m| (height_m - entry_m).abs() > LOWEST_STOREY_SHARE * usual_m * 0.75) {
             heights_m.push(entry_m);
         }
         heights_m.sort_by(f64::total_cmp);
@@ -44,7 +46,7 @@ impl Floors {
         let entry = (0..heights_m.len()).min_by_key(from_entry_m).unwrap_or(0);
 
         let gaps_m: Vec<f64> = heights_m.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let storey_m = gaps_m.iter().copied().filter(|&gap_m| gap_m <= STOREY.1 * usual_m).reduce(f64::min);
+        let storey_m = gaps_m.iter().copied().filter(|&gap_m| gap_m <= TALLEST_STOREY_SHARE * usual_m).reduce(f64::min);
         let floor = |(index, &height_m): (usize, &f64)| {
             let between =
                 gaps_m[index.min(entry)..index.max(entry)].iter().map(|&gap_m| storeys_in(gap_m, storey_m, usual_m));
@@ -63,7 +65,8 @@ impl Floors {
 
 /// How many storeys a gap between two known floors spans, and whether that is sure.
 fn storeys_in(gap_m: f64, storey_m: Option<f64>, usual_m: f64) -> (i32, bool) {
-    let (fewest, most) = ((gap_m / (STOREY.1 * usual_m)).ceil(), (gap_m / (STOREY.0 * usual_m)).floor());
+    let (fewest, most) =
+        ((gap_m / (TALLEST_STOREY_SHARE * usual_m)).ceil(), (gap_m / (LOWEST_STOREY_SHARE * usual_m)).floor());
     let count = gap_m / storey_m.unwrap_or(usual_m);
     let fits_known = storey_m.is_some() && (count - count.round()).abs() < 0.2;
     (count.round().max(fewest) as i32, fewest >= most || fits_known)
@@ -88,7 +91,7 @@ fn walked_heights_m(graph: &Graph, usual_m: f64) -> Vec<f64> {
         let (sum, count) =
             around(bin).fold((0, 0), |(sum, count), (bin, s)| (sum + bin * s.len() as i64, count + s.len()));
         let height_m = sum as f64 / count as f64 * BIN_M;
-        if heights_m.iter().all(|known_m| (known_m - height_m).abs() >= STOREY.0 * usual_m) {
+        if heights_m.iter().all(|known_m| (known_m - height_m).abs() >= LOWEST_STOREY_SHARE * usual_m) {
             heights_m.push(height_m);
         }
     }

@@ -11,8 +11,10 @@ use crate::geometry::{Polyline, Vec3};
 
 /// Fits a door of 0.75 m.
 const CLEARANCE_M: f64 = 0.35;
-/// A way that is only mapped costs this share more than a walked one, and these metres for each of its legs.
-const DOUBT: (f64, f64) = (0.3, 0.6);
+/// A way that is only mapped costs this share more than a walked one, since the plan may be wrong.
+const MAPPED_DOUBT_SHARE: f64 = 0.3;
+/// Each leg of such a way costs this much more again.
+const LEG_DOUBT_M: f64 = 0.6;
 /// An exit that nobody has used may be locked.
 const EXIT_DOUBT_M: f64 = 4.0;
 /// Each trail node is linked to so many of the nearest corners that it can see.
@@ -172,8 +174,9 @@ impl Scene {
             .chain(self.mapped.shut.iter().map(|&spot| (spot, SHUT_M)));
         if barred.into_iter().all(|(spot, reach_m)| spot.distance_to_segment(a, b) > reach_m) {
             let climb_m = if Terrain::of(b - a) == Terrain::Ladder { a.distance(b) } else { 0.0 };
-            let doubt_m =
-                DOUBT.0 * a.distance(b) + climb_m + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { DOUBT.1 };
+            let doubt_m = MAPPED_DOUBT_SHARE * a.distance(b)
+                + climb_m
+                + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { LEG_DOUBT_M };
             self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: self.minute });
         }
     }

@@ -10,8 +10,10 @@ use super::ResponderId;
 use crate::geometry::{Vec3, rounded};
 use crate::tracking::{StretchId, TrailEvent};
 
-/// A step is drawn if either end is the first in a cell of this size, across and up.
-const CELL_M: (f64, f64) = (0.5, 1.0);
+/// A step is drawn only if one of its ends is the first to fall in a grid cell of this width.
+const CELL_WIDTH_M: f64 = 0.5;
+/// The height of such a cell, which keeps floors apart.
+const CELL_HEIGHT_M: f64 = 1.0;
 /// Keeps one answer to a few megabytes.
 const MOST_AT_ONCE: usize = 50_000;
 
@@ -38,7 +40,9 @@ impl TrailMap {
         match event {
             TrailEvent::Step(step) => {
                 let Vec3 { x, y, z } = step.position;
-                let is_new = self.inked.insert([x / CELL_M.0, y / CELL_M.0, z / CELL_M.1].map(|n| n.round() as i64));
+                let is_new = self
+                    .inked
+                    .insert([x / CELL_WIDTH_M, y / CELL_WIDTH_M, z / CELL_HEIGHT_M].map(|n| n.round() as i64));
                 let before = self.tips.insert((responder, step.stretch), (step.position, is_new));
                 if let Some((from, _)) = before.filter(|&(_, was_new)| was_new || is_new) {
                     self.segments.push((now_s, [from, step.position]));

@@ -9,9 +9,12 @@ use super::{Scenario, Visibility};
 use crate::client::{Cue, Playing, Reading, Vec3};
 use crate::geometry::Polyline;
 
-/// Searching crews move faster than blind ones, who are in the range measured with blindfolds.
+/// Searching crews move faster than blind ones.
 const SEARCH_PACE_MPS: f64 = 0.9;
-const BLIND_PACE_MPS: (f64, f64) = (0.39, 0.50);
+/// The slowest pace measured for blindfolded crews.
+const SLOWEST_BLIND_MPS: f64 = 0.39;
+/// The fastest pace measured for blindfolded crews.
+const FASTEST_BLIND_MPS: f64 = 0.50;
 /// An assumption: a little under an ordinary walking pace, for the weight of the gear.
 const SIGHTED_PACE_MPS: f64 = 1.2;
 /// Someone this near a muster point is at it.
@@ -54,7 +57,7 @@ impl Trainee {
         scenario: &Scenario,
         rng: &mut Rng,
     ) -> Self {
-        let blind_mps = BLIND_PACE_MPS.0 + rng.f64() * (BLIND_PACE_MPS.1 - BLIND_PACE_MPS.0);
+        let blind_mps = SLOWEST_BLIND_MPS + rng.f64() * (FASTEST_BLIND_MPS - SLOWEST_BLIND_MPS);
         let pace_mps = if scenario.visibility == Visibility::Good { SIGHTED_PACE_MPS } else { blind_mps };
         Self {
             name: format!("{crew}-{}", place + 1),
@@ -96,7 +99,7 @@ impl Trainee {
         self.has_searched = true;
         let Some(line) = Polyline::new(self.search.path.clone()) else { return };
         let end: Vec<_> = line.piece(line.length_m() - BUSY_M..line.length_m()).collect();
-        self.walker.follow(end.iter().rev().chain(&end).copied().collect(), BLIND_PACE_MPS.0);
+        self.walker.follow(end.iter().rev().chain(&end).copied().collect(), SLOWEST_BLIND_MPS);
     }
 
     /// Sends them to a casualty or a point, unless they are a casualty themselves.

@@ -11,8 +11,10 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::{Frame, Vest};
 
-/// For the first answer, and for the rest.
-const PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::from_millis(500));
+/// How long the adapter has to answer its first frame, which includes starting up.
+const STARTUP_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long it has to answer each later frame.
+const ANSWER_TIMEOUT: Duration = Duration::from_millis(500);
 const MOST_ANSWER_BYTES: u64 = 1_000;
 
 pub struct Adapter {
@@ -33,13 +35,13 @@ impl Adapter {
             .kill_on_drop(true);
         let mut process = command.spawn().with_context(|| format!("cannot start the adapter {}", program.display()))?;
         let (frames, answers) = process.stdin.take().zip(process.stdout.take()).context("the adapter has no pipes")?;
-        Ok(Self { frames, answers: BufReader::new(answers), patience: PATIENCE.0, _process: process })
+        Ok(Self { frames, answers: BufReader::new(answers), patience: STARTUP_TIMEOUT, _process: process })
     }
 }
 
 impl Vest for Adapter {
     async fn play(&mut self, frame: &Frame) -> Result<Option<String>> {
-        let (mut answer, patience) = (String::new(), std::mem::replace(&mut self.patience, PATIENCE.1));
+        let (mut answer, patience) = (String::new(), std::mem::replace(&mut self.patience, ANSWER_TIMEOUT));
         let exchange = async {
             self.frames.write_all(format!("{}\n", serde_json::to_string(frame)?).as_bytes()).await?;
             (&mut self.answers).take(MOST_ANSWER_BYTES).read_line(&mut answer).await

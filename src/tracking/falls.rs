@@ -9,9 +9,10 @@ use super::smoothing::{Sample, fit, index_at};
 const LEAST_DROP_M: f64 = 1.5;
 /// The short span shows a low fall, which the long one would average away; the long one stands out from scatter.
 const SPANS_S: [f64; 2] = [0.5, 1.0];
-/// Nobody climbs down faster than they have been seen to walk, within these limits: a person hurrying down
-/// stairs, and a little more than Minecraft's 3 m/s on a ladder.
-const CLIMBING_MPS: (f64, f64) = (1.6, 3.3);
+/// Nobody climbs down faster than they have been seen to walk, but anyone may hurry down stairs at this speed.
+const HURRIED_DESCENT_MPS: f64 = 1.6;
+/// The fastest that anyone climbs down: a little more than Minecraft's 3 m/s on a ladder.
+const FASTEST_DESCENT_MPS: f64 = 3.3;
 /// The steepest stairs, at 45° with room for the treads.
 const STAIRS_SLOPE: f64 = 1.25;
 /// A fix can be this much older than its time says: two of a game's ticks.
@@ -40,7 +41,7 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) {
         // Scatter hides level motion over a short time, so the vaguer the sensor, the longer that is measured.
         let since = samples[before(elapsed_s + 1.5 * motion.noise.scatter_m())];
         let level_mps = since.position.distance_across(last.position) / (last.t_s - since.t_s);
-        let climbing_mps = motion.top_pace_mps.clamp(CLIMBING_MPS.0, CLIMBING_MPS.1);
+        let climbing_mps = motion.top_pace_mps.clamp(HURRIED_DESCENT_MPS, FASTEST_DESCENT_MPS);
         fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + mistimed_s)
     };
     let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return };

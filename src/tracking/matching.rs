@@ -16,8 +16,10 @@ const LEAST_DRIFT_M: f64 = 0.25;
 const MOST_SCATTER_M: f64 = 0.15;
 /// How long drift is taken to last.
 const MEMORY_S: f64 = 45.0;
-/// The cloud moves on after this far, or this long.
-const STRIDE: (f64, f64) = (0.3, 1.0);
+/// The particles are updated once the wearer has moved this far.
+const UPDATE_AFTER_M: f64 = 0.3;
+/// They are also updated after this long, since a still sensor drifts too.
+const UPDATE_AFTER_S: f64 = 1.0;
 /// Less than half a body, to allow for scatter and for the plan's own error.
 const BODY_M: f64 = 0.15;
 /// The chance that the plan is wrong about a wall.
@@ -68,7 +70,8 @@ impl Matcher {
             }) {
                 None => self.scatter(pose),
                 Some(last)
-                    if last.position.distance(pose.position) >= STRIDE.0 || pose.at_s - last.at_s >= STRIDE.1 =>
+                    if last.position.distance(pose.position) >= UPDATE_AFTER_M
+                        || pose.at_s - last.at_s >= UPDATE_AFTER_S =>
                 {
                     self.stride(last, pose)
                 }

@@ -21,14 +21,21 @@ const MEAN_LIFT_M: f64 = 0.64;
 /// Nothing says how long passed between two recordings, so it is taken to be too long to join them unless they meet.
 const BREAK_S: f64 = 10.0;
 const TRIES: usize = 3;
-/// Colours and sizes.
-const ROUTE: (u32, f32) = (0x35d0_7fff, 0.15);
-const NEXT: (u32, f32) = (0xffc5_3dff, 0.5);
+/// The route's waypoints, and the lines between them, are green.
+const ROUTE_MARKER: Marker = Marker { rgba: 0x35d0_7fff, size_blocks: 0.15 };
+/// The next waypoint is amber and large, so that it stands out.
+const NEXT_MARKER: Marker = Marker { rgba: 0xffc5_3dff, size_blocks: 0.5 };
 /// Clear of the floor.
 const DRAWN_ABOVE_M: f64 = 0.4;
 /// A corner this near is as good as reached.
 const REACHED_M: f64 = 0.5;
 const MOST_DRAWN: usize = 500;
+
+/// How a waypoint is drawn in the game.
+struct Marker {
+    rgba: u32,
+    size_blocks: f32,
+}
 
 pub struct Bridge<'a> {
     address: &'a str,
@@ -142,10 +149,10 @@ impl<'a> Bridge<'a> {
         (1..self.drawn).for_each(|node| drawing.edge(node - 1, node, 0));
         (0..self.drawn).for_each(|node| drawing.node(node, Vec3::ZERO, 0, 0.0));
         for (node, &at) in waypoints.iter().enumerate() {
-            let (colour, size) = if node == 0 { NEXT } else { ROUTE };
-            drawing.node(node, Axes::Minecraft.outward(Vec3 { z: at.z + DRAWN_ABOVE_M, ..at }), colour, size);
+            let Marker { rgba, size_blocks } = if node == 0 { NEXT_MARKER } else { ROUTE_MARKER };
+            drawing.node(node, Axes::Minecraft.outward(Vec3 { z: at.z + DRAWN_ABOVE_M, ..at }), rgba, size_blocks);
         }
-        (1..waypoints.len()).for_each(|node| drawing.edge(node - 1, node, ROUTE.0));
+        (1..waypoints.len()).for_each(|node| drawing.edge(node - 1, node, ROUTE_MARKER.rgba));
         self.drawn = self.drawn.max(waypoints.len());
         if self.drawn > 0 {
             game.draw(drawing).await?;

@@ -8,8 +8,10 @@ use crate::floorplan::{Connector, Egress, Floorplan, Link, MOST_OBSTACLES, Obsta
 use crate::geometry::Vec3;
 
 const WALL_M: f64 = 0.1;
-/// For a door or an entrance that gives no width.
-const DOOR_M: (f64, f64) = (1.0, 1.6);
+/// Assumed for an inside door that gives no width.
+const DOOR_WIDTH_M: f64 = 1.0;
+/// Assumed for an entrance that gives no width.
+const ENTRANCE_WIDTH_M: f64 = 1.6;
 const STAIRS_M: f64 = 1.2;
 /// Neighbouring outlines are seldom drawn on each other exactly. Anything this near is beside.
 const BESIDE_M: f64 = 0.4;
@@ -95,9 +97,9 @@ impl Storey<'_> {
         let width_m = door.width_m.unwrap_or(if first != last {
             first.distance(last)
         } else if is_exit {
-            DOOR_M.1
+            ENTRANCE_WIDTH_M
         } else {
-            DOOR_M.0
+            DOOR_WIDTH_M
         });
         (wall.nearest(centre).distance(centre) <= BESIDE_M).then_some(Rect {
             centre,

@@ -11,8 +11,12 @@ use canvas::{Canvas, FAINT_INK, INK, shortened};
 pub use plan::plot_plan;
 use view::{Bounds, View, round_length_m};
 
+/// On a floor plan, this marks the ways between floors.
+const BLUE: &str = "#0072b2";
+/// On a floor plan, this marks the path.
+const VERMILION: &str = "#d55e00";
 /// Okabe and Ito's colour-blind-safe palette, without the yellow that is lost on white.
-const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const COLOURS: [&str; 7] = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 
 /// Heights within this span are one storey, and an elevation would show only noise.
 const LEVEL_SPAN_M: f64 = 2.0;

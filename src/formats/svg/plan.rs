@@ -1,8 +1,8 @@
 //! A picture of a floor plan, floor by floor, with what was and was not understood of it.
 
-use super::COLOURS;
 use super::canvas::{Canvas, FAINT_INK, INK, shortened};
 use super::view::{Bounds, View};
+use super::{BLUE, VERMILION};
 use crate::floorplan::Floorplan;
 use crate::geometry::Vec3;
 
@@ -30,13 +30,13 @@ pub fn plot_plan(plan: &Floorplan, path: &[Vec3]) -> String {
             .filter(|obstacle| obstacle.blocks(z, 1.8))
             .for_each(|obstacle| canvas.fill(obstacle.rect.corners().each_ref().map(pixel)));
         for connector in plan.connectors.iter().filter(|connector| connector.ends().iter().any(is_here)) {
-            canvas.stroke(connector.points.iter().map(pixel), COLOURS[0], 7.0, 0.7);
+            canvas.stroke(connector.points.iter().map(pixel), BLUE, 7.0, 0.7);
         }
         plan.exits.iter().map(|exit| &exit.position).filter(|at| is_here(at)).for_each(|at| canvas.diamond(pixel(at)));
         for leg in path.windows(2).filter(|leg| leg.iter().any(is_here)) {
-            canvas.stroke(leg.iter().map(pixel), COLOURS[1], 2.5, 1.0);
+            canvas.stroke(leg.iter().map(pixel), VERMILION, 2.5, 1.0);
         }
-        path.first().into_iter().filter(|at| is_here(at)).for_each(|at| canvas.dot(pixel(at), COLOURS[1]));
+        path.first().into_iter().filter(|at| is_here(at)).for_each(|at| canvas.dot(pixel(at), VERMILION));
         bottom_px = view.bottom_px();
     }
     canvas.finish(&plan.name, View::WIDTH_PX + 2.0 * View::LEFT_PX, bottom_px + 20.0)

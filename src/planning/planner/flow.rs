@@ -12,9 +12,10 @@ use crate::scene::ResponderId;
 const REBOOK_S: f64 = 0.9;
 /// How many nodes may be expanded in that time in looking for ways round delays: some tens of milliseconds.
 const DETOUR_NODES: u64 = 200_000;
-/// Someone in a mayday is down once they have been still for the first time; anyone else, for the second, unless
-/// they are queueing.
-const DOWN_AFTER_S: (f64, f64) = (5.0, 30.0);
+/// Someone in a mayday counts as down once they have been still for this long.
+const MAYDAY_DOWN_AFTER_S: f64 = 5.0;
+/// Anyone else who is being guided counts as down after this long still, unless they are queueing.
+const DOWN_AFTER_S: f64 = 30.0;
 /// A passage is behind someone once they are this far past where they came into it.
 const PASSED_M: f64 = 1.0;
 /// A hold lasts this long, and the same person is not held again until this long after it began.
@@ -27,9 +28,9 @@ impl Person {
         let is_inside = self.route().is_none_or(|route| self.left_m().unwrap_or(route.line.length_m()) > 2.0);
         is_inside
             && if self.situation.mayday {
-                still_s > DOWN_AFTER_S.0
+                still_s > MAYDAY_DOWN_AFTER_S
             } else {
-                self.is_guided() && still_s > DOWN_AFTER_S.1 && now_s - self.crowded_s > DOWN_AFTER_S.1
+                self.is_guided() && still_s > DOWN_AFTER_S && now_s - self.crowded_s > DOWN_AFTER_S
             }
     }
 }

@@ -14,20 +14,30 @@ const REVIEW_S: f64 = 2.0;
 const REVIEWS_PER_S: f64 = 100.0;
 /// Finding out that there is still no way costs a search of everything in reach, so it is done less often.
 const REVIEW_STRANDED_S: f64 = 5.0;
-/// A route that is being followed gives way only to one this much cheaper: a share of the rest, plus metres.
-const SWITCH: (f64, f64) = (0.1, 3.0);
+/// A route that is being followed is replaced only by one that saves this much.
+const SAVING_TO_SWITCH_ROUTE: Saving = Saving { share: 0.1, margin_m: 3.0 };
 /// Turning round for another exit needs more, since queues are guesses and a change of mind costs trust.
-const SWITCH_EXIT: (f64, f64) = (0.3, 8.0);
+const SAVING_TO_SWITCH_EXIT: Saving = Saving { share: 0.3, margin_m: 8.0 };
 /// Nobody's exit is changed for a mere gain this soon after it was chosen.
 const COMMITMENT_S: f64 = 30.0;
 /// For someone who is not being guided, another exit must be this much nearer.
 const LOYALTY_M: f64 = 3.0;
-/// Crewmates this close are together, and stay so unless it costs one of them more than the first figure.
-/// Those who are apart regroup if that costs less than the second.
+/// Crewmates this close are together.
 const TOGETHER_M: f64 = 6.0;
-const CREW_DETOUR_M: (f64, f64) = (f64::INFINITY, 5.0);
+/// Crewmates who are together stay so, however long a detour it is for one of them.
+const STAY_TOGETHER_DETOUR_M: f64 = f64::INFINITY;
+/// Crewmates who are apart regroup only if the detour is shorter than this.
+const REGROUP_DETOUR_M: f64 = 5.0;
 /// A rescuer's route is renewed when its target has moved this far from its end.
 const TARGET_MOVED_M: f64 = 1.0;
+
+/// How much cheaper a new route must be than the rest of the current one.
+struct Saving {
+    /// Of the cost that is left.
+    share: f64,
+    /// On top of that share.
+    margin_m: f64,
+}
 
 /// The first of a crew to be planned for, whom the others follow.
 struct Leader {
@@ -187,7 +197,9 @@ impl Planner {
         let exit = person.route().and_then(|route| if let End::Exit(id) = route.end { Some(id) } else { None });
         let own = match (situation.goal, self.node_of(situation.goal)) {
             (Goal::Out, _) if replan == Some(Replan::Ordered) => chooser.way_out(search, None, 0.0),
-            (Goal::Out, _) => chooser.way_out(search, exit, if heeds_others { SWITCH_EXIT.1 } else { LOYALTY_M }),
+            (Goal::Out, _) => {
+                chooser.way_out(search, exit, if heeds_others { SAVING_TO_SWITCH_EXIT.margin_m } else { LOYALTY_M })
+            }
             (_, Some(target)) => chooser.way_to(search, target),
             (_, None) => Err(NoRoute::NoTrailThere),
         };
@@ -200,7 +212,7 @@ impl Planner {
             let follows = Some((leader.responder, leader.route));
             let is_together = leader.position.distance(situation.position) <= TOGETHER_M
                 && (leader.position.z - situation.position.z).abs() < 2.0;
-            let allowed_m = if is_together { CREW_DETOUR_M.0 } else { CREW_DETOUR_M.1 };
+            let allowed_m = if is_together { STAY_TOGETHER_DETOUR_M } else { REGROUP_DETOUR_M };
             if kept.is_some() && person.course.follows == follows {
                 return None;
             }
@@ -227,7 +239,7 @@ impl Planner {
             let delay_m = if heeds_others { person.course.delay_s * situation.pace_mps } else { 0.0 };
             let rest_m = person.course.cost_m * left_m / route.line.length_m().max(0.01) + delay_m;
             let is_turning = own.end != route.end && heeds_others;
-            let (share, margin_m) = if is_turning { SWITCH_EXIT } else { SWITCH };
+            let Saving { share, margin_m } = if is_turning { SAVING_TO_SWITCH_EXIT } else { SAVING_TO_SWITCH_ROUTE };
             let is_committed =
                 is_turning && (now_s - person.course.chosen_s < COMMITMENT_S || person.course.follows.is_some());
             if !has_target_moved && (is_committed || chooser.total_m(&own.trip) > rest_m * (1.0 - share) - margin_m) {

@@ -13,8 +13,10 @@ pub(super) const TOUCHING_M: f64 = 2.0 * BODY_RADIUS_M;
 pub(super) const SQUEEZED_M: f64 = 0.3;
 /// People keep this long behind whoever they follow. It is set so that a door passes about one every 2 s.
 const HEADWAY_S: f64 = 1.6;
-/// However fast or slow the leader, the gap is within these.
-const GAP_M: (f64, f64) = (0.55, 1.0);
+/// However slow the leader, a follower comes no closer than this.
+const LEAST_GAP_M: f64 = 0.55;
+/// However fast the leader, a follower needs no more room than this.
+const MOST_GAP_M: f64 = 1.0;
 /// Someone further to the side than this is in another lane.
 const LANE_M: f64 = 0.65;
 /// Two directions whose cosine is below this are head-on.
@@ -28,8 +30,9 @@ const SHUFFLE_SHARE: f64 = 0.6;
 const SQUEEZE_SHARE: f64 = 0.35;
 /// Right comes before left, so that two who meet squarely choose opposite sides.
 const SWERVES_DEG: [f64; 7] = [0.0, 30.0, -30.0, 60.0, -60.0, 85.0, -85.0];
-/// After being held for the first of these, a person squeezes. After the second they climb over, which ends any jam.
+/// After being held up for this long, a person squeezes past.
 const SQUEEZE_AFTER_S: f64 = 1.0;
+/// After this long they climb over, which ends any jam.
 const CLIMB_AFTER_S: f64 = 10.0;
 /// Someone who has got nowhere for this long stops waiting their turn.
 const PATIENCE_S: f64 = 30.0;
@@ -132,7 +135,7 @@ impl Crowd {
         let me = *me;
         let (from, ahead, stride_m) =
             (me.position, (wanted - me.position).level().unit(), me.position.distance(wanted));
-        let near = self.near(who, GAP_M.1 + stride_m);
+        let near = self.near(who, MOST_GAP_M + stride_m);
         let swerve =
             |deg: f64, share: f64| building.slide(from, Vec3::along(ahead.heading_deg() + deg) * (share * stride_m));
 
@@ -191,7 +194,7 @@ impl Crowd {
             && offset.dot(ahead.to_the_right()).abs() < LANE_M
             // Judged along their common direction, so that of two who converge only one is in front.
             && offset.dot(ahead + them.bent) > 0.0
-            && them.position.distance(wanted) < (HEADWAY_S * them.pace_mps).clamp(GAP_M.0, GAP_M.1)
+            && them.position.distance(wanted) < (HEADWAY_S * them.pace_mps).clamp(LEAST_GAP_M, MOST_GAP_M)
             && !self.is_waiting_on(other, who)
             && building.is_walkable(me.position, them.position)
     }

@@ -18,8 +18,9 @@ const EASING_S: f64 = 0.3;
 const TURNED_DEG: f64 = 4.0;
 /// With more than this still to turn, a person turns on the spot.
 const WALKING_TURN_DEG: f64 = 50.0;
-/// The standard deviation of a turn's error is the first, plus the second as a share of the turn.
+/// The standard deviation of the error in even the smallest turn.
 const TURN_ERROR_DEG: f64 = 3.0;
+/// That error grows by this share of the turn.
 const TURN_ERROR_SHARE: f64 = 0.05;
 /// The standard deviation, between people, of how much they curve when they mean to go straight.
 const VEER_DEG_PER_M: f64 = 2.0;
