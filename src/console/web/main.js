@@ -2,7 +2,7 @@
 
 /** @import { Status } from "./types.js" */
 import { call, sentenceOf } from "./api.js";
-import { Desk } from "./desk.js";
+import { Dashboard } from "./dashboard.js";
 import { el } from "./dom.js";
 import { followLive } from "./live.js";
 import { logIn } from "./login.js";
@@ -28,11 +28,11 @@ function stayAwake() {
 
 const session = await logIn();
 const status = await firstStatus();
-export const desk = new Desk(session, status);
+export const dashboard = new Dashboard(session, status);
 if (status.incident.replay_s === null) {
-  followLive(desk);
+  followLive(dashboard);
   stayAwake();
   document.addEventListener("visibilitychange", stayAwake);
 } else {
-  desk.addFooter(timeline(new Replay(desk, status.incident.replay_s)));
+  dashboard.addFooter(timeline(new Replay(dashboard, status.incident.replay_s)));
 }

@@ -91,6 +91,6 @@ export class Tab {
   }
 
   screenOf(point) {
-    return this.page.evaluate(async (point) => (await import("/main.js")).desk.map.screenOf(point), point);
+    return this.page.evaluate(async (point) => (await import("/main.js")).dashboard.map.screenOf(point), point);
   }
 }

@@ -1,7 +1,7 @@
 // A cached picture of the trails. New segments are added to it; a new view redraws it in slices of time.
 
-import { Film } from "./film.js";
 import { touches } from "./levels.js";
+import { OffscreenLayer } from "./offscreen-layer.js";
 import { packed } from "./theme.js";
 
 /** @import { Trails } from "./trails.js" */
@@ -12,7 +12,7 @@ const OFFSETS = [0, 4, 2, 6, 1, 5, 3, 7];
 const SLICE_MS = 6;
 
 export class TrailLayer {
-  #film = new Film();
+  #offscreen = new OffscreenLayer();
   #pass = 0;
   /** The segments that the passes cover, and those added since. */
   #drawn = 0;
@@ -23,7 +23,7 @@ export class TrailLayer {
    * @returns {boolean} whether the picture is complete
    */
   draw(paint, trails) {
-    if (this.#film.wind(paint, trails.edition)) {
+    if (this.#offscreen.clearIfStale(paint, trails.edition)) {
       this.#pass = 0;
       this.#drawn = trails.count;
     }
@@ -35,10 +35,10 @@ export class TrailLayer {
         this.#stroke(paint, trails, OFFSETS[this.#pass++], OFFSETS.length);
         if (performance.now() > until) break;
       }
-      this.#film.develop();
+      this.#offscreen.commit();
     }
     // Well-trodden ground fades back, so that it never competes with the people on it.
-    this.#film.show(paint, Math.max(0.5, 1 - trails.count / 60_000));
+    this.#offscreen.show(paint, Math.max(0.5, 1 - trails.count / 60_000));
     return this.#pass === OFFSETS.length;
   }
 
@@ -49,7 +49,7 @@ export class TrailLayer {
    * @param {number} step
    */
   #stroke({ camera, floor, theme }, { points, ends, count }, first, step) {
-    const { raster, ratio } = this.#film;
+    const { raster, ratio } = this.#offscreen;
     const { width, height } = raster;
     const { a, b, c, d, e, f, rise } = camera.matrix;
     const half = Math.max(0.5, Math.min(1, camera.scale * (camera.stacked ? 0.06 : 0.1)) * ratio);

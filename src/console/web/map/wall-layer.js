@@ -1,6 +1,6 @@
 // A cached picture of the floor plan's obstacles, redrawn when the view or the plan changes.
 
-import { Film } from "./film.js";
+import { OffscreenLayer } from "./offscreen-layer.js";
 import { packed } from "./theme.js";
 
 /** @import { PackedPlan } from "./plan.js" */
@@ -9,7 +9,7 @@ import { packed } from "./theme.js";
 const UNUSED_ALPHA = 0.75;
 
 export class WallLayer {
-  #film = new Film();
+  #offscreen = new OffscreenLayer();
   /** @type {PackedPlan | null} */
   #plan = null;
 
@@ -18,14 +18,14 @@ export class WallLayer {
     const { plan, levels } = paint.scene;
     if (!plan) return;
     const cuts = levels.floors.map(({ plan_m }) => plan_m);
-    if (this.#film.wind(paint, `${cuts} ${paint.theme.wall}`, plan !== this.#plan)) {
+    if (this.#offscreen.clearIfStale(paint, `${cuts} ${paint.theme.wall}`, plan !== this.#plan)) {
       this.#plan = plan;
       cuts.forEach((cut_m, level) => {
         if (paint.floor === null || paint.floor === level) this.#fill(paint, plan, level, cut_m);
       });
-      this.#film.develop();
+      this.#offscreen.commit();
     }
-    this.#film.show(paint, plan.source.in_use ? 1 : UNUSED_ALPHA);
+    this.#offscreen.show(paint, plan.source.in_use ? 1 : UNUSED_ALPHA);
   }
 
   /**
@@ -35,7 +35,7 @@ export class WallLayer {
    * @param {number} cut_m
    */
   #fill({ camera, theme }, plan, level, cut_m) {
-    const { raster, ratio } = this.#film;
+    const { raster, ratio } = this.#offscreen;
     const { a, b, c, d, e, f, rise } = camera.matrix;
     const { corners, count } = plan;
     const colour = packed(theme.wall);

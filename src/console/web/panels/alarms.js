@@ -1,6 +1,6 @@
 // One card for each person in trouble, worst first. The strip keeps its height, so an alarm moves nothing else.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Person } from "../triage.js" */
 /** @import { Alarm, AlarmKind } from "../types.js" */
 import { button, el, setAttribute, setShown, setText } from "../dom.js";
@@ -11,10 +11,10 @@ import { rescueSheet } from "../sheets/rescue.js";
 import { toneOf } from "../triage.js";
 import { ALARMS, clock, whoName } from "../words.js";
 
-/** @typedef {{label: string, open(desk: Desk, name: string): unknown}} Remedy */
+/** @typedef {{label: string, open(dashboard: Dashboard, name: string): unknown}} Remedy */
 
 /** @type {Remedy} */
-const RESCUE = { label: "Send rescuers", open: (desk, responder) => rescueSheet(desk, { responder }) };
+const RESCUE = { label: "Send rescuers", open: (dashboard, responder) => rescueSheet(dashboard, { responder }) };
 /** @type {Remedy} */
 const EVACUATE = { label: "Order out", open: confirmEvacuation };
 /** @type {Partial<Record<AlarmKind, Remedy>>} */
@@ -29,24 +29,24 @@ const REMEDIES = {
 };
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Alarm[]} alarms
  */
-async function silence(desk, alarms) {
+async function silence(dashboard, alarms) {
   for (const { id } of alarms) {
-    const isSounding = desk.picture.status.alarms.some((alarm) => alarm.id === id && !alarm.silenced);
-    if (isSounding && !(await desk.order({ kind: "silence", alarm: id }))) return;
+    const isSounding = dashboard.picture.status.alarms.some((alarm) => alarm.id === id && !alarm.silenced);
+    if (isSounding && !(await dashboard.order({ kind: "silence", alarm: id }))) return;
   }
 }
 
 /**
  * Those who were sent to someone, and have not yet come out or been released.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} name
  */
-function rescuersOf(desk, name) {
+function rescuersOf(dashboard, name) {
   const sent = new Set();
-  for (const { duty, state } of desk.picture.people.values()) {
+  for (const { duty, state } of dashboard.picture.people.values()) {
     const order = duty && duty.stage !== "out" ? duty.order.order : null;
     if (order?.kind !== "rescue" || !("responder" in order.to)) continue;
     if (order.to.responder.toLowerCase() !== name.toLowerCase()) continue;
@@ -56,28 +56,32 @@ function rescuersOf(desk, name) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Person} person
  */
-function card(desk, { name, alarms }) {
+function card(dashboard, { name, alarms }) {
   const { kind } = alarms[0];
   const remedy = REMEDIES[kind];
   const facts = el("small");
   const title = el("strong", {}, el("span", {}, `▲ ${ALARMS[kind]}`), " ", el("bdi", {}, name));
-  const quiet = button("Silence", () => silence(desk, desk.picture.people.get(name)?.alarms ?? []), "silence");
+  const quiet = button(
+    "Silence",
+    () => silence(dashboard, dashboard.picture.people.get(name)?.alarms ?? []),
+    "silence",
+  );
   const element = el(
     "li",
     { class: "alarm", "data-tone": toneOf(kind) },
-    button([title, facts], () => desk.select(name), "plain"),
-    desk.canAct && remedy ? button(remedy.label, () => remedy.open(desk, name), "remedy") : null,
-    desk.canAct && quiet,
+    button([title, facts], () => dashboard.select(name), "plain"),
+    dashboard.canAct && remedy ? button(remedy.label, () => remedy.open(dashboard, name), "remedy") : null,
+    dashboard.canAct && quiet,
   );
 
   /** @param {Person} person */
   function update({ alarms: [worst, ...others], floor, state }) {
     const isSounding = [worst, ...others].some((alarm) => !alarm.silenced);
-    const lasted = clock(desk.picture.status.elapsed_s - worst.since_s);
-    const more = [...rescuersOf(desk, name), ...others.map((alarm) => ALARMS[alarm.kind].toLowerCase())];
+    const lasted = clock(dashboard.picture.status.elapsed_s - worst.since_s);
+    const more = [...rescuersOf(dashboard, name), ...others.map((alarm) => ALARMS[alarm.kind].toLowerCase())];
     setText(facts, [state === "outside" ? "Outside" : divisionName(floor), lasted, ...more].join(" · "));
     setText(quiet, isSounding ? "Silence" : "Silenced");
     quiet.disabled = !isSounding;
@@ -86,14 +90,19 @@ function card(desk, { name, alarms }) {
   return { element, update };
 }
 
-/** @param {Desk} desk */
-export function alarmStrip(desk) {
+/** @param {Dashboard} dashboard */
+export function alarmStrip(dashboard) {
   const cards = el("ul", { "aria-live": "off" });
   const calm = el("p", "calm", "✓ No alarms");
   const count = el("b");
-  const lesser = () => desk.picture.status.alarms.filter((alarm) => alarm.kind !== "mayday" && !alarm.silenced);
-  const quiet = button("Silence all but maydays", () => silence(desk, lesser()));
-  const summary = el("div", "summary", el("div", "figure", count, el("span", {}, "In trouble")), desk.canAct && quiet);
+  const lesser = () => dashboard.picture.status.alarms.filter((alarm) => alarm.kind !== "mayday" && !alarm.silenced);
+  const quiet = button("Silence all but maydays", () => silence(dashboard, lesser()));
+  const summary = el(
+    "div",
+    "summary",
+    el("div", "figure", count, el("span", {}, "In trouble")),
+    dashboard.canAct && quiet,
+  );
   const spoken = el("p", { class: "unseen", role: "alert" });
   const element = el("section", { class: "alarms", "aria-label": "Alarms" }, calm, cards, summary, spoken);
   /** @type {SteadyList<Person>} */
@@ -101,11 +110,11 @@ export function alarmStrip(desk) {
     cards,
     new Hand(element),
     (person) => `${person.alarms[0].kind} ${person.name}`,
-    (person) => card(desk, person),
+    (person) => card(dashboard, person),
   );
 
   function update() {
-    const { people, status } = desk.picture;
+    const { people, status } = dashboard.picture;
     const troubled = [...people.values()].filter((person) => person.alarms.length);
     const first = cards.firstElementChild;
     list.update(troubled);

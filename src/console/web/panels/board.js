@@ -1,6 +1,6 @@
 // The accountability board: everyone, by crew, worst first.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Row } from "../list.js" */
 /** @import { Crew, Person } from "../triage.js" */
 import { button, el, setAttribute, setShown, setText, setToned } from "../dom.js";
@@ -16,16 +16,16 @@ const SEARCH_FROM = 12;
 const COLUMNS = { name: "Name", floor: "Floor", inside: "Inside", exit: "To exit", air: "Air spare", tracker: "Link" };
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string | null} name
  * @returns {Row<Crew | Person>}
  */
-function crewRow(desk, name) {
+function crewRow(dashboard, name) {
   const tally = el("span", "tally");
   const parts = [el("b", {}, name ?? "No crew"), tally];
   const element =
-    desk.canAct && name !== null
-      ? button([...parts, el("span", "more", "Orders ›")], () => crewSheet(desk, name), "crew plain")
+    dashboard.canAct && name !== null
+      ? button([...parts, el("span", "more", "Orders ›")], () => crewSheet(dashboard, name), "crew plain")
       : el("div", "crew", ...parts);
   return {
     element,
@@ -38,14 +38,14 @@ function crewRow(desk, name) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} name
  * @returns {Row<Crew | Person>}
  */
-function personRow(desk, name) {
+function personRow(dashboard, name) {
   const cells = ["floor", "inside", "exit", "air", "tracker", "state", "basis", "suit"].map((cell) => el("span", cell));
   const [floor, inside, exit, spare, tracker, state, basis, suit] = cells;
-  const toggle = () => desk.select(desk.selection.name === name ? null : name);
+  const toggle = () => dashboard.select(dashboard.selection.name === name ? null : name);
   const element = button([el("b", "name", name), ...cells], toggle, "row plain");
   element.dataset.name = name;
   return {
@@ -55,7 +55,7 @@ function personRow(desk, name) {
       const isInside = person.state !== "outside";
       setAttribute(element, "data-alarm", toneOf(person.alarms[0]?.kind));
       setAttribute(element, "data-state", person.state);
-      setAttribute(element, "aria-pressed", String(desk.selection.name === name));
+      setAttribute(element, "aria-pressed", String(dashboard.selection.name === name));
       setText(floor, isInside ? divisionShort(person.floor) : "–");
       setText(inside, clock(person.inside_s));
       setText(exit, clock(isInside ? person.route?.time_to_exit_s : null));
@@ -68,8 +68,8 @@ function personRow(desk, name) {
   };
 }
 
-/** @param {Desk} desk */
-export function board(desk) {
+/** @param {Dashboard} dashboard */
+export function board(dashboard) {
   const search = el("input", { type: "search", placeholder: "Find a name or crew", "aria-label": "Find", hidden: "" });
   const heads = el("div", "heads", ...Object.entries(COLUMNS).map(([column, label]) => el("span", column, label)));
   const rows = el("div", "rows");
@@ -80,11 +80,11 @@ export function board(desk) {
     rows,
     new Hand(rows),
     (item) => ("members" in item ? `crew ${item.name ?? ""}` : `person ${item.name}`),
-    (item) => ("members" in item ? crewRow(desk, item.name) : personRow(desk, item.name)),
+    (item) => ("members" in item ? crewRow(dashboard, item.name) : personRow(dashboard, item.name)),
   );
 
   function update(isAskedFor = false) {
-    const { crews, people } = desk.picture;
+    const { crews, people } = dashboard.picture;
     const sought = search.value.trim().toLowerCase();
     const matches = (/** @type {string | null} */ name) => name?.toLowerCase().includes(sought);
     // A forgotten search must not hide someone in trouble.

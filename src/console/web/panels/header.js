@@ -1,6 +1,6 @@
 // The incident's clock, the head count, and the orders that must always be one tap away.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 import { button, el, setText, setToned } from "../dom.js";
 import { drawHazard } from "../sheets/hazards.js";
 import { menuSheet } from "../sheets/menu.js";
@@ -18,15 +18,19 @@ function figure(label) {
   };
 }
 
-/** @param {Desk} desk */
-export function header(desk) {
+/** @param {Dashboard} dashboard */
+export function header(dashboard) {
   const [time, inside, leaving, outside] = ["Time", "Inside", "Leaving", "Outside"].map(figure);
-  const sound = button("", () => desk.sound.play("warn"), "sound");
+  const sound = button("", () => dashboard.sound.play("warn"), "sound");
   const countdown = el("small");
-  const rollCall = button(["Roll call", countdown], () => rollCallSheet(desk), "roll-call");
-  const commands = desk.canAct
-    ? [button("Hazard", () => drawHazard(desk)), rollCall, button("Evacuate", () => evacuateSheet(desk), "grave")]
-    : [el("span", "badge", desk.isReplay ? "REPLAY" : "Watching only")];
+  const rollCall = button(["Roll call", countdown], () => rollCallSheet(dashboard), "roll-call");
+  const commands = dashboard.canAct
+    ? [
+        button("Hazard", () => drawHazard(dashboard)),
+        rollCall,
+        button("Evacuate", () => evacuateSheet(dashboard), "grave"),
+      ]
+    : [el("span", "badge", dashboard.isReplay ? "REPLAY" : "Watching only")];
   const element = el(
     "header",
     {},
@@ -35,22 +39,22 @@ export function header(desk) {
     el(
       "nav",
       { "aria-label": "Commands" },
-      !desk.isReplay && sound,
-      button("Menu", () => menuSheet(desk)),
+      !dashboard.isReplay && sound,
+      button("Menu", () => menuSheet(dashboard)),
       ...commands,
     ),
   );
 
   function update() {
-    const { status, people } = desk.picture;
+    const { status, people } = dashboard.picture;
     const { number, speed } = status.incident;
     const count = (/** @type {string} */ state) => status.responders.filter((person) => person.state === state).length;
     setText(time.value, clock(status.elapsed_s));
-    setText(time.caption, speed === 1 || desk.isReplay ? `Incident ${number}` : `Drill ${number} · ${speed}×`);
+    setText(time.caption, speed === 1 || dashboard.isReplay ? `Incident ${number}` : `Drill ${number} · ${speed}×`);
     setText(inside.value, String(people.size - count("outside")));
     setText(leaving.value, String(count("leaving")));
     setText(outside.value, String(count("outside")));
-    if (desk.sound.isAllowed) setToned(sound, "Sound on");
+    if (dashboard.sound.isAllowed) setToned(sound, "Sound on");
     else setToned(sound, "▲ No sound: tap here", "warn");
 
     const waiting = [...people.values()].flatMap((person) => person.rollCall ?? []);

@@ -1,6 +1,6 @@
 // The orders and hazards that stand, and a log of the rest.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Hazard, Order, Status } from "../types.js" */
 import { button, el, setShown, setText } from "../dom.js";
 import { Hand, SteadyList } from "../list.js";
@@ -26,17 +26,17 @@ function inProgress({ orders, elapsed_s }) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Hazard} hazard
  */
-function hazardCard(desk, hazard) {
+function hazardCard(dashboard, hazard) {
   const note = el("small");
   const title = el("div", {}, el("h3", {}, hazardName(hazard)), note);
-  const lift = desk.canAct && button("Lift", () => hazardSheet(desk, hazard.id));
+  const lift = dashboard.canAct && button("Lift", () => hazardSheet(dashboard, hazard.id));
   return {
     element: el("li", { class: "order", "data-kind": "hazard" }, el("div", "title", title, lift)),
     update() {
-      const { orders, elapsed_s } = desk.picture.status;
+      const { orders, elapsed_s } = dashboard.picture.status;
       const lasts = hazard.until_s === null ? "Until lifted" : `${clock(hazard.until_s - elapsed_s)} left`;
       setText(note, [lasts, orders.find(({ id }) => id === hazard.id)?.by].filter(Boolean).join(" · "));
     },
@@ -49,21 +49,25 @@ function logLine({ order, at_s, by }) {
   return { element: el("li", {}, ...parts), update() {} };
 }
 
-/** @param {Desk} desk */
-export function ordersPanel(desk) {
+/** @param {Dashboard} dashboard */
+export function ordersPanel(dashboard) {
   const [cards, hazards, log] = [el("ul"), el("ul"), el("ol", "log")];
   const none = el("p", "hint", "No orders stand.");
   const logTitle = el("h2", {}, "Log");
   const parts = [el("h2", {}, "Orders"), none, cards, hazards, logTitle, log];
   const element = el("section", { class: "orders", "aria-label": "Orders" }, ...parts);
   const hand = new Hand(element);
-  const keyOf = (/** @type {{id: number}} */ { id }) => `${desk.picture.status.incident.number} ${id}`;
-  const cardList = new SteadyList(cards, hand, keyOf, (/** @type {Order} */ order) => progressCard(desk, hand, order));
-  const hazardList = new SteadyList(hazards, hand, keyOf, (/** @type {Hazard} */ hazard) => hazardCard(desk, hazard));
+  const keyOf = (/** @type {{id: number}} */ { id }) => `${dashboard.picture.status.incident.number} ${id}`;
+  const cardList = new SteadyList(cards, hand, keyOf, (/** @type {Order} */ order) =>
+    progressCard(dashboard, hand, order),
+  );
+  const hazardList = new SteadyList(hazards, hand, keyOf, (/** @type {Hazard} */ hazard) =>
+    hazardCard(dashboard, hazard),
+  );
   const logList = new SteadyList(log, hand, keyOf, logLine);
 
   function update() {
-    const { status } = desk.picture;
+    const { status } = dashboard.picture;
     const logged = status.orders.filter(({ order }) => order.kind !== "silence");
     cardList.update(inProgress(status));
     hazardList.update(status.hazards);

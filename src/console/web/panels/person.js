@@ -1,6 +1,6 @@
 // The selected person: where they are, their way out and why, what their suit plays, and orders for them.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Person } from "../triage.js" */
 import { button, el, setShown, setText, setToned } from "../dom.js";
 import { divisionName } from "../names.js";
@@ -29,14 +29,18 @@ function wayOut({ route, no_route, state }) {
 
 /**
  * The buttons keep their places whatever happens to the person, and those that do not apply are disabled.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  */
-function actions(desk) {
-  const name = () => desk.selection.name ?? "";
-  const evacuate = button("Order out", () => desk.order({ kind: "evacuate", who: { responder: name() } }), "grave");
-  const rescue = button("Send rescuers", () => rescueSheet(desk, { responder: name() }));
-  const clear = button("Clear mayday", () => confirmClearing(desk, name()));
-  const more = button("More", () => personSheet(desk, name()));
+function actions(dashboard) {
+  const name = () => dashboard.selection.name ?? "";
+  const evacuate = button(
+    "Order out",
+    () => dashboard.order({ kind: "evacuate", who: { responder: name() } }),
+    "grave",
+  );
+  const rescue = button("Send rescuers", () => rescueSheet(dashboard, { responder: name() }));
+  const clear = button("Clear mayday", () => confirmClearing(dashboard, name()));
+  const more = button("More", () => personSheet(dashboard, name()));
   return {
     element: el("div", "actions", evacuate, rescue, clear, more),
     /** @param {Person} person */
@@ -46,26 +50,26 @@ function actions(desk) {
   };
 }
 
-/** @param {Desk} desk */
-export function personPanel(desk) {
+/** @param {Dashboard} dashboard */
+export function personPanel(dashboard) {
   const [name, state, cue] = [el("h2"), el("span", "state"), el("figcaption")];
   const facts = ["Position", "Route", "Why", "Air spare"].map((label) => [el("dt", {}, label), el("dd")]);
   const [position, route, reason, spare] = facts.map(([, value]) => value);
   const suit = suitPicture();
-  const orders = actions(desk);
-  const close = button("Close", () => desk.select(null));
+  const orders = actions(dashboard);
+  const close = button("Close", () => dashboard.select(null));
   const element = el(
     "section",
     { class: "person", "aria-label": "Selected person", hidden: "" },
     el("div", "title", el("div", {}, name, state), close),
     el("dl", {}, ...facts.flat()),
     el("figure", {}, suit.element, cue),
-    desk.canAct && orders.element,
+    dashboard.canAct && orders.element,
   );
 
   function update() {
-    const { name: selected, detail } = desk.selection;
-    const person = selected === null ? undefined : desk.picture.people.get(selected);
+    const { name: selected, detail } = dashboard.selection;
+    const person = selected === null ? undefined : dashboard.picture.people.get(selected);
     setShown(element, Boolean(person));
     if (!person) return suit.update(null);
     setText(name, person.name);

@@ -1,6 +1,6 @@
 // One evacuation, rescue or roll call, and how far it has got with each person.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Hand } from "../list.js" */
 /** @import { Order } from "../types.js" */
 import { button, el, setAttribute, setShown, setText, setToned } from "../dom.js";
@@ -17,27 +17,28 @@ const STEPS = ["waiting", "sent", "received", "acknowledged", "reached", "answer
 const FEW = 12;
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Order} order
  * @returns {Entry[]}
  */
-function entries(desk, { id, order, stages }) {
+function entries(dashboard, { id, order, stages }) {
   const all = Object.entries(stages).map(([name, stage]) => {
     if (order.kind === "roll_call")
       return { name, step: ["sent", "received"].includes(stage) ? "waiting" : "answered" };
-    const isUnderIt = desk.picture.people.get(name)?.duty?.order.id === id;
+    const isUnderIt = dashboard.picture.people.get(name)?.duty?.order.id === id;
     return { name, step: isUnderIt || stage === "out" ? stage : "released" };
   });
   return all.sort((a, b) => STEPS.indexOf(a.step) - STEPS.indexOf(b.step) || byName(a.name, b.name));
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} name
  */
-function chip(desk, name) {
+function chip(dashboard, name) {
   const step = el("small");
-  const tap = () => (desk.canAct && step.textContent === "waiting" ? confirmAnswer(desk, name) : desk.select(name));
+  const tap = () =>
+    dashboard.canAct && step.textContent === "waiting" ? confirmAnswer(dashboard, name) : dashboard.select(name);
   const element = button([el("b", {}, name), step], tap, "chip");
   return {
     element,
@@ -50,11 +51,11 @@ function chip(desk, name) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Hand} hand
  * @param {Order} latest
  */
-export function progressCard(desk, hand, latest) {
+export function progressCard(dashboard, hand, latest) {
   const { order } = latest;
   const [countdown, tally, bar, chips] = [el("b", "countdown"), el("p", "tally"), el("div", "bar"), el("div", "chips")];
   const shares = STEPS.map((step) => bar.appendChild(el("i", { "data-step": step })));
@@ -63,27 +64,27 @@ export function progressCard(desk, hand, latest) {
     chips,
     hand,
     ({ name }) => name,
-    ({ name }) => chip(desk, name),
+    ({ name }) => chip(dashboard, name),
   );
   let showsAll = false;
   const more = button("", () => {
     showsAll = !showsAll;
     update(latest, true);
   });
-  const canCancel = desk.canAct && (order.kind === "evacuate" || order.kind === "rescue");
+  const canCancel = dashboard.canAct && (order.kind === "evacuate" || order.kind === "rescue");
   const title = el("div", {}, el("h3", {}, orderName(order)), el("small", {}, `${clock(latest.at_s)} · ${latest.by}`));
   const head = el(
     "div",
     "title",
     title,
-    canCancel ? button("Cancel", () => confirmCancel(desk, order.who)) : countdown,
+    canCancel ? button("Cancel", () => confirmCancel(dashboard, order.who)) : countdown,
   );
   const element = el("li", { class: "order", "data-kind": order.kind }, head, bar, tally, chips, more);
 
   /** @param {Order} current */
   function update(current, isAskedFor = false) {
     latest = current;
-    const all = entries(desk, current);
+    const all = entries(dashboard, current);
     const counts = STEPS.map((step) => all.filter((entry) => entry.step === step).length);
     shares.forEach((share, index) => {
       share.style.flexGrow = String(counts[index]);
@@ -94,7 +95,7 @@ export function progressCard(desk, hand, latest) {
     setShown(more, listed.length > FEW);
     setText(more, showsAll ? "Show fewer" : `Show all ${listed.length}`);
     if (order.kind !== "roll_call") return;
-    const leftS = secondsToAnswer(current, desk.picture.status);
+    const leftS = secondsToAnswer(current, dashboard.picture.status);
     if (!listed.length) setToned(countdown, "✓ All answered", "ok");
     else if (!current.stands) setToned(countdown, "Replaced");
     else if (leftS > 0) setToned(countdown, `${clock(leftS)} left`, "warn");

@@ -1,31 +1,31 @@
 // Exits, and which side of the building faces the street.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 import { button, el, field, form, nameInput } from "../dom.js";
 import { closeSheet, openSheet, option } from "./sheet.js";
 
 const COMPASS = ["North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west"];
 
-/** @param {Desk} desk */
-export function exitsSheet(desk) {
-  const options = desk.picture.status.exits.map(({ name, open, declared, mapped }) => {
+/** @param {Dashboard} dashboard */
+export function exitsSheet(dashboard) {
+  const options = dashboard.picture.status.exits.map(({ name, open, declared, mapped }) => {
     const origin = mapped ? " · on the plan only, not yet walked" : declared ? "" : " · where someone came in";
     const note = (open ? "Open" : "✕ Closed") + origin;
-    return option(name, note, () => exitSheet(desk, name));
+    return option(name, note, () => exitSheet(dashboard, name));
   });
   openSheet(
     "Exits",
-    option("Add an exit", "Tap its place on the map", () => addExit(desk), "primary"),
+    option("Add an exit", "Tap its place on the map", () => addExit(dashboard), "primary"),
     ...options,
   );
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} name
  */
-export function exitSheet(desk, name) {
-  const { exits } = desk.picture.status;
+export function exitSheet(dashboard, name) {
+  const { exits } = dashboard.picture.status;
   const exit = exits.find((exit) => exit.name === name);
   if (!exit) return;
   const isLast = exits.every((other) => other === exit || !other.open);
@@ -35,37 +35,37 @@ export function exitSheet(desk, name) {
     name,
     exit.mapped && el("p", "hint", "Known only from the floor plan. Nobody has been through it, and it may be shut."),
     exit.open
-      ? option("Close this exit", effect, () => desk.order({ kind: "close_exit", name }), "grave")
+      ? option("Close this exit", effect, () => dashboard.order({ kind: "close_exit", name }), "grave")
       : option(
           "Open this exit",
           "People are led to it again",
-          () => desk.order({ kind: "open_exit", name }),
+          () => dashboard.order({ kind: "open_exit", name }),
           "primary",
         ),
-    form("Rename", () => desk.order({ kind: "rename_exit", name, to: to.value }), field("Name", to)),
+    form("Rename", () => dashboard.order({ kind: "rename_exit", name, to: to.value }), field("Name", to)),
   );
 }
 
-/** @param {Desk} desk */
-async function addExit(desk) {
+/** @param {Dashboard} dashboard */
+async function addExit(dashboard) {
   closeSheet();
-  const at = await desk.map.pickPoint("Tap the new exit");
+  const at = await dashboard.map.pickPoint("Tap the new exit");
   if (!at) return;
   const name = nameInput();
-  const isFirst = !desk.picture.status.exits.some(({ declared, mapped }) => declared && !mapped);
+  const isFirst = !dashboard.picture.status.exits.some(({ declared, mapped }) => declared && !mapped);
   const warning = "▲ Once an exit is added, the places where people came in no longer count. Add those too.";
   openSheet(
     "Add an exit",
     isFirst && el("p", { "data-tone": "warn" }, warning),
-    form("Add", () => desk.order({ kind: "exit", name: name.value, at }), field("Name", name)),
+    form("Add", () => dashboard.order({ kind: "exit", name: name.value, at }), field("Name", name)),
   );
   name.focus();
 }
 
-/** @param {Desk} desk */
-export function streetSheet(desk) {
-  const face = (/** @type {number} */ alpha_deg) => desk.order({ kind: "street", alpha_deg });
-  const value = String(Math.round(desk.picture.status.alpha_deg ?? desk.map.alphaDeg));
+/** @param {Dashboard} dashboard */
+export function streetSheet(dashboard) {
+  const face = (/** @type {number} */ alpha_deg) => dashboard.order({ kind: "street", alpha_deg });
+  const value = String(Math.round(dashboard.picture.status.alpha_deg ?? dashboard.map.alphaDeg));
   const degrees = el("input", { type: "number", min: "0", max: "360", required: "", value });
   openSheet(
     "Side Alpha",

@@ -1,6 +1,6 @@
 // Drawing a hazard, and lifting one.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Effect } from "../types.js" */
 import { choice, field } from "../dom.js";
 import { confirmOrder, openSheet, option } from "./sheet.js";
@@ -13,13 +13,13 @@ const DURATIONS = [
   ["30 minutes", 1800],
 ];
 
-/** @param {Desk} desk */
-export async function drawHazard(desk) {
-  const box = await desk.map.pickBox("Drag over the hazard");
+/** @param {Dashboard} dashboard */
+export async function drawHazard(dashboard) {
+  const box = await dashboard.map.pickBox("Drag over the hazard");
   if (!box) return;
   const lasts = choice(DURATIONS);
   const mark = (/** @type {Effect} */ effect) => () =>
-    desk.order({ kind: "hazard", shape: { box }, effect, for_s: lasts.value() });
+    dashboard.order({ kind: "hazard", shape: { box }, effect, for_s: lasts.value() });
   const [wide, deep] = [0, 1].map((axis) => (box.max[axis] - box.min[axis]).toFixed(1));
   openSheet(
     `Hazard of ${wide} × ${deep} m`,
@@ -30,10 +30,10 @@ export async function drawHazard(desk) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {number} hazard
  */
-export function hazardSheet(desk, hazard) {
+export function hazardSheet(dashboard, hazard) {
   const effect = "People may be led through it again at once.";
-  confirmOrder(desk, `Lift hazard ${hazard}?`, effect, "Lift the hazard", { kind: "lift", hazard });
+  confirmOrder(dashboard, `Lift hazard ${hazard}?`, effect, "Lift the hazard", { kind: "lift", hazard });
 }

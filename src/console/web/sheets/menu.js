@@ -1,6 +1,6 @@
 // What is not needed in a hurry, and the end of the incident.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 import { call, logOut, statusOf } from "../api.js";
 import { el } from "../dom.js";
 import { crewsSheet } from "./crews.js";
@@ -10,26 +10,30 @@ import { planSheet } from "./plan.js";
 import { rescueToPoint } from "./rescue.js";
 import { closeSheet, openSheet, option, showProblem } from "./sheet.js";
 
-/** @param {Desk} desk */
-export function menuSheet(desk) {
+/** @param {Dashboard} dashboard */
+export function menuSheet(dashboard) {
   const commands = [
-    option("Exits", "Add, name, close or open", () => exitsSheet(desk)),
-    option("Rescue at a point", "Send a crew to a place", () => rescueToPoint(desk)),
-    option("Crews", "Form or change", () => crewsSheet(desk)),
+    option("Exits", "Add, name, close or open", () => exitsSheet(dashboard)),
+    option("Rescue at a point", "Send a crew to a place", () => rescueToPoint(dashboard)),
+    option("Crews", "Form or change", () => crewsSheet(dashboard)),
     option("Devices", "Enrol or revoke", devicesSheet),
-    option("Side Alpha", "Say where the street is", () => streetSheet(desk)),
-    option("Floor plan", "Load, line up or remove", () => planSheet(desk)),
-    option("Close incident", "And start the next", () => closingSheet(desk)),
+    option("Side Alpha", "Say where the street is", () => streetSheet(dashboard)),
+    option("Floor plan", "Load, line up or remove", () => planSheet(dashboard)),
+    option("Close incident", "And start the next", () => closingSheet(dashboard)),
   ];
-  const { name, role } = desk.session;
-  openSheet("Menu", desk.canAct && el("div", "grid pairs", ...commands), option("Log out", `${name}, ${role}`, logOut));
+  const { name, role } = dashboard.session;
+  openSheet(
+    "Menu",
+    dashboard.canAct && el("div", "grid pairs", ...commands),
+    option("Log out", `${name}, ${role}`, logOut),
+  );
 }
 
-/** @param {Desk} desk */
-function closingSheet(desk) {
-  const { number } = desk.picture.status.incident;
+/** @param {Dashboard} dashboard */
+function closingSheet(dashboard) {
+  const { number } = dashboard.picture.status.incident;
   // The next incident will not know the selected person.
-  desk.select(null);
+  dashboard.select(null);
   openSheet(
     `Close incident ${number}?`,
     el("p", "hint", "Its record is kept for replay. The next starts with an empty map, and devices stay enrolled."),

@@ -1,6 +1,6 @@
 // Evacuations, roll calls, and orders for one person.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { OrderKind, Who } from "../types.js" */
 import { button, choice, el, field } from "../dom.js";
 import { crewNames } from "../triage.js";
@@ -10,11 +10,11 @@ import { confirmOrder, openSheet, option } from "./sheet.js";
 /** The time allowed for a roll call that is given without choosing one. */
 export const ROLL_CALL_S = 60;
 
-/** @param {Desk} desk */
-export function evacuateSheet(desk) {
-  const evacuate = (/** @type {Who} */ who) => () => desk.order({ kind: "evacuate", who });
-  const crews = crewNames(desk.picture).map((crew) => button(crew, evacuate({ crew })));
-  const isRescuing = desk.picture.status.responders.some(({ state }) => state === "rescuing");
+/** @param {Dashboard} dashboard */
+export function evacuateSheet(dashboard) {
+  const evacuate = (/** @type {Who} */ who) => () => dashboard.order({ kind: "evacuate", who });
+  const crews = crewNames(dashboard.picture).map((crew) => button(crew, evacuate({ crew })));
+  const isRescuing = dashboard.picture.status.responders.some(({ state }) => state === "rescuing");
   const note = isRescuing ? "This also ends the rescue that is under way" : "Includes anyone who joins later";
   openSheet(
     "Evacuate",
@@ -25,13 +25,13 @@ export function evacuateSheet(desk) {
   );
 }
 
-/** @param {Desk} desk */
-export function rollCallSheet(desk) {
+/** @param {Dashboard} dashboard */
+export function rollCallSheet(dashboard) {
   /** @type {[string, Who][]} */
-  const crews = crewNames(desk.picture).map((crew) => [`Crew ${crew}`, { crew }]);
+  const crews = crewNames(dashboard.picture).map((crew) => [`Crew ${crew}`, { crew }]);
   const who = choice([["Everyone", /** @type {Who} */ ("all")], ...crews]);
   const times = Object.entries({ "30 seconds": 30, "1 minute": 60, "2 minutes": 120 }).map(([label, within_s]) =>
-    option(label, "", () => desk.order({ kind: "roll_call", who: who.value(), within_s }), "primary"),
+    option(label, "", () => dashboard.order({ kind: "roll_call", who: who.value(), within_s }), "primary"),
   );
   openSheet(
     "Roll call",
@@ -43,49 +43,49 @@ export function rollCallSheet(desk) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Who} who
  */
-export function confirmCancel(desk, who) {
+export function confirmCancel(dashboard, who) {
   const effect = "This ends any evacuation and any rescue. Anyone in a mayday, or who asked to leave, is still guided.";
-  confirmOrder(desk, `Cancel orders for ${whoName(who)}?`, effect, "Cancel the orders", { kind: "cancel", who });
+  confirmOrder(dashboard, `Cancel orders for ${whoName(who)}?`, effect, "Cancel the orders", { kind: "cancel", who });
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} responder
  */
-export function confirmEvacuation(desk, responder) {
-  const crew = desk.picture.people.get(responder)?.crew;
+export function confirmEvacuation(dashboard, responder) {
+  const crew = dashboard.picture.people.get(responder)?.crew;
   const evacuate = (/** @type {Who} */ who) =>
-    option(`Evacuate ${whoName(who)}`, "", () => desk.order({ kind: "evacuate", who }), "grave");
+    option(`Evacuate ${whoName(who)}`, "", () => dashboard.order({ kind: "evacuate", who }), "grave");
   openSheet(`Order ${responder} out`, crew ? evacuate({ crew }) : null, evacuate({ responder }));
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} responder
  */
-export function confirmAnswer(desk, responder) {
+export function confirmAnswer(dashboard, responder) {
   const effect = "Only their own voice counts. A moving dot is not an answer.";
-  confirmOrder(desk, `Has ${responder} answered?`, effect, "Answered by radio", { kind: "answer", responder });
+  confirmOrder(dashboard, `Has ${responder} answered?`, effect, "Answered by radio", { kind: "answer", responder });
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} responder
  */
-export function confirmClearing(desk, responder) {
+export function confirmClearing(dashboard, responder) {
   const [question, effect] = [`Clear the mayday of ${responder}?`, "Do this only when you know that they are safe."];
-  confirmOrder(desk, question, effect, "Clear the mayday", { kind: "clear_mayday", responder });
+  confirmOrder(dashboard, question, effect, "Clear the mayday", { kind: "clear_mayday", responder });
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} responder
  */
-export function personSheet(desk, responder) {
-  const person = desk.picture.people.get(responder);
+export function personSheet(dashboard, responder) {
+  const person = dashboard.picture.people.get(responder);
   if (!person) return;
   const who = { responder };
   /** @type {[applies: boolean, label: string, note: string, order: OrderKind][]} */
@@ -104,7 +104,7 @@ export function personSheet(desk, responder) {
   ];
   const options = orders.map(
     ([applies, label, note, order]) =>
-      applies && option(label, note, () => desk.order(order), order.kind === "mayday" ? "grave" : ""),
+      applies && option(label, note, () => dashboard.order(order), order.kind === "mayday" ? "grave" : ""),
   );
   openSheet(responder, ...options);
 }

@@ -1,6 +1,6 @@
 // Lining up the floor plan: two spots on it, and where each really is.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Pin } from "../map/picker.js" */
 /** @import { Pair } from "../types.js" */
 import { el } from "../dom.js";
@@ -13,13 +13,13 @@ const SHORT_SPAN_M = 3;
 
 /**
  * Takes four taps, and shows how well they agree before anything is moved.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {(pairs: Pair[]) => unknown} align
  */
-export async function askForPairs(desk, align) {
+export async function askForPairs(dashboard, align) {
   closeSheet();
-  const version = desk.picture.status.plan?.version;
-  const pairs = await pickPairs(desk);
+  const version = dashboard.picture.status.plan?.version;
+  const pairs = await pickPairs(dashboard);
   if (!pairs) return;
   const [drawn, real] = /** @type {const} */ (["plan", "trail"]).map((side) => {
     const [from, to] = pairs.map((pair) => pair[side]);
@@ -29,7 +29,7 @@ export async function askForPairs(desk, align) {
     Math.abs(drawn - real) > Math.max(MISMATCH.m, MISMATCH.share * real) &&
       "These should agree. A tap may be off, or the plan's scale may be wrong.",
     Math.min(drawn, real) < SHORT_SPAN_M && "Spots this close together may turn the plan the wrong way.",
-    version !== desk.picture.status.plan?.version && "The plan changed while you were tapping.",
+    version !== dashboard.picture.status.plan?.version && "The plan changed while you were tapping.",
   ].filter((doubt) => doubt !== false);
   const isSound = doubts.length === 0;
   openSheet(
@@ -37,12 +37,12 @@ export async function askForPairs(desk, align) {
     el("p", {}, `The spots are ${drawn.toFixed(1)} m apart on the plan, and really ${real.toFixed(1)} m apart.`),
     ...doubts.map((doubt) => el("p", { "data-tone": "warn" }, `▲ ${doubt}`)),
     option("Move it and use it", "Routes follow it at once", () => align(pairs), isSound ? "primary" : ""),
-    option("Tap again", "", () => askForPairs(desk, align), isSound ? "" : "primary"),
+    option("Tap again", "", () => askForPairs(dashboard, align), isSound ? "" : "primary"),
   );
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @returns {Promise<Pair[] | null>} null if cancelled
  */
 async function pickPairs({ map }) {

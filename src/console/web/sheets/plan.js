@@ -1,6 +1,6 @@
 // The floor plan: loading one, what the server made of it, putting it in use and removing it.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Pair, Plan } from "../types.js" */
 import { call, sentenceOf } from "../api.js";
 import { el } from "../dom.js";
@@ -12,14 +12,14 @@ import { openSheet, option, showProblem } from "./sheet.js";
 const UNUSED = "▲ Not in use. It is drawn, but routes ignore it until you line it up or use it as it is.";
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Plan} [uploaded] a plan that frames may not have told of yet
  */
-export function planSheet(desk, uploaded) {
-  const plan = uploaded ?? desk.picture.status.plan;
-  if (!plan) return uploadSheet(desk);
-  const notes = (uploaded ?? desk.plan.current)?.notes ?? [];
-  const lineUp = () => askForPairs(desk, (pairs) => align(desk, pairs));
+export function planSheet(dashboard, uploaded) {
+  const plan = uploaded ?? dashboard.picture.status.plan;
+  if (!plan) return uploadSheet(dashboard);
+  const notes = (uploaded ?? dashboard.plan.current)?.notes ?? [];
+  const lineUp = () => askForPairs(dashboard, (pairs) => align(dashboard, pairs));
   openSheet(
     "Floor plan",
     el("h3", {}, plan.name),
@@ -28,35 +28,35 @@ export function planSheet(desk, uploaded) {
       "div",
       "grid pairs",
       option("Line it up", "By two spots that you know", lineUp, plan.in_use ? "" : "primary"),
-      !plan.in_use && option("Use it as it is", "It already fits the trails", () => align(desk, [])),
-      option("Replace it", "With another file", () => uploadSheet(desk)),
-      option("Remove it", "Route by trails alone", () => removalSheet(desk)),
+      !plan.in_use && option("Use it as it is", "It already fits the trails", () => align(dashboard, [])),
+      option("Replace it", "With another file", () => uploadSheet(dashboard)),
+      option("Remove it", "Route by trails alone", () => removalSheet(dashboard)),
     ),
     el("ul", { class: "plan-notes", "aria-label": "Notes" }, ...notes.map((note) => el("li", {}, note))),
   );
 }
 
-/** @param {Desk} desk */
-function uploadSheet(desk) {
+/** @param {Dashboard} dashboard */
+function uploadSheet(dashboard) {
   const warning = "▲ The plan in use is dropped, and routes ignore the new one until you line it up or confirm it.";
   const form = uploadForm(async (upload) => {
     try {
       const plan = await upload();
-      desk.map.fit();
+      dashboard.map.fit();
       // An upload can be slow, and must not take the place of a sheet that was opened meanwhile.
-      if (form.isConnected) planSheet(desk, plan);
-      else desk.notices.say(`Floor plan ${plan.name} loaded`);
+      if (form.isConnected) planSheet(dashboard, plan);
+      else dashboard.notices.say(`Floor plan ${plan.name} loaded`);
     } catch (error) {
-      report(desk, form, error);
+      report(dashboard, form, error);
     }
   });
-  const isInUse = desk.picture.status.plan?.in_use === true;
+  const isInUse = dashboard.picture.status.plan?.in_use === true;
   openSheet("Load a floor plan", isInUse && el("p", { "data-tone": "warn" }, warning), form);
 }
 
-/** @param {Desk} desk */
-function removalSheet(desk) {
-  const remove = () => change(desk, "Floor plan removed", () => call("DELETE", "plan"));
+/** @param {Dashboard} dashboard */
+function removalSheet(dashboard) {
+  const remove = () => change(dashboard, "Floor plan removed", () => call("DELETE", "plan"));
   openSheet(
     "Remove the floor plan?",
     el("p", "hint", "Routes go back to the trails, and exits known only from the plan are forgotten."),
@@ -65,37 +65,37 @@ function removalSheet(desk) {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Pair[]} pairs none leaves it where it is
  */
-function align(desk, pairs) {
+function align(dashboard, pairs) {
   const send = () => call("POST", "plan/alignment", { pairs }, { timeoutMs: PLAN_TIMEOUT_MS });
-  return change(desk, "Floor plan in use", send);
+  return change(dashboard, "Floor plan in use", send);
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} readBack
  * @param {() => Promise<unknown>} send
  */
-async function change(desk, readBack, send) {
+async function change(dashboard, readBack, send) {
   const sheet = document.querySelector("dialog");
   try {
     await send();
     sheet?.close();
-    desk.notices.say(readBack);
+    dashboard.notices.say(readBack);
   } catch (error) {
-    report(desk, sheet, error);
+    report(dashboard, sheet, error);
   }
 }
 
 /**
  * Says why a request failed: on the sheet that it came from, or over the map if that has been closed.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Element | null} source
  * @param {unknown} error
  */
-function report(desk, source, error) {
+function report(dashboard, source, error) {
   if (source?.isConnected) showProblem(error);
-  else desk.notices.warn(`Floor plan: ${sentenceOf(error)}`);
+  else dashboard.notices.warn(`Floor plan: ${sentenceOf(error)}`);
 }

@@ -1,6 +1,6 @@
 // Choosing whom to send. The server ranks by distance alone, so each choice shows what else speaks against it.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Candidate, Target, Who } from "../types.js" */
 import { call } from "../api.js";
 import { choice, el, field, form } from "../dom.js";
@@ -12,22 +12,22 @@ const NEAREST = 4;
 
 /**
  * Those whom the order would really send.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Who} who
  * @param {Target} to
  */
-function party(desk, who, to) {
+function party(dashboard, who, to) {
   const casualty = "responder" in to ? to.responder : null;
-  return [...desk.picture.people.values()].filter((p) => includes(who, p) && !p.mayday && p.name !== casualty);
+  return [...dashboard.picture.people.values()].filter((p) => includes(who, p) && !p.mayday && p.name !== casualty);
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Candidate} candidate
  * @param {Target} to
  */
-function candidateOption(desk, { who, length_m }, to) {
-  const members = party(desk, who, to);
+function candidateOption(dashboard, { who, length_m }, to) {
+  const members = party(dashboard, who, to);
   const airs = members.flatMap(({ air }) => air?.spare_s ?? []);
   const doubts = members.flatMap(({ alarms, state, online }) => [
     ...alarms.map(({ kind }) => ALARMS[kind].toLowerCase()),
@@ -40,38 +40,44 @@ function candidateOption(desk, { who, length_m }, to) {
     ...(airs.length ? [`air spare ${clock(Math.min(...airs))}`] : []),
     ...[...new Set(doubts)].map((doubt) => `▲ ${doubt}`),
   ];
-  const send = () => desk.order({ kind: "rescue", who, to });
+  const send = () => dashboard.order({ kind: "rescue", who, to });
   const label = `Send ${whoName(who)} · ${Math.round(length_m)} m away`;
   return option(label, note.join(" · "), send, doubts.length ? "doubtful" : "");
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Target} to
  */
-function anyoneElse(desk, to) {
+function anyoneElse(dashboard, to) {
   /** @type {Who[]} */
   const everyone = [
-    ...crewNames(desk.picture).map((crew) => ({ crew })),
-    ...[...desk.picture.people.keys()].sort(byName).map((responder) => ({ responder })),
+    ...crewNames(dashboard.picture).map((crew) => ({ crew })),
+    ...[...dashboard.picture.people.keys()].sort(byName).map((responder) => ({ responder })),
   ];
-  const able = everyone.filter((who) => party(desk, who, to).length);
+  const able = everyone.filter((who) => party(dashboard, who, to).length);
   if (!able.length) return el("p", "hint", "There is nobody to send.");
   const who = choice(able.map((who) => [whoName(who), who]));
-  return form("Send", () => desk.order({ kind: "rescue", who: who.value(), to }), field("Or anyone else", who.element));
+  return form(
+    "Send",
+    () => dashboard.order({ kind: "rescue", who: who.value(), to }),
+    field("Or anyone else", who.element),
+  );
 }
 
 /**
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {Target} to
  */
-export async function rescueSheet(desk, to) {
+export async function rescueSheet(dashboard, to) {
   const nearest = el("div", "stack", el("p", "hint", "Finding the nearest by route…"));
-  openSheet(`Send rescuers to ${targetName(to)}`, nearest, anyoneElse(desk, to));
+  openSheet(`Send rescuers to ${targetName(to)}`, nearest, anyoneElse(dashboard, to));
   try {
     /** @type {Candidate[]} */
     const candidates = await call("POST", "nearest", to);
-    nearest.replaceChildren(...candidates.slice(0, NEAREST).map((candidate) => candidateOption(desk, candidate, to)));
+    nearest.replaceChildren(
+      ...candidates.slice(0, NEAREST).map((candidate) => candidateOption(dashboard, candidate, to)),
+    );
     if (!candidates.length) nearest.append(el("p", "hint", "Nobody has a known route there."));
   } catch (error) {
     nearest.replaceChildren();
@@ -79,9 +85,9 @@ export async function rescueSheet(desk, to) {
   }
 }
 
-/** @param {Desk} desk */
-export async function rescueToPoint(desk) {
+/** @param {Dashboard} dashboard */
+export async function rescueToPoint(dashboard) {
   closeSheet();
-  const point = await desk.map.pickPoint("Tap where the rescuers are to go");
-  if (point) await rescueSheet(desk, { point });
+  const point = await dashboard.map.pickPoint("Tap where the rescuers are to go");
+  if (point) await rescueSheet(dashboard, { point });
 }

@@ -1,6 +1,6 @@
 // The one dialog that can be open. It sits below the alarms, which stay in view.
 
-/** @import { Desk } from "../desk.js" */
+/** @import { Dashboard } from "../dashboard.js" */
 /** @import { Child } from "../dom.js" */
 /** @import { OrderKind } from "../types.js" */
 import { sentenceOf } from "../api.js";
@@ -50,16 +50,16 @@ export function option(label, note, act, className = "") {
 
 /**
  * The second tap of an order that should not be given by a slip.
- * @param {Desk} desk
+ * @param {Dashboard} dashboard
  * @param {string} question
  * @param {string} consequence
  * @param {string} label
  * @param {OrderKind} order
  */
-export function confirmOrder(desk, question, consequence, label, order) {
+export function confirmOrder(dashboard, question, consequence, label, order) {
   openSheet(
     question,
     el("p", "hint", consequence),
-    option(label, "", () => desk.order(order), "primary"),
+    option(label, "", () => dashboard.order(order), "primary"),
   );
 }

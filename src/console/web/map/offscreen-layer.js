@@ -7,7 +7,7 @@ import { contextOf } from "./theme.js";
 
 const MOST_PIXELS = 2_500_000;
 
-export class Film {
+export class OffscreenLayer {
   raster = new Raster(1, 1);
   /** The raster's pixels to the CSS pixel. */
   ratio = 1;
@@ -18,10 +18,10 @@ export class Film {
    * Blanks the raster if it holds another view or another subject.
    * @param {Paint} paint
    * @param {string | number} subject
-   * @param {boolean} [isSpoilt] blanks it regardless
+   * @param {boolean} [isStale] blanks it regardless
    * @returns {boolean} whether it was blanked
    */
-  wind({ camera, floor, ratio }, subject, isSpoilt = false) {
+  clearIfStale({ camera, floor, ratio }, subject, isStale = false) {
     this.ratio = Math.min(ratio, Math.sqrt(MOST_PIXELS / (camera.width * camera.height)));
     const [width, height] = [Math.round(camera.width * this.ratio), Math.round(camera.height * this.ratio)];
     if (width !== this.raster.width || height !== this.raster.height) {
@@ -29,14 +29,14 @@ export class Film {
       Object.assign(this.#ctx.canvas, { width, height });
     }
     const view = [...Object.values(camera.matrix), width, height, floor, subject].join();
-    if (view === this.#view && !isSpoilt) return false;
+    if (view === this.#view && !isStale) return false;
     this.#view = view;
     this.raster.pixels.fill(0);
     return true;
   }
 
   /** Makes what the raster now holds the picture that is shown. */
-  develop() {
+  commit() {
     this.#ctx.putImageData(this.raster.image, 0, 0);
   }
 

@@ -20,14 +20,14 @@ import { Sound } from "./sound.js";
 import { toneOf, triage } from "./triage.js";
 import { counted, orderName } from "./words.js";
 
-export class Desk {
+export class Dashboard {
   sound = new Sound();
   notices = notices();
   selection = new Selection(() => this.#redraw());
   plan = new PlanCopy();
   #lost = lostBanner();
   #troubles = el("p", { class: "troubles", role: "alert", hidden: "" });
-  #root = el("div", "desk");
+  #root = el("div", "dashboard");
   #isRedrawDue = false;
   /** @type {{element: HTMLElement, update(): void}[]} */
   #panels = [];
