@@ -2,9 +2,8 @@
 
 use rstar::AABB;
 
-use super::Rect;
-use super::level::SEAM_M;
 use super::sight::Index;
+use super::{Rect, SEAM_M};
 use crate::geometry::Vec3;
 
 /// How many of the nearest obstacles could bound it.

@@ -11,12 +11,9 @@ use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::escape::way_clear;
 use super::sight::{Index, View};
-use super::{Obstacle, Rect};
+use super::{Obstacle, Rect, SEAM_M};
 use crate::geometry::Vec3;
 
-/// Obstacles are enlarged by this beyond the clearance, which closes the seam between two that touch. Their corners
-/// are farther out still, so that a way can run along a side.
-pub const SEAM_M: f64 = 1e-6;
 /// How far round a corner another obstacle is looked for: just past where its own begins.
 const PROBE_M: f64 = 2.5 * SEAM_M;
 

@@ -22,6 +22,9 @@ use crate::geometry::Vec3;
 pub const MOST_OBSTACLES: usize = 50_000;
 /// Heights this close are one floor.
 const SAME_LEVEL_M: f64 = 0.5;
+/// Obstacles are enlarged by this beyond the clearance, which closes the seam between two that touch. Their corners
+/// are farther out still, so that a way can run along a side.
+const SEAM_M: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Obstacle {

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::evidence::{self, Mark};
 use super::overlap::Effort;
+use super::tail::{Footprint, Tail};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
-use crate::geometry::Vec3;
 use crate::tracking::{Join, Step, StretchId, TrailEvent};
 
 /// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
@@ -14,33 +14,6 @@ const SHAPE_M: f64 = 2.5;
 const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
-
-/// A recent step. Its node is gone once it has merged, but the place still shows which way the trail ran.
-#[derive(Clone, Copy, Debug)]
-pub struct Footprint {
-    pub node: NodeId,
-    pub position: Vec3,
-    pub odometer_m: f64,
-}
-
-/// The growing end of a stretch.
-#[derive(Debug)]
-pub struct Tail {
-    pub first: NodeId,
-    pub prints: VecDeque<Footprint>,
-    /// How many of `prints` have had their links inferred with the trail known on both sides.
-    pub linked: usize,
-    /// How many of `prints` have been considered for merging. Their nodes may be gone.
-    pub weighed: usize,
-    /// The node that the last of those merged into.
-    pub twin: Option<NodeId>,
-}
-
-impl Tail {
-    pub fn tip(&self) -> Footprint {
-        self.prints[self.prints.len() - 1]
-    }
-}
 
 impl Scene {
     pub fn record(&mut self, responder: ResponderId, event: TrailEvent) {

@@ -3,8 +3,8 @@
 //! Nearness alone would merge through walls, and a merge cannot be undone. So a node merges only when walked
 //! edges have run beside the trail for some way both before and after it: the vaguer the sensor, the farther.
 
-use super::laying::Tail;
 use super::overlap::{Effort, LONGEST_MARGIN_M, WORN, margin_m};
+use super::tail::Tail;
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::tracking::Sigma;
 

@@ -15,6 +15,7 @@ mod mending;
 mod merging;
 mod overlap;
 mod retiring;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod trail_map;
@@ -35,7 +36,7 @@ pub use trail_map::{TrailMap, Trails};
 pub use venue::{BLIND_PACE_MPS, Venue};
 
 use self::evidence::Mark;
-use self::laying::Tail;
+use self::tail::Tail;
 use crate::geometry::Vec3;
 use crate::octree::Octree;
 use crate::tracking::StretchId;

@@ -1,7 +1,7 @@
 //! How far a new trail overlaps known ground: the evidence behind both links and merges.
 
 use super::evidence::SAME_FLOOR_M;
-use super::laying::{Footprint, Tail};
+use super::tail::{Footprint, Tail};
 use super::{Edge, NodeId, Scene};
 
 /// The most overlap that is ever asked for, on each side of a node.

@@ -6,9 +6,9 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::bound::Bound;
-use super::rescue::{self, Part};
+use super::rescue;
 use super::timeline::{self, Call, Happening};
-use super::trainee::{Hunch, Trainee};
+use super::trainee::{Hunch, Part, Trainee};
 use super::world::{Building, Crowd, Doorway, Posture};
 use super::{Outcome, Scenario, roster};
 use crate::client::{Cue, Playing, Reading, Vec3};

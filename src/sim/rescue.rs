@@ -1,6 +1,6 @@
 //! Going down, being found, and being carried out.
 
-use super::trainee::Trainee;
+use super::trainee::{Part, Trainee};
 use super::world::Building;
 use crate::geometry::Vec3;
 
@@ -12,22 +12,6 @@ const SWEEP_M: f64 = 2.5;
 const CARRYING_SHARE: f64 = 0.5;
 /// Faster than a carrier walks, so that whoever is hauled in catches up.
 const HAUL_MPS: f64 = 0.8;
-
-/// What someone is about, after the order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Part {
-    Leaving,
-    Down,
-    Carried {
-        by: usize,
-    },
-    /// On a rescue, of a person or to a point. `has_arrived` is what the suit says now.
-    Sent {
-        to: Option<usize>,
-        has_entered: bool,
-        has_arrived: bool,
-    },
-}
 
 /// Lets a rescuer take up whoever they were sent for, if within reach. Their whole party then slows.
 pub(super) fn take_up(who: usize, trainees: &mut [Trainee], building: &Building) {

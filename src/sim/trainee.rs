@@ -3,7 +3,6 @@
 use fastrand::Rng;
 
 use super::outcome::Record;
-use super::rescue::Part;
 use super::world::{Building, Felt, Instrument, Search, Walker};
 use super::{Scenario, Visibility};
 use crate::client::{Cue, Playing, Reading, Vec3};
@@ -27,6 +26,22 @@ const BUSY_M: f64 = 5.0;
 pub(super) enum Hunch {
     NearestExit,
     WayIn,
+}
+
+/// What someone is about, after the order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Part {
+    Leaving,
+    Down,
+    Carried {
+        by: usize,
+    },
+    /// On a rescue, of a person or to a point. `has_arrived` is what the suit says now.
+    Sent {
+        to: Option<usize>,
+        has_entered: bool,
+        has_arrived: bool,
+    },
 }
 
 pub(super) struct Trainee {

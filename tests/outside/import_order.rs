@@ -161,7 +161,9 @@ impl Crate {
         let depth = (0..=path.len()).rfind(|&depth| self.0.contains_key(&path[..depth])).unwrap();
         let (module, rest) = (path[..depth].to_vec(), &path[depth..]);
         let is_source = |(name, source): &(String, Names)| {
-            rest.first() == Some(name) && source.len() > depth && self.0.contains_key(&source[..=depth])
+            // A path into another crate looks like one into a child that does not exist.
+            let is_ours = !source.starts_with(&module) || source.get(..=depth).is_some_and(|c| self.0.contains_key(c));
+            rest.first() == Some(name) && is_ours
         };
         match self.paths(&module, |before| before == "use").into_iter().find(is_source) {
             Some((_, source)) => self.home(&[&source, &rest[1..]].concat()),

@@ -1,6 +1,6 @@
 //! What can be wrong with a table, and what to do about it.
 
-use super::records::MAX_CELLS;
+use super::MAX_CELLS;
 
 /// A fault, and the line that an editor shows it on.
 #[derive(Debug, thiserror::Error)]

@@ -20,6 +20,8 @@ use super::unit::Quantity;
 use header::Place;
 use records::Records;
 
+/// Far wider than any real export. It bounds the memory that one line can take.
+const MAX_CELLS: usize = 4096;
 /// How programs say that they have no value.
 const NO_VALUE: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"];
 

@@ -5,11 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::{Fault, TableError};
+use super::{Fault, MAX_CELLS, TableError};
 use crate::formats::text::quoted;
-
-/// Far wider than any real export. It bounds the memory that one line can take.
-pub const MAX_CELLS: usize = 4096;
 
 /// The separator that stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';

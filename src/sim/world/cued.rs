@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
+use super::body::Body;
 use super::building::Building;
 use super::chance::Chance;
 use super::sight::Sight;
 use super::touch::Touch;
-use super::walker::Body;
 use crate::geometry::{Vec3, signed_deg};
 
 const TURN_DEG_PER_S: f64 = 120.0;

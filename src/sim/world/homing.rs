@@ -1,8 +1,8 @@
 //! Making for an exit from door to door, with no help from the suit.
 
+use super::body::Body;
 use super::building::Building;
 use super::cell::Passage;
-use super::walker::Body;
 use super::ways::Mouth;
 use crate::geometry::Vec3;
 

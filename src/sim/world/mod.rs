@@ -3,6 +3,7 @@
 //! Nothing here reads a clock or shares a model with the planner, and all chance comes from the caller's seed.
 //! A position is that of the feet.
 
+mod body;
 mod building;
 mod cell;
 mod chance;

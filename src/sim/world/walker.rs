@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 
+use super::body::Body;
 use super::building::Building;
 use super::chance::{Chance, Wander};
 use super::cued::{Cued, Felt};
 use super::homing;
 use super::sweep::Search;
 use super::wall_hand::WallHand;
-use crate::geometry::{Polyline, Vec3, signed_deg};
+use crate::geometry::{Polyline, Vec3};
 
 /// Someone who knows the way turns into a corner a little before it, and briskly.
 const LOOK_AHEAD_M: f64 = 0.3;
@@ -17,20 +18,6 @@ const SIGHTED_TURN_DEG_PER_S: f64 = 240.0;
 const PACE_SPREAD: f64 = 0.12;
 const PACE_MEMORY_S: f64 = 4.0;
 const MEAN_BETWEEN_HALTS_S: f64 = 30.0;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Body {
-    pub position: Vec3,
-    pub heading_deg: f64,
-}
-
-impl Body {
-    /// Turns the short way towards a heading.
-    pub fn turn(&mut self, towards_deg: f64, most_deg: f64) {
-        let wanted_deg = signed_deg(towards_deg - self.heading_deg);
-        self.heading_deg = (self.heading_deg + wanted_deg.clamp(-most_deg, most_deg)).rem_euclid(360.0);
-    }
-}
 
 #[derive(Clone, Debug)]
 enum Doing {

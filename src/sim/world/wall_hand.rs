@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use super::BODY_RADIUS_M;
+use super::body::Body;
 use super::building::Building;
-use super::walker::Body;
 use crate::geometry::Vec3;
 
 /// From the middle of the body to the wall. Under half a door's width, so the far jamb is never the nearer one.

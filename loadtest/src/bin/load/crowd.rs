@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use crate::Load;
 use crate::latency::{Ledger, first_due};
 use crate::machine::sockets;
-use crate::report::Measured;
+use crate::measured::Measured;
 use crate::target::Target;
 use crate::walker::{self, IN_A_BUILDING, SEARCH_S, Walker};
 

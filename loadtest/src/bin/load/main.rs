@@ -4,6 +4,7 @@
 mod crowd;
 mod latency;
 mod machine;
+mod measured;
 mod relays;
 mod report;
 mod target;

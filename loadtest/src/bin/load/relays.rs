@@ -16,7 +16,7 @@ use tokio_rustls::{TlsConnector, rustls};
 use crate::Load;
 use crate::latency::{Ledger, first_due};
 use crate::machine::{Process, sockets};
-use crate::report::Measured;
+use crate::measured::Measured;
 
 /// As long as a fix with a heading and an accuracy. Its first eight bytes are its number.
 const FIX_BYTES: usize = 96;

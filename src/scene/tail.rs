@@ -1,0 +1,33 @@
+//! The newest steps of a trail, which are still to be linked and merged.
+
+use std::collections::VecDeque;
+
+use super::NodeId;
+use crate::geometry::Vec3;
+
+/// A recent step. Its node is gone once it has merged, but the place still shows which way the trail ran.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub node: NodeId,
+    pub position: Vec3,
+    pub odometer_m: f64,
+}
+
+/// The growing end of a stretch.
+#[derive(Debug)]
+pub struct Tail {
+    pub first: NodeId,
+    pub prints: VecDeque<Footprint>,
+    /// How many of `prints` have had their links inferred with the trail known on both sides.
+    pub linked: usize,
+    /// How many of `prints` have been considered for merging. Their nodes may be gone.
+    pub weighed: usize,
+    /// The node that the last of those merged into.
+    pub twin: Option<NodeId>,
+}
+
+impl Tail {
+    pub fn tip(&self) -> Footprint {
+        self.prints[self.prints.len() - 1]
+    }
+}
