@@ -10,6 +10,7 @@ pub use crate::incident::Event;
 pub use crate::journal::{Cover, Entry, Journal, Recording, Restored};
 pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey, Update};
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
+pub use crate::sim::{Instrument, Sensor};
 pub use crate::system::usage;
 pub use crate::tracking::{Fix, Join, Sigma, Step, Tracker, TrailEvent};
 pub use crate::transport::{Identity, Socket, dial, listen, provider};

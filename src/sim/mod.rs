@@ -32,4 +32,6 @@ pub use outcome::Outcome;
 pub use scenario::{Method, Scenario, Visibility, yes_or_no};
 pub use summary::Summary;
 pub use visit::{DrillPage, Tower};
+#[cfg(feature = "internals")]
+pub use world::Instrument;
 pub use world::Sensor;
