@@ -206,7 +206,7 @@ impl Corridor {
     pub fn climb(&self, pose: &Pose) -> Option<Aim> {
         let (soon, span_m) = (self.ahead(0.4) - self.here(), 1.2 + pose.error.total_m());
         let is_steep = |step: Vec3| step.z.abs() > 2.0 * step.level().length();
-        // Height error alone can make half a metre of line stand on end, but not this much.
+        // Height error alone can make half a metre of line look vertical, but not this much.
         let is_tall = |share: f64| {
             let span = self.ahead(0.4 * share + span_m * (1.0 - share)) - self.ahead((0.4 - span_m) * share);
             is_steep(span) && span.z.abs() > 0.8 * span_m

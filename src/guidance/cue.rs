@@ -1,9 +1,9 @@
-//! What a suit can say.
+//! The cues that a suit can give.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// One word of the suit's language.
+/// One instruction to the wearer, felt as a pattern of vibration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

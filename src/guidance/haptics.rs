@@ -1,4 +1,4 @@
-//! From a word to vibration. Only vibration is ever used, never the suit's muscle stimulation.
+//! From a cue to vibration. Only vibration is ever used, never the suit's muscle stimulation.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -19,7 +19,7 @@ pub struct Headway {
     /// What was left of the route at first, and the least that has been since.
     first_left_m: Option<f64>,
     best_left_m: Option<f64>,
-    /// How long they have faced the way without bettering it, and how much of that suggests a wall.
+    /// How long they have faced the way without reducing it, and how much of that suggests a wall.
     trying_s: f64,
     stalled_s: f64,
     /// The metres of their recent gains, and the seconds that those took. Unlike their pace, this leaves out the
@@ -39,7 +39,7 @@ impl Headway {
         (seconds * ALLOWED_FOR_MPS / metres.max(GAIN_M)).clamp(1.0, MOST_SLOWNESS)
     }
 
-    /// Takes in a spell of trying. `haste` is how much of it counts towards a stall.
+    /// Records a period in which they faced the way. `haste` is how much of it counts towards a stall.
     pub fn has_stalled(&mut self, left_m: f64, trying_s: f64, haste: f64, pose: &Pose) -> bool {
         let limit_s = STALL_S + 6.0 * pose.error.fast_m + pose.interval_s;
         let gained_m = *self.best_left_m.get_or_insert(left_m) - left_m;

@@ -26,7 +26,8 @@ const BACK_M: f64 = 2.4;
 const WRONG_FLIGHT_M: f64 = 1.4;
 /// Setbacks count as being at one place until the wearer is this much nearer the exit.
 const CLEAR_M: f64 = 4.0;
-/// Sliding along a wall can pass for getting through it. So many finds, each this near the last, were not real.
+/// Sliding along a wall can pass for getting through it. This many openings in a row, each this near the last,
+/// are false.
 const MOST_FINDS: u32 = 2;
 const FALSE_FIND_M: f64 = 3.0;
 /// Someone who is told to climb and gets no farther for this long is led to the ladder itself.
@@ -57,12 +58,12 @@ struct Snag {
 #[derive(Clone, Debug, Default)]
 pub struct Pilot {
     phase: Phase,
-    /// The position with its scatter calmed, and when that was.
+    /// The position with its scatter filtered out, and when that was.
     place: Option<(Vec3, f64)>,
     headway: Headway,
     /// How long they have been at a ladder without getting any farther.
     at_ladder_s: f64,
-    /// The least that has been left of the route, which a jump on the spot betters only once.
+    /// The least that has been left of the route, which jumping on the spot reduces only once.
     climbed_to_m: Option<f64>,
     /// Where they were when guidance began, or when they were last found to be resting.
     rested_at: Option<Vec3>,
@@ -169,7 +170,7 @@ impl Pilot {
                     self.rested_at = Some(place);
                     self.resume();
                 }
-                // People are not walls. But a whole group can be stuck at one, so this is an excuse only once.
+                // Put the halt down to people only once, since a whole group can be stuck at a wall.
                 Some(Verdict::Shut)
                     if self.crowded_s.is_some()
                         && self.excused_at.is_none_or(|spot| spot.distance(place) > CLEAR_M) =>

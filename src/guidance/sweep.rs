@@ -59,7 +59,7 @@ impl Sweep {
         self.ahead + self.aside
     }
 
-    /// `place` is the pose's position with its scatter calmed. `slowness` stretches the time that they are given.
+    /// `place` is the pose's position with its scatter filtered out. `slowness` stretches the time that they are given.
     pub fn update(&mut self, place: Vec3, pose: &Pose, slowness: f64) -> Option<Verdict> {
         let (offset, noise_m) = (place - self.spot, pose.error.fast_m);
         let (ahead_m, aside_m) = (offset.dot(self.ahead), offset.dot(self.aside));
@@ -79,7 +79,7 @@ impl Sweep {
         if aside_m < self.reach_m && pose.at_s - self.farthest.1 < patience_s {
             return None;
         }
-        // Someone already facing the first way need not have turned, so the second is what proves them trying.
+        // Someone already facing the first way need not have turned, so only the second side shows that they respond.
         let faced_it = !self.is_second_side && self.first_off_deg.is_some_and(|deg| deg < 1.5 * TURNED_DEG);
         if !self.has_responded && !faced_it {
             return Some(Verdict::Resting);

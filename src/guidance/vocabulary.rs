@@ -1,4 +1,4 @@
-//! From a bearing to a word.
+//! From a bearing to a direction cue.
 
 use std::f64::consts::FRAC_PI_2;
 

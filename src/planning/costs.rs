@@ -14,7 +14,7 @@ const STALE_MINUTES: u16 = 30;
 /// Blind, people are hardly slower on stairs than on the level, but a ladder takes twice as long.
 pub const LADDER_SLOWNESS: f64 = 2.0;
 
-/// The graph, with what makes its steps dearer.
+/// The graph, with what makes its steps cost more.
 #[derive(Debug, Default)]
 pub struct Ground {
     pub graph: Graph,

@@ -17,7 +17,7 @@ pub struct Door {
 #[derive(Debug, Default)]
 pub struct Fields {
     pub doors: Vec<Door>,
-    /// Something has become dearer or cheaper in a way that only a fresh search will show.
+    /// A cost has risen or fallen in a way that only a fresh search will show.
     pub is_stale: bool,
 }
 

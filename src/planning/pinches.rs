@@ -25,7 +25,7 @@ pub fn around(graph: &Graph, start: NodeId, radius_m: f64) -> Vec<NodeId> {
     seen
 }
 
-/// If people must go through this node in file, how many can go abreast. `through` is the route's step across it,
+/// If people must queue to pass this node, how many can go abreast. `through` is the route's step across it,
 /// from a metre or so before to as far after.
 pub fn lanes(graph: &Graph, node: NodeId, through: Vec3, door_m: f64) -> Option<f64> {
     let (centre, ahead) = (graph.position(node), through.level().unit());

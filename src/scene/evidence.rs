@@ -17,7 +17,7 @@ const WALL_AND_BODIES_M: f64 = 0.7;
 const WANDER_S: f64 = 30.0;
 /// Wander this small comes and goes within seconds, as a radio fix's does, and so never cancels.
 const QUICK_M: f64 = 0.2;
-/// Even a perfect sensor rides on a swaying body.
+/// The least error assumed, since even a perfect sensor moves as its wearer sways.
 const LEAST_ERROR_M: f64 = 0.02;
 /// A room's wall. Each such length that two trails run side by side beyond the first cuts the odds by a factor of e.
 const WALL_LENGTH_M: f64 = 4.0;

@@ -10,7 +10,7 @@ use crate::tracking::{Join, Step, StretchId, TrailEvent};
 
 /// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
 const SHAPE_M: f64 = 2.5;
-/// Half of what a wall and two bodies take up.
+/// Steps this close are on the same ground: it is half the width of a wall and two bodies.
 const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;

@@ -12,7 +12,7 @@ use crate::tracking::Sigma;
 const MOST_SEEN: usize = 96;
 
 impl Scene {
-    /// Weighs for merging the footprints that are now far enough behind the tip.
+    /// Considers merging the footprints that are now far enough behind the tip.
     pub(super) fn merge_behind(&mut self, responder: ResponderId, tail: &mut Tail) {
         let tip = tail.tip();
         let delay_m = margin_m(1.5 * self.mark(tip.node).error.total_m() + 0.03) + 0.5;
@@ -47,7 +47,7 @@ impl Scene {
             let error_m = mark.relative_error_m(self.mark(other));
             let overlap = self.overlap(tail, index, other, effort);
             let near_m = self.near_m(other, error_m);
-            // Someone pacing a short beat never gets far, but then it is their own trail that they are treading.
+            // Someone walking to and fro never gets far, but then the trail that they overlap is their own.
             let least_reach_m = if mark.is_same_sensor(self.mark(other)) { 0.0 } else { 0.35 * margin_m(error_m) };
             !self.is_walled_off(print.node, other)
                 && overlap.runs.iter().all(|run| run.length_m >= margin_m(error_m) && run.reach_m >= least_reach_m)

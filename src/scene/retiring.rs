@@ -51,7 +51,7 @@ impl Scene {
         if setback.error_m <= PRECISE_M {
             self.follow_wall(&mut near);
         }
-        // A vague sensor can miss a good door, so its setbacks condemn the doubtful links first.
+        // A vague sensor can miss a good door, so its setbacks remove the doubtful links first.
         let least_doubt_m = 5.0 * setback.error_m.powi(2) / f64::from(setback.count);
         // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
         let tail = self.tails.range((responder, 0)..=(responder, u32::MAX)).next_back().map(|(_, tail)| tail);

@@ -33,7 +33,7 @@ impl Gap {
         self.waited_s > PATIENCE_S && self.earlier.as_ref().is_some_and(is_short)
     }
 
-    /// Notes that a number has come, even if its fix was no place at all.
+    /// Notes that a number has come, even if its fix had no valid position.
     pub fn hear(&mut self, seq: u64) {
         if seq == self.hole.start {
             self.hole.start += 1;

@@ -1,8 +1,8 @@
-//! Takes a drifting sensor's error out by the plan's walls: nobody walks through one, so an error that would have
-//! had them do so is not their error.
+//! Map matching: a particle filter that corrects a sensor's drift, using the fact that nobody walks through walls.
 //!
-//! A cloud of guesses at the error drifts as the sensor might, and those that cross a wall die out. If only an error
-//! far beyond the sensor's own would explain a walk, the plan is wrong there, and the cloud starts afresh.
+//! Each particle is a guess at the error, and drifts as the sensor might. Those that take the wearer through a wall of
+//! the plan are weighted down. If only an error far beyond the sensor's own would explain a walk, the plan is wrong
+//! there, and the filter is reset.
 
 use fastrand::Rng;
 
@@ -24,20 +24,20 @@ const UPDATE_AFTER_S: f64 = 1.0;
 const BODY_M: f64 = 0.15;
 /// The chance that the plan is wrong about a wall.
 const THROUGH: f64 = 0.02;
-/// In standard deviations.
+/// The largest error that is believed, in standard deviations.
 const LARGEST_ERROR: f64 = 3.5;
-/// A cloud can be sure and wrong, so no less error than this is claimed.
+/// The particles can agree and still be wrong, so no less error than this is claimed.
 const LEAST_ERROR_M: f64 = 0.2;
-/// The correction follows the cloud this gradually, so that it is not taken for movement.
+/// The correction follows the particles' mean this gradually, so that it is not taken for movement.
 const SETTLING_S: f64 = 1.0;
 
 #[derive(Clone, Debug)]
 pub struct Matcher {
     walls: Walls,
     guesses: Vec<Vec3>,
-    /// The pose that the cloud last moved on with.
+    /// The pose at the particles' last update.
     last: Option<Pose>,
-    /// The cloud's mean and its standard deviation.
+    /// The particles' mean and standard deviation.
     best: (Vec3, f64),
     /// What is added to positions, and when that was last changed.
     shift: (Vec3, f64),
@@ -107,7 +107,7 @@ impl Matcher {
             *weight =
                 if walls.iter().any(|wall| wall.is_crossed(from, pose.position + *guess)) { THROUGH } else { 1.0 };
         }
-        // Each guess leaves copies in proportion to its weight.
+        // Resampling: each particle is copied in proportion to its weight.
         let (spacing, mut survivors) = (weights.iter().sum::<f64>() / GUESSES as f64, Vec::with_capacity(GUESSES));
         let mut credit = spacing * self.rng.f64();
         for (&guess, weight) in self.guesses.iter().zip(weights) {

@@ -2,7 +2,7 @@
 
 use super::smoothing::Sample;
 
-/// Enough to outvote the few residuals that turns and spikes inflate.
+/// Enough that the few residuals inflated by turns and spikes do not move the median.
 const WINDOW: usize = 15;
 /// With fewer residuals than this, scatter cannot be told from a few sharp turns.
 const FEWEST: usize = 7;
@@ -67,7 +67,7 @@ impl Noise {
         if self.seen < FEWEST { self.stated_m.unwrap_or(0.8) } else { self.scatter_m() }
     }
 
-    /// The part of the error that lingers.
+    /// The part of the error that changes slowly.
     pub fn wander_m(&self) -> f64 {
         let scatter_m = self.scatter_m();
         match self.stated_m {

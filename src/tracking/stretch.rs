@@ -103,7 +103,7 @@ impl Stretch {
         Sigma { fast_m: motion.noise.scatter_m() * fit.residue, slow_m: motion.noise.wander_m() }
     }
 
-    /// Where the newest sample really was. With no later ones to lean on, it looks farther back.
+    /// Where the newest sample really was. With no later ones to average over, it looks farther back.
     pub fn position_now(&self, motion: &MotionModel) -> (Vec3, Sigma) {
         let fit = fit(&self.samples, self.samples.len() - 1, (1.3 * Self::half_width_s(motion)).min(WIDEST_S));
         (fit.position, Self::error(fit, motion))
@@ -162,7 +162,7 @@ impl Stretch {
         }
         let (t_s, error) = (self.samples[index].t_s, Self::error(fit, motion));
         if let Some(last) = self.last_step {
-            // A fall is one step, from its lip to its landing.
+            // A fall is one step, from its top to its landing.
             let (has_fallen, falls_next) =
                 (self.samples[index].fell, self.samples.get(index + 1).is_some_and(|next| next.fell));
             if has_fallen && falls_next {

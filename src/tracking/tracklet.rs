@@ -6,13 +6,13 @@ use super::stretch::Stretch;
 use super::{Counts, Join, StretchId, TrailEvent};
 use crate::geometry::Vec3;
 
-/// A surprise is believed once this many fixes agree on it, over at least this long.
+/// An unexpected position is believed once this many fixes agree on it, over at least this long.
 const CONFIRMING_FIXES: usize = 3;
 const CONFIRMING_S: f64 = 0.45;
 /// This many agreeing fixes are enough, however little time they span.
 const MOST_SUSPECTS: usize = 64;
 
-/// What a tracker has to tell.
+/// A tracker's output: its counts of fixes, and the trail events not yet taken.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub counts: Counts,
@@ -51,7 +51,7 @@ impl Tracklet {
             return Vec::new();
         }
         let vaguer = motion.if_much_vaguer(accuracy_m);
-        // Time alone brings any place within reach, which must not pass a fall or a small jump off as a walk.
+        // Given time, any place is within walking reach. That must not make a fall or a small jump count as a walk.
         let sides_with_suspects = self.suspects.last().is_some_and(|suspect| {
             2.0 * suspect.position.distance(sample.position) < newest.position.distance(sample.position)
         });
@@ -136,7 +136,7 @@ impl Tracklet {
             return None;
         }
         if !is_continuous && self.stretch.is_unproven() {
-            // What start-up garbage taught about the sensor goes with it.
+            // The noise estimate came from start-up garbage, so it is discarded too.
             log.counts.rejected += 1;
             let fresh = Self::new(self.stretch.id, Join::Entry, sample, self.motion.noise.stated_m());
             *self = Self { time_shift_s: self.time_shift_s, ..fresh };

@@ -68,7 +68,7 @@ impl Planner {
     pub(super) fn review_all(&mut self, order: &[ResponderId], now_s: f64) {
         let mut people = std::mem::take(&mut self.people);
         let mut search = std::mem::take(&mut self.search);
-        // Turns that were booked on a route that is to be replaced would make everyone planned before its owner avoid them.
+        // Reservations on a route that is to be replaced would be avoided by everyone planned before its owner.
         for (&responder, person) in people.iter().filter(|(_, person)| person.replan.is_some()) {
             self.traffic.cancel(responder, &person.course.crossings);
         }
@@ -154,7 +154,7 @@ impl Planner {
     ) {
         (person.anchor, person.reviewed_s) = (self.ground.graph.anchor(responder), now_s);
         let replan = person.replan.take();
-        // Their own turns must not look like a queue to them.
+        // Their own reservations must not look like a queue to them.
         self.traffic.cancel(responder, &person.course.crossings);
         match self.choose(search, responder, person, leader, replan, now_s) {
             Some(Ok((choice, follows))) => self.adopt(responder, person, choice, follows, replan, now_s),

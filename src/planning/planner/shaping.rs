@@ -15,7 +15,7 @@ const TAUT_M: f64 = 0.2;
 const CUTTING_M: f64 = 0.5;
 /// Where walls are known, a route has been moved clear of them, and is kept so.
 const BY_WALLS_M: f64 = 0.1;
-/// A smaller difference in delay is not worth a word.
+/// A smaller difference in delay is left out of the route's explanation.
 const WORTH_SAYING_S: f64 = 3.0;
 
 impl Planner {
@@ -31,7 +31,7 @@ impl Planner {
         let Some(line) = self.line_through(&choice.trip.nodes) else { return };
         let (graph, trip) = (&self.ground.graph, &choice.trip);
         self.traffic.find_passages(graph, &trip.nodes, now_s);
-        // Distances along the nodes shrink as the line is pulled taut.
+        // Distances along the nodes shrink as the line is straightened.
         let shrink = line.length_m() / trip.length_m.max(0.01);
         let steps = trip.nodes.windows(2).map(|pair| (pair[0], pair[1]));
         let is_same_end = person.route().is_some_and(|old| old.end == choice.end) && replan != Some(Replan::Ordered);
