@@ -3,12 +3,12 @@
 //! This carries no promise of compatibility: any release may change or remove any of it.
 
 use crate::client::{Client, JoinCode, Options};
+pub use crate::engine::{Call, Effect as EngineEffect, Engine, Entry, Measurement, Output, Setup, recall, ways_out};
 pub use crate::floorplan::{Agent, Floorplan, Obstacle, Rect, Router};
 pub use crate::formats::walk::read as read_walk;
 pub use crate::geometry::{Shape, Vec3};
-pub use crate::incident::Event;
-pub use crate::journal::{Cover, Entry, Journal, Recording, Restored};
-pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Survey, Update};
+pub use crate::journal::{Archive, Found, Header};
+pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Update};
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
 pub use crate::sim::{Instrument, Sensor};
 pub use crate::system::usage;

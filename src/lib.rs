@@ -27,11 +27,15 @@ mod formats;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod wire;
 
+#[allow(missing_docs, reason = "public only through `internals`")]
+mod engine;
+
 mod actors;
 mod clock;
 mod console;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod journal;
+mod log;
 mod server;
 mod store;
 mod system;

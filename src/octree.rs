@@ -41,7 +41,7 @@ impl Cube {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Cell<T> {
     Leaf(Vec<(Vec3, T)>),
     Branch(Box<[Cell<T>; 8]>),
@@ -100,7 +100,7 @@ impl<T: Copy> Cell<T> {
 }
 
 /// Items at points in space.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Octree<T> {
     root: Cell<T>,
     cube: Cube,

@@ -7,7 +7,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,6 +25,9 @@ const SCHEMA: &str = "
     CREATE INDEX codes_by_kind ON codes (is_gateway, name);
     CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL, commands INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
+
+const DAMAGED: &str = "It has been left as it is. Restore it from a backup, or move it away to start with a new key, \
+    which ends every join code and login";
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7440";
 
@@ -96,33 +99,45 @@ pub struct Store {
 }
 
 impl Store {
+    pub fn is_in(dir: &Path) -> bool {
+        dir.join(FILE).exists()
+    }
+
     /// Opens a data directory that must already be one.
     pub fn open(dir: &Path) -> Result<Self> {
-        ensure!(dir.join(FILE).exists(), "{} is not a Hoseline data directory; check --data-dir", dir.display());
+        ensure!(Self::is_in(dir), "{} is not a Hoseline data directory; check --data-dir", dir.display());
         Self::create(dir)
     }
 
     /// Opens a data directory, making it and the server's certificate if this is the first time.
     pub fn create(dir: &Path) -> Result<Self> {
+        let (path, identity) = (dir.join(FILE), |db: &Connection| {
+            let Identity { certificate, key } = Identity::generate()?;
+            db.execute_batch(SCHEMA)?;
+            db.execute("INSERT INTO identity VALUES (?, ?)", params![certificate, key])?;
+            Ok(db.pragma_update(None, "user_version", FORMAT)?)
+        });
+        // Opening writes nothing, so it neither waits for a reader nor makes anybody else wait.
         let open = || {
-            fs::create_dir_all(dir)?;
-            create_private(&dir.join(FILE))?;
-            let mut db = Connection::open(dir.join(FILE))?;
-            let change = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            match change.pragma_query_value(None, "user_version", |row| row.get(0))? {
-                0 => {
-                    let Identity { certificate, key } = Identity::generate()?;
-                    change.execute_batch(SCHEMA)?;
-                    change.execute("INSERT INTO identity VALUES (?, ?)", params![certificate, key])?;
-                    change.pragma_update(None, "user_version", FORMAT)?;
-                }
-                FORMAT => {}
-                newer => {
+            if !path.exists() {
+                fs::create_dir_all(dir)?;
+                create_database(&path, identity)?;
+            }
+            ensure!(path.metadata()?.len() > 0, "it is empty. {DAMAGED}");
+            let db = Connection::open(&path)?;
+            // A journal that stays on the disk can be used again when that is full.
+            let format = db
+                .execute_batch("PRAGMA fullfsync = ON; PRAGMA journal_mode = PERSIST")
+                .and_then(|()| db.pragma_query_value(None, "user_version", |row| row.get(0)));
+            match format {
+                Ok(FORMAT) => Ok(db),
+                Ok(newer) if newer > FORMAT => {
                     bail!("it has format {newer}, and this version of Hoseline reads format {FORMAT}; upgrade Hoseline")
                 }
+                Ok(_) => bail!("it holds no key. {DAMAGED}"),
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Err(error.into()),
+                Err(error) => bail!("{error}. {DAMAGED}"),
             }
-            change.commit()?;
-            Ok(db)
         };
         Ok(Self {
             db: open().with_context(|| format!("cannot open {}", dir.join(FILE).display()))?,
@@ -141,6 +156,19 @@ impl Store {
             }
         }
         bail!("another server is already running on {}", self.dir.display())
+    }
+
+    /// Reads the whole file, so that damage shows when the server starts and not when a device joins.
+    pub fn check(&self) -> Result<()> {
+        let verdict = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+        let pages = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+        let is_whole = self.dir.join(FILE).metadata()?.len() as i64 >= pages("page_count")? * pages("page_size")?;
+        ensure!(
+            is_whole && verdict.is_ok_and(|word| word == "ok"),
+            "{} is damaged. {DAMAGED}",
+            self.dir.join(FILE).display()
+        );
+        Ok(())
     }
 
     pub fn is_served(&self) -> bool {
@@ -262,6 +290,20 @@ impl Store {
 /// What names are matched by. SQLite knows the case of ASCII letters only.
 fn folded(name: &str) -> String {
     name.trim().to_lowercase()
+}
+
+/// Makes a database that only its owner can read. It appears whole or not at all, and never replaces another.
+pub fn create_database(path: &Path, fill: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+    let draft = tempfile::NamedTempFile::new_in(path.parent().context("it has no directory")?)?.into_temp_path();
+    let db = Connection::open(&draft)?;
+    db.execute_batch("PRAGMA fullfsync = ON; PRAGMA journal_mode = OFF; BEGIN")?;
+    fill(&db)?;
+    db.execute_batch("COMMIT")?;
+    drop(db);
+    match draft.persist_noclobber(path) {
+        Err(refused) if refused.error.kind() != std::io::ErrorKind::AlreadyExists => Err(refused.error.into()),
+        _ => Ok(()),
+    }
 }
 
 /// Makes a file that only its owner can read, unless it exists. An existing one must not be opened here:

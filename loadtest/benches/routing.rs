@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use fastrand::Rng;
-use hoseline::internals::{Fix, PaperGraph, ResponderId, Scene, Survey, Tracker, Vec3, read_walk};
+use hoseline::internals::{Fix, PaperGraph, ResponderId, Scene, Tracker, Vec3, read_walk, ways_out};
 use hoseline_loadtest::heap::{Counting, peak_bytes};
 use hoseline_loadtest::sensor::{SENSORS, Sensor};
 use hoseline_loadtest::walks::{building_search, pacing};
@@ -52,10 +52,9 @@ impl Walk {
     }
 
     // Both methods must route everyone, or giving up early would count as speed.
-    fn by_survey(&self) {
-        let mut survey = Survey::new(self.points.len(), &[]);
-        self.fixes.iter().for_each(|&(who, fix)| survey.feed(who, fix));
-        assert!(black_box(survey.finish()).iter().all(|(way_out, _)| way_out.is_ok()), "someone has no route");
+    fn by_engine(&self) {
+        let ways = ways_out(self.points.len(), &[], self.fixes.iter().copied()).expect("no exit is refused");
+        assert!(black_box(ways).iter().all(|(way_out, _)| way_out.is_ok()), "someone has no route");
     }
 
     fn by_naive_builder(&self) {
@@ -115,7 +114,7 @@ fn report(case: &str, [over, under]: [f64; 2], unit: &str, target: Target) {
 fn speed() {
     println!("The naive builder and A*, over `route`, on {POINTS} points");
     let compare = |case: &str, walk: Walk| {
-        report(case, best_ms([&|| walk.by_naive_builder(), &|| walk.by_survey()]), "ms", Target::AtLeast(3.0));
+        report(case, best_ms([&|| walk.by_naive_builder(), &|| walk.by_engine()]), "ms", Target::AtLeast(3.0));
     };
     SENSORS.into_iter().for_each(|sensor| compare(sensor.name, Walk::generated(POINTS, sensor)));
     let name = "ManhattanMapDataset3";
@@ -129,8 +128,8 @@ fn scaling() {
     println!("`route` on ten times the points and ground, over `route` on {POINTS} points");
     for sensor in SENSORS {
         let [large, small] = [10 * POINTS, POINTS].map(|points| Walk::generated(points, sensor));
-        let times = best_ms([&|| large.by_survey(), &|| small.by_survey()]);
-        let heaps = [large, small].map(|walk| peak_bytes(|| walk.by_survey()) as f64 / 1024.0);
+        let times = best_ms([&|| large.by_engine(), &|| small.by_engine()]);
+        let heaps = [large, small].map(|walk| peak_bytes(|| walk.by_engine()) as f64 / 1024.0);
         report(&format!("{}, time", sensor.name), times, "ms", Target::AtMost(12.0));
         report(&format!("{}, peak heap", sensor.name), heaps, "KiB", Target::AtMost(12.0));
     }

@@ -3,10 +3,12 @@
 use dashmap::DashMap;
 use parking_lot::Mutex;
 
-use crate::incident::Links;
+use crate::engine::Sender;
 use crate::scene::ResponderId;
 use crate::transport::Link;
 use crate::wire::{Closing, Downlink, Role, WireError};
+
+const ROLES: [Role; 3] = [Role::Tracker, Role::Suit, Role::Display];
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -15,8 +17,6 @@ pub struct Listing {
     pub link: Link,
     /// The hash of the secret that it joined with.
     pub code: [u8; 32],
-    /// False for a suit that cannot reach its motors.
-    is_working: bool,
 }
 
 #[derive(Debug, Default)]
@@ -33,8 +33,7 @@ impl Directory {
         *newest += 1;
         let epoch = *newest;
         for &role in roles {
-            let old =
-                self.listings.insert((responder, role), Listing { epoch, link: link.clone(), code, is_working: true });
+            let old = self.listings.insert((responder, role), Listing { epoch, link: link.clone(), code });
             if let Some(old) = old.filter(|old| old.epoch != epoch) {
                 old.link
                     .close(&WireError::new(Closing::Replaced, "a newer connection has taken over for this responder"));
@@ -45,20 +44,17 @@ impl Directory {
 
     /// Removes a connection's listings, but not those of one that has replaced it.
     pub fn unlist(&self, responder: ResponderId, epoch: u64) {
-        for role in [Role::Tracker, Role::Suit, Role::Display] {
+        for role in ROLES {
             self.listings.remove_if(&(responder, role), |_, listing| listing.epoch == epoch);
         }
     }
 
-    pub fn set_vest(&self, responder: ResponderId, epoch: u64, is_working: bool) {
-        if let Some(mut suit) = self.listings.get_mut(&(responder, Role::Suit)).filter(|suit| suit.epoch == epoch) {
-            suit.is_working = is_working;
+    /// Sends to the connection that asked, if it is still there.
+    pub fn reply(&self, Sender { who, epoch }: Sender, message: &Downlink) {
+        let asker = |role| self.listings.get(&(who, role)).filter(|listing| listing.epoch == epoch);
+        if let Some(listing) = ROLES.into_iter().find_map(asker) {
+            listing.link.send_reliably(message);
         }
-    }
-
-    /// Sends to their suit and their display.
-    pub fn show(&self, responder: ResponderId, message: &Downlink) {
-        [Role::Suit, Role::Display].into_iter().for_each(|role| self.send(responder, role, message));
     }
 
     /// Sends to whichever connection has the role, if any: a cue as a datagram, and all else reliably.
@@ -68,11 +64,6 @@ impl Directory {
             (Some(listing), _) => listing.link.send_reliably(message),
             (None, _) => {}
         }
-    }
-
-    pub fn links(&self, responder: ResponderId) -> Links {
-        let has = |role| self.listings.get(&(responder, role)).is_some_and(|listing| listing.is_working);
-        Links { tracker: has(Role::Tracker), suit: has(Role::Suit) }
     }
 
     pub fn listings(&self) -> Vec<Listing> {

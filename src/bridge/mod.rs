@@ -11,6 +11,7 @@ use tokio::net::TcpStream;
 
 use crate::client::{Reading, Vec3};
 use crate::geometry::Axes;
+use crate::log;
 
 /// A game that takes longer than this to answer has stopped.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -40,7 +41,7 @@ struct Notices(String);
 impl Notices {
     fn say(&mut self, notice: impl ToString) {
         if std::mem::replace(&mut self.0, notice.to_string()) != self.0 {
-            eprintln!("{}", self.0);
+            log::say(&self.0);
         }
     }
 }

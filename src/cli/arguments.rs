@@ -1,24 +1,9 @@
 //! Kinds of argument that several commands take.
 
-use std::path::PathBuf;
-
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
 use crate::geometry::Vec3;
-
-#[derive(clap::Args)]
-pub struct DataDir {
-    /// The server's directory: its certificate and who is enrolled
-    #[arg(
-        long = "data-dir",
-        value_name = "DIR",
-        env = "HOSELINE_DATA_DIR",
-        default_value = "hoseline-data",
-        global = true
-    )]
-    pub path: PathBuf,
-}
 
 #[derive(clap::Args)]
 pub struct Exits {

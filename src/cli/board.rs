@@ -57,6 +57,7 @@ fn alarms(status: &Status) -> Vec<String> {
         .chain(others)
         .chain(vague.map(|(reason, names)| format!("UNRELIABLE cues for {names}: {reason}")))
         .chain(status.incident.troubles.iter().cloned())
+        .chain(status.is_in_question.then(|| "Answer with `hoseline order same-incident` or `order close`.".to_owned()))
         .collect()
 }
 
@@ -69,7 +70,7 @@ fn notes(status: &Status) -> Vec<String> {
         line
     };
     let exits = |(label, open): (&str, bool)| {
-        let exits = status.overview.exits.iter().filter(|exit| exit.open == open);
+        let exits = status.exits.iter().filter(|exit| exit.open == open);
         let names: Vec<_> = exits.map(|exit| exit.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("{label} exits: {}", names.join(", ")))
     };
@@ -162,7 +163,7 @@ mod tests {
             let id = incident.admit(name, 0.0);
             incident.gauge(id, 100.0, 0.0);
             incident.request(id, Request::Mayday, 0.0).unwrap();
-            incident.declare_exit(name, Vec3::ZERO).unwrap();
+            incident.order(OrderKind::Exit { name: name.clone(), at: Vec3::ZERO }, "chief", 0.0).unwrap();
         }
         incident.order(OrderKind::Crew { name: names[0].clone(), members: names.clone() }, "chief", 0.0).unwrap();
         let board = draw(&incident.status(Default::default(), 0.0));

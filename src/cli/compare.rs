@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::arguments::within;
 use super::output::{print, print_json, table};
 use super::recording;
+use crate::engine::ways_out;
 use crate::formats::walk::{self, Walk};
 use crate::geometry::{Vec3, length_m, rounded};
-use crate::planning::{NoRoute, PaperGraph, Survey};
+use crate::planning::{NoRoute, PaperGraph};
 use crate::search::{BestFirst, Failure, Outcome, Priority, ida_star, rbfs};
 
 /// A second or so for each search that never finishes.
@@ -97,7 +98,7 @@ pub fn run(args: &Args) -> Result<()> {
         search("greedy", || best_first(Priority::Greedy)),
         search("ida-star", || ida_star(&graph, start, budget)),
         search("rbfs", || rbfs(&graph, start, budget)),
-        survey(&walk, who),
+        own_method(&walk, who),
     ];
     let comparison = Comparison { responder, points, radius_m: args.radius, budget, builders, searches };
     match args.json {
@@ -144,11 +145,9 @@ fn search(name: &'static str, work: impl FnOnce() -> Outcome) -> Search {
 }
 
 /// Hoseline's graph is another one, so only the length compares. The time covers tracking and building too.
-fn survey(walk: &Walk, who: usize) -> Search {
+fn own_method(walk: &Walk, who: usize) -> Search {
     let ((way_out, _), time_ms) = timed(|| {
-        let mut survey = Survey::new(walk.tracks.len(), &[]);
-        recording::fixes(walk).into_iter().for_each(|(who, fix)| survey.feed(who, fix));
-        survey.finish().swap_remove(who)
+        ways_out(walk.tracks.len(), &[], recording::fixes(walk)).expect("no exit is refused").swap_remove(who)
     });
     let (result, length_m) = match way_out {
         Ok((_, waypoints)) => (Ending::Found, Some(to_the_millimetre(length_m(&waypoints)))),

@@ -1,17 +1,18 @@
 use std::convert::Infallible;
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
+use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::arguments::within;
 use super::board;
 use super::drill::{Crews, conclude};
-use super::output::{print, print_json, redraw};
-use crate::actors::incident::Look;
+use super::output::{print, print_json, redrawn};
 use crate::console;
 use crate::incident::Incident;
+use crate::log;
 use crate::server::{Config, Server};
 use crate::sim::{DrillPage, Scenario, Script, Tower};
 use crate::store::{Login, Rank, Store};
@@ -76,10 +77,10 @@ impl Demo<'_> {
     }
 
     async fn once(&self) -> Result<()> {
-        eprintln!("Simulated crews search a burn tower, each on its own QUIC connection.");
+        log::say("Simulated crews search a burn tower, each on its own QUIC connection.");
         let (started, mut crews) = (Instant::now(), self.crews(false).await?);
         while !crews.drill.is_over() && started.elapsed() < HEADLESS_LIMIT {
-            crews.step().await.into_iter().for_each(|news| eprintln!("{news}"));
+            crews.step().await.into_iter().for_each(log::say);
         }
         conclude(&crews.leave().await, self.args.json)
     }
@@ -101,7 +102,7 @@ impl Demo<'_> {
                     "Until you open a link, simulated crews search a tower and are led out, at {unwatched_speed}× life. Ctrl-C ends."
                 ),
             };
-            eprintln!("{title}");
+            log::say(&title);
             let title = format!("{links}\n{title}");
             let mut crews = self.crews(is_commanded).await?;
             let number = crews.incident;
@@ -114,7 +115,7 @@ impl Demo<'_> {
             // Always a fresh one: the crews may have been seen for a moment in one that the visitor started.
             is_commanded |= is_visited();
             let speed = if is_commanded { self.args.speed.unwrap_or(1.0) } else { unwatched_speed };
-            self.server.incidents.next("demo", true, Some(speed)).await.map_err(Error::msg)?;
+            self.server.incidents.next("demo", true, Some(speed)).await?;
         }
     }
 
@@ -127,15 +128,18 @@ impl Demo<'_> {
     ) -> Result<()> {
         let (draws, mut drawn, mut under_way) =
             (!self.args.json && std::io::stdout().is_terminal(), Instant::now(), Instant::now());
+        // This thread makes the cues, so frames that a paused terminal cannot take are dropped.
+        let (mut screen, _drawing) = NonBlockingBuilder::default().buffered_lines_limit(1).finish(std::io::stdout());
         while !has_visitor() && (is_commanded || under_way.elapsed() < PAUSE) {
-            crews.step().await.into_iter().filter(|_| !draws).for_each(|news| eprintln!("{news}"));
+            crews.step().await.into_iter().filter(|_| !draws).for_each(log::say);
             under_way = if crews.drill.is_over() { under_way } else { Instant::now() };
             if draws
                 && drawn.elapsed() >= REDRAW
-                && let Ok(status) = self.server.incidents.current().incident.send(Look(Incident::status)).await
+                && let Ok(status) = self.server.incidents.current().look(Incident::status).await
             {
                 drawn = Instant::now();
-                redraw(&format!("{title}\n\n{}\n\n{}\n", crews.headline(), board::draw(&status)))?;
+                let frame = format!("{title}\n\n{}\n\n{}\n", crews.headline(), board::draw(&status));
+                screen.write_all(redrawn(&frame).as_bytes())?;
             }
         }
         Ok(())

@@ -2,11 +2,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::arguments::DataDir;
+use super::data_dir::DataDir;
 use super::output::{clock_time, print, print_json};
 use super::{remote, simulate};
 use crate::console::Given;
 use crate::incident::{OrderKind, Status};
+use crate::log;
 use crate::sim::{LiveDrill, Outcome, Scenario, Script};
 use crate::store::Store;
 
@@ -32,19 +33,19 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let status: Status = remote::call(&args.data_dir.path, |remote| remote.get("status")).await?;
+    let status: Status = remote::call(&args.data_dir.path(), |remote| remote.get("status")).await?;
     // Trails in an imaginary building would become routes for whoever is in a real one.
     let is_unused = status.responders.iter().all(|one| one.position.is_none());
     ensure!(is_unused, "this incident already has people in it; start another with `hoseline order close`");
     let script = Script { evacuates: args.evacuate, mayday: args.mayday };
-    let mut crews = Crews::join(&args.data_dir.path, &Scenario::load(&args.scenario)?, args.seed, &script).await?;
-    eprintln!(
+    let mut crews = Crews::join(&args.data_dir.path(), &Scenario::load(&args.scenario)?, args.seed, &script).await?;
+    log::say(format_args!(
         "{} simulated responders have joined. They work until their suits direct them.",
         crews.drill.outcome().responders
-    );
+    ));
     let working = async {
         while !crews.drill.is_over() {
-            crews.step().await.into_iter().for_each(|news| eprintln!("{news}"));
+            crews.step().await.into_iter().for_each(log::say);
         }
     };
     let has_ended = tokio::select! { () = working => true, () = super::interrupted() => false };
@@ -73,7 +74,7 @@ impl Crews {
         let ((status, address), store) = (remote::call(data_dir, look).await?, Store::open(data_dir)?);
         let enroll = |name: &str| store.enroll(name, Some(&address.to_string()));
         let drill = LiveDrill::start(scenario, seed, script, status.incident.speed, enroll).await?;
-        let is_new = |(name, _): &(String, _)| status.overview.exits.iter().all(|exit| exit.name != *name);
+        let is_new = |(name, _): &(String, _)| status.exits.iter().all(|exit| exit.name != *name);
         let exits = drill.exits().into_iter().filter(is_new).map(|(name, at)| OrderKind::Exit { name, at });
         // Simulated buildings have their street to the south.
         let street = status.alpha_deg.is_none().then_some(OrderKind::Street { alpha_deg: 180.0 });

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 
-use super::arguments::DataDir;
+use super::data_dir::DataDir;
 use super::output::{print, print_json};
 use crate::store::Store;
 
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let enroll = if args.gateway { Store::enroll_gateway } else { Store::enroll };
-    let code = enroll(&Store::create(&args.data_dir.path)?, &args.name, args.address.as_deref())?;
+    let code = enroll(&Store::create(&args.data_dir.path())?, &args.name, args.address.as_deref())?;
     if args.json { print_json(&serde_json::json!({ "code": code.to_string() })) } else { print(code) }
 }
 
@@ -36,7 +36,7 @@ pub struct RevokeArgs {
 }
 
 pub fn revoke(args: &RevokeArgs) -> Result<()> {
-    let count = Store::open(&args.data_dir.path)?.revoke(&args.name)?;
+    let count = Store::open(&args.data_dir.path())?.revoke(&args.name)?;
     ensure!(count > 0, "nobody called {:?} is enrolled", args.name);
     print(format_args!("Revoked {count} join code{}.", if count == 1 { "" } else { "s" }))
 }

@@ -7,7 +7,7 @@ use super::order::confirmation;
 use super::output::{print, print_json, spoken};
 use super::replay::Which;
 use crate::formats::sheet::{self, Cell};
-use crate::incident::{Event, Fact, Incident, Links, Redrawing};
+use crate::incident::{Change, Event, Incident, Links, Personal, PlanChange};
 use crate::journal::{self, Figures, Recording};
 use crate::scene::ResponderId;
 use crate::tracking::Fix;
@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let recording = args.which.open()?;
-    let (number, figures) = (recording.cover.number, journal::figures(&recording)?);
+    let (number, figures) = (recording.header.number, journal::figures(&recording)?);
     let dir = args.out.clone().unwrap_or_else(|| format!("incident-{number}").into());
     write(&recording, &figures, &dir).with_context(|| format!("cannot export to {}", dir.display()))?;
     match args.json {
@@ -55,24 +55,34 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
     sheet::write(&dir.join("cues.csv"), ["t", "responder", "cue"], cues)?;
 
     let (mut incident, mut events) = (Incident::default(), Vec::new());
-    for (at_s, event) in &recording.events {
-        incident.apply(event.clone(), *at_s)?;
-        let (who, kind, detail) = match event {
+    for (at_s, fact) in &recording.facts {
+        incident.apply(fact, *at_s);
+        let (who, kind, detail) = match &fact.event {
             Event::Joined { name } => (Cell::text(name), "joined", String::new()),
             Event::Ordered { by, .. } => {
                 (Cell::text(by), "order", incident.last_order().map(confirmation::of).unwrap_or_default())
             }
             Event::Declared { name, at } => (Cell::text(""), "exit", format!("{name} is at {}.", place(*at))),
-            Event::Redrawn { by, change } => {
-                let what = match change {
-                    Redrawing::Load { plan, .. } => format!("loaded {}", plan.name),
-                    Redrawing::Align(_) => "lined up".to_owned(),
-                    Redrawing::Rescan { region, .. } => format!("scanned round {}", place(region.rect.centre)),
-                    Redrawing::Remove => "removed".to_owned(),
+            Event::Redrawn { by } => {
+                let what = match fact.changes.first() {
+                    Some(Change::Plan(PlanChange::Load { plan, .. })) => format!("loaded {}", plan.name),
+                    Some(Change::Plan(PlanChange::Move { .. })) => "lined up".to_owned(),
+                    Some(Change::Plan(PlanChange::Rescan { region, .. })) => {
+                        format!("scanned round {}", place(region.rect.centre))
+                    }
+                    _ => "removed".to_owned(),
                 };
                 (Cell::text(by), "plan", what)
             }
-            Event::Surveyed { .. } => continue,
+            Event::Expired { hazard } => (Cell::text(""), "expired", format!("Hazard {hazard}'s time is up.")),
+            Event::Gap { from_s } => (Cell::text(""), "server", format!("down or asleep for {:.1} s", at_s - from_s)),
+            Event::Warned { text } => (Cell::text(""), "server", text.clone()),
+            Event::Failed { part } => (Cell::text(""), "server", format!("its {part} failed and was rebuilt")),
+            Event::Lost { entries } => {
+                (Cell::text(""), "server", format!("{entries} positions and cues were not recorded"))
+            }
+            Event::Closed { by } => (Cell::text(by), "closed", String::new()),
+            Event::Surveyed => continue,
             Event::Personal { who, fact } => {
                 let (kind, detail) = told(*fact);
                 (name(*who), kind, detail)
@@ -99,19 +109,22 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
     Ok(sheet::write(&dir.join("figures.csv"), header, figures.iter().map(row))?)
 }
 
-fn told(fact: Fact) -> (&'static str, String) {
+fn told(fact: Personal) -> (&'static str, String) {
     let state = |is_on| if is_on { "connected" } else { "not connected" };
     match fact {
-        Fact::Linked(Links { tracker, suit }) => ("link", format!("tracker {}, suit {}", state(tracker), state(suit))),
-        Fact::Requested { what } => ("request", spoken(what)),
-        Fact::Advanced { order, stage } => ("progress", format!("order {order}: {}", spoken(stage))),
-        Fact::Relieved { order } => ("progress", format!("order {order}: turned for the way out")),
-        Fact::Gauged { litres } => ("air", format!("{litres:.0} L")),
-        Fact::WentIn => ("went in", String::new()),
-        Fact::LeftInside => ("went in", "during the last incident".to_owned()),
-        Fact::CameOut { .. } => ("outside", String::new()),
-        Fact::Raised { alarm } => ("alarm", spoken(alarm)),
-        Fact::Ended { alarm } => ("alarm ended", spoken(alarm)),
+        Personal::Linked(Links { tracker, suit }) => {
+            ("link", format!("tracker {}, suit {}", state(tracker), state(suit)))
+        }
+        Personal::Booted => ("device", "switched on".to_owned()),
+        Personal::Requested { what } => ("request", spoken(what)),
+        Personal::Advanced { order, stage } => ("progress", format!("order {order}: {}", spoken(stage))),
+        Personal::Relieved { order } => ("progress", format!("order {order}: turned for the way out")),
+        Personal::Gauged { litres } => ("air", format!("{litres:.0} L")),
+        Personal::WentIn => ("went in", String::new()),
+        Personal::LeftInside => ("went in", "during the last incident".to_owned()),
+        Personal::CameOut => ("outside", String::new()),
+        Personal::Raised { alarm } => ("alarm", spoken(alarm)),
+        Personal::Ended { alarm } => ("alarm ended", spoken(alarm)),
     }
 }
 

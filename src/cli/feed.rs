@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::arguments::{DataDir, within};
+use super::arguments::within;
+use super::data_dir::DataDir;
 use super::output::print;
 use super::recording;
 use super::remote::Remote;
@@ -59,8 +60,8 @@ pub async fn run(args: Args) -> Result<()> {
 
 fn codes(args: &Args, walk: &Walk) -> Result<Vec<JoinCode>> {
     if args.join.is_empty() {
-        Remote::find(&args.data_dir.path)?;
-        let store = Store::open(&args.data_dir.path)?;
+        Remote::find(&args.data_dir.path())?;
+        let store = Store::open(&args.data_dir.path())?;
         let local = store.last_start()?.map(|start| start.devices_from_here().to_string());
         return walk.tracks.iter().map(|track| store.enroll(&track.name, local.as_deref())).collect();
     }

@@ -1,8 +1,9 @@
 use anyhow::{Context, Result, ensure};
 
-use super::arguments::DataDir;
+use super::data_dir::DataDir;
 use super::output::{print, print_json};
 use crate::console;
+use crate::log;
 use crate::store::{Login, Rank, Store};
 use crate::wire::{JoinCode, Pin};
 
@@ -27,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(Args { name, data_dir, observer, address, revoke, json }: Args) -> Result<()> {
-    let store = Store::open(&data_dir.path)?;
+    let store = Store::open(&data_dir.path())?;
     if revoke {
         let count = store.revoke_logins(&name)?;
         ensure!(count > 0, "nobody called {name:?} has a login");
@@ -48,9 +49,9 @@ pub fn run(Args { name, data_dir, observer, address, revoke, json }: Args) -> Re
     let token = store.add_login(&Login { name, role: if observer { Rank::Observer } else { Rank::Commander } })?;
     if start.is_console_secure() {
         let fingerprint = Pin::of(&store.identity()?.certificate).fingerprint();
-        eprintln!(
+        log::say(format_args!(
             "If the browser asks about the certificate, accept it only with the SHA-256 fingerprint\n{fingerprint}"
-        );
+        ));
     }
     let link = console::link(start.is_console_secure(), address, &token);
     if json { print_json(&serde_json::json!({ "link": link, "token": token })) } else { print(link) }

@@ -5,6 +5,7 @@ mod board;
 mod bridge;
 mod compare;
 mod config;
+mod data_dir;
 mod demo;
 mod drill;
 mod enroll;
@@ -24,12 +25,13 @@ mod status;
 mod suit;
 mod wearer;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+
+use crate::log;
 
 /// Leads firefighters out of buildings they cannot see in.
 #[derive(Parser)]
@@ -79,14 +81,19 @@ enum Command {
 
 /// Runs the command that this process was given.
 pub fn run_command_line() -> ExitCode {
-    match parse().and_then(run) {
+    let command = parse();
+    let _log = match &command {
+        Ok(Command::Serve(args)) => log::start("warn,hoseline=info", args.log_format == serve::LogFormat::Json),
+        _ => log::start("warn", false),
+    };
+    match command.and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading our output has seen enough.
         Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            log::say(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -105,17 +112,6 @@ fn parse() -> Result<Command> {
 }
 
 fn run(command: Command) -> Result<()> {
-    let level = if matches!(command, Command::Serve(_)) { "warn,hoseline=info" } else { "warn" };
-    let filter = EnvFilter::try_from_env("HOSELINE_LOG").unwrap_or_else(|_| EnvFilter::new(level));
-    let log = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr);
-    if matches!(&command, Command::Serve(args) if args.log_format == serve::LogFormat::Json) {
-        log.json().init()
-    } else {
-        log.init()
-    }
     match command {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Serve(args) => block_on(serve::run(*args)),

@@ -15,7 +15,12 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Draws over the whole terminal.
 pub fn redraw(text: &str) -> Result<()> {
-    print(format_args!("\x1b[H{}\x1b[J", text.replace('\n', "\x1b[K\n")))
+    Ok(stdout().write_all(redrawn(text).as_bytes())?)
+}
+
+/// What does that.
+pub fn redrawn(text: &str) -> String {
+    format!("\x1b[H{}\x1b[J\n", text.replace('\n', "\x1b[K\n"))
 }
 
 /// Lines up cells under a header. Control characters in a cell are shown, and never reach the terminal.

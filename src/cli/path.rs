@@ -9,6 +9,7 @@ use super::output::{print, print_json};
 use crate::floorplan::{Agent, Link, Router};
 use crate::formats::{plan, svg};
 use crate::geometry::Vec3;
+use crate::log;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
             print(plan.notes.join("\n"))
         };
     };
-    plan.notes.iter().for_each(|note| eprintln!("{note}"));
+    plan.notes.iter().for_each(log::say);
     match (path.length_m, args.json) {
         (_, true) => print_json(&path),
         (Some(length_m), false) => {

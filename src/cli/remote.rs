@@ -36,6 +36,17 @@ impl Remote {
         self.read(self.authorize(self.agent.post(self.url(route))).send_json(body))
     }
 
+    /// For a call that changes something. Once it has been sent, a server that does not answer may still act on it.
+    pub fn give<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        self.post(route, body).map_err(|error| match error.downcast_ref() {
+            None => error,
+            Some(ureq::Error::Io(cause)) if cause.kind() == std::io::ErrorKind::ConnectionRefused => error,
+            Some(_) => error.context(
+                "the order MAY HAVE BEEN GIVEN, or may yet be: look at `hoseline status` before you repeat it",
+            ),
+        })
+    }
+
     fn url(&self, route: &str) -> String {
         format!("http://{}/api/v1/{route}", self.start.api)
     }

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::arguments::DataDir;
+use super::data_dir::DataDir;
 use super::output::print;
 use crate::console::{self, Console, Source};
 use crate::journal::{self, Recording, Replay};
+use crate::log;
 use crate::store::{Login, Rank};
 use crate::wire::Secret;
 
@@ -22,14 +23,15 @@ pub struct Which {
 
 impl Which {
     pub fn open(&self) -> Result<Recording> {
-        let dir = &self.data_dir.path;
+        let dir = &self.data_dir.path();
         if let Some(given) = &self.incident {
             let number = given.to_str().and_then(|text| text.parse().ok());
             return Recording::open(&number.map_or(given.clone(), |number| journal::path_of(dir, number)));
         }
         for number in journal::numbers(dir).into_iter().rev() {
-            let recording = Recording::open_unless_blank(&journal::path_of(dir, number))?;
-            if let Some(recording) = recording.filter(Recording::has_anyone_inside) {
+            let recording = Recording::open(&journal::path_of(dir, number))
+                .inspect_err(|error| log::say(format_args!("warning: {error:#}")));
+            if let Some(recording) = recording.ok().filter(Recording::has_anyone_inside) {
                 return Ok(recording);
             }
         }
@@ -54,7 +56,7 @@ pub async fn run(Args { which, console: address }: Args) -> Result<()> {
     let link = console::link(false, listener.local_addr()?, &token);
     let viewer = (token, Login { name: "viewer".to_owned(), role: Rank::Observer });
     let console = Console::start(Source::Replay(Box::new(replay.into())), viewer, listener, None)?;
-    eprintln!("Open this link to replay incident {number}. Ctrl-C ends.");
+    log::say(format_args!("Open this link to replay incident {number}. Ctrl-C ends."));
     print(link)?;
     super::interrupted().await;
     console.stop().await;

@@ -6,10 +6,11 @@ use serde::Serialize;
 use super::arguments::{Exits, within};
 use super::output::{print, print_json, table};
 use super::recording;
+use crate::engine::{WayOut, ways_out};
 use crate::formats::svg::{self, Line};
 use crate::formats::walk::{self, Walk};
 use crate::geometry::{Vec3, length_m, rounded};
-use crate::planning::{PaperGraph, Survey, WayOut};
+use crate::planning::PaperGraph;
 use crate::tracking::Counts;
 
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ pub fn run(args: &Args) -> Result<()> {
         args.exits.named().into_iter().map(|(name, position)| (name, walk.axes.inward(position))).collect();
     let places: Vec<_> = exits.iter().map(|&(_, position)| position).collect();
     let mut answers = match args.method {
-        Method::Hoseline => by_survey(&walk, &exits),
+        Method::Hoseline => by_engine(&walk, &exits)?,
         Method::Paper => by_paper(&walk, &places, args.radius.unwrap_or(2.0))?,
     };
     answers.iter_mut().zip(&walk.tracks).for_each(|(answer, track)| answer.responder.clone_from(&track.name));
@@ -79,14 +80,12 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-fn by_survey(walk: &Walk, exits: &[(String, Vec3)]) -> Vec<Answer> {
-    let mut survey = Survey::new(walk.tracks.len(), exits);
-    recording::fixes(walk).into_iter().for_each(|(who, fix)| survey.feed(who, fix));
+fn by_engine(walk: &Walk, exits: &[(String, Vec3)]) -> Result<Vec<Answer>> {
     let answer = |(plan, counts): (WayOut, Counts)| match plan {
         Ok((exit, waypoints)) => Answer { waypoints, exit: Some(exit), fixes: Some(counts), ..Answer::default() },
         Err(reason) => Answer { reason: Some(format!("{reason}")), fixes: Some(counts), ..Answer::default() },
     };
-    survey.finish().into_iter().map(answer).collect()
+    Ok(ways_out(walk.tracks.len(), exits, recording::fixes(walk))?.into_iter().map(answer).collect())
 }
 
 fn by_paper(walk: &Walk, exits: &[Vec3], radius_m: f64) -> Result<Vec<Answer>> {

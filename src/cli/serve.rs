@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::arguments::{DataDir, Exits, PlanHints, within, word};
-use crate::actors::Setup;
+use super::arguments::{Exits, PlanHints, within, word};
+use super::data_dir::DataDir;
+use crate::engine::Setup;
 use crate::planning::Mode;
 use crate::scene::Venue;
 use crate::server::{Config, MOST_RESPONDERS, Server};
@@ -85,9 +86,15 @@ pub async fn run(args: Args) -> Result<()> {
     let plan = plan.map(|file| crate::formats::plan::read(&file, hints.into())).transpose()?;
     plan.iter().flat_map(|plan| &plan.notes).for_each(|note| tracing::info!("{note}"));
     let plan = plan.map(|plan| (Arc::new(plan.clone()), !plan.is_geographic));
-    let setup =
-        Setup { data_dir: data_dir.path, exits: exits.named(), plan, planner, venue: profile, most_responders, speed };
-    let server = Server::start(Config { listen, console, certificate: console_cert.zip(console_key), threads, setup })?;
+    let setup = Setup { exits: exits.named(), plan, planner, venue: profile, most_responders, speed };
+    let server = Server::start(Config {
+        data_dir: data_dir.claim(),
+        listen,
+        console,
+        certificate: console_cert.zip(console_key),
+        threads,
+        setup,
+    })?;
     let (devices, console) = (server.started.devices, server.started.console);
     tracing::info!(%devices, %console, "serving; `hoseline login NAME` prints a link to the console");
     let has_failed = tokio::select! { () = super::interrupted() => false, () = server.failed() => true };
@@ -95,7 +102,7 @@ pub async fn run(args: Args) -> Result<()> {
     server.stop().await;
     anyhow::ensure!(
         !has_failed,
-        "the incident actor failed; start the server again, and it will resume from its record"
+        "a part of the server failed twice over; start the server again, and it will resume from its record"
     );
     Ok(())
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use super::arguments::DataDir;
 use super::board;
+use super::data_dir::DataDir;
 use super::output::{print, print_json};
 use super::remote::Remote;
 use crate::incident::Status;
@@ -16,6 +16,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let status: Status = Remote::find(&args.data_dir.path)?.get("status")?;
+    let status: Status = Remote::find(&args.data_dir.path())?.get("status")?;
     if args.json { print_json(&status) } else { print(board::draw(&status)) }
 }

@@ -7,6 +7,7 @@ use tokio::sync::watch;
 use super::output::{print, print_json};
 use super::wearer::Wearer;
 use crate::client::{Cue, Playing, Role};
+use crate::log;
 use crate::suit::{describe, drive, rehearsal};
 
 /// How long a self-test plays each cue, which fits its whole rhythm.
@@ -58,7 +59,7 @@ async fn rehearse(wearer: &Wearer) -> Result<()> {
     let mut faults = health.clone();
     let playing = async {
         let _ = health.wait_for(|health| *health == Some(None)).await;
-        eprintln!("If a left is felt on the right, or a right on the left, do not go in. For bHaptics, see --mirror.");
+        log::say("If a left is felt on the right, or a right on the left, do not go in. For bHaptics, see --mirror.");
         for (playing, meaning) in rehearsal(&wearer.profile()) {
             let zones: Vec<_> = playing.pattern.zones.iter().map(|motor| super::output::spoken(motor.zone)).collect();
             match wearer.json {

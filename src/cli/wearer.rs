@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 use super::arguments::word;
 use super::output::{print, print_json, redraw};
 use crate::client::{Client, Forward, JoinCode, Options, Profile, Request, Role, Vocabulary};
+use crate::log;
 use crate::suit::{Driver, Mirror, describe, draw, drive};
 
 const FRAME: Duration = Duration::from_millis(50);
@@ -144,11 +145,11 @@ async fn show(client: &Client, json: bool, listens: bool, vest_fault: &RefCell<O
                     ask(Request::Mayday, &mut refusal);
                     mayday = Some(CALLING);
                     if !draws {
-                        eprintln!("{CALLING}");
+                        log::say(CALLING);
                     }
                 }
                 "ack" => client.acknowledge(),
-                _ => eprintln!("{KEYS}"),
+                _ => log::say(KEYS),
             },
             () = tokio::time::sleep(FRAME) => {}
         }
@@ -166,7 +167,7 @@ async fn show(client: &Client, json: bool, listens: bool, vest_fault: &RefCell<O
             let keys = if listens { KEYS } else { "" };
             redraw(&format!("\n{}\n{notices}\n{keys}", draw(&playing, since.elapsed().as_millis() as u64)))?;
         } else {
-            news.into_iter().flatten().for_each(|line| eprintln!("{line}"));
+            news.into_iter().flatten().for_each(log::say);
         }
     }
 }

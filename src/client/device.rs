@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::fallback::Fallback;
 use super::{Playing, Reading};
+use crate::engine::Greeting;
 use crate::geometry::Polyline;
 use crate::guidance::{Cue, Profile};
 use crate::incident::Request;
@@ -37,7 +38,6 @@ impl Default for Options {
     }
 }
 
-#[derive(Debug)]
 pub struct Device {
     options: Options,
     boot: u64,
@@ -104,6 +104,11 @@ impl Device {
     pub fn hello(&self, secret: Secret) -> Uplink {
         let Options { roles, profile, player } = self.options.clone();
         Uplink::Hello(Hello { version: VERSION, secret, roles, boot: self.boot, profile, player })
+    }
+
+    /// What a server makes of its hello.
+    pub fn greeting(&self) -> Greeting {
+        Greeting { roles: self.options.roles.clone(), boot: self.boot, profile: self.options.profile }
     }
 
     pub fn disconnect(&mut self) {

@@ -1,19 +1,17 @@
 //! Guidance on the device itself, for when the server's cues have stopped.
 //!
-//! It runs the server's own tracker and guide on the device's fixes, and only catches up on them when it is needed.
+//! It runs the server's own responder and suit machines on the device's fixes, and only catches up on them when it is needed.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Playing;
+use crate::engine::{Briefing, Effect, Onboard, Sender};
 use crate::geometry::{Polyline, Vec3};
-use crate::guidance::{Cue, Directive, Guide, Profile};
-use crate::planning::Route;
-use crate::tracking::Tracker;
-use crate::wire::FixMessage;
+use crate::guidance::{Cue, Directive, Profile};
+use crate::planning::{Route, Update};
+use crate::wire::{FixMessage, Uplink};
 
-/// Crumbs for some ten kilometres of trail.
-const CRUMBS: usize = 20_000;
 /// The server's route is given up after this many setbacks in one place: nobody is there to mend it.
 const MOST_SETBACKS: u32 = 2;
 /// The start of the wearer's own trail is known to be outside if the server's route ended this near it.
@@ -28,13 +26,13 @@ enum Told {
     NoRoute,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Fallback {
     told: Told,
     is_news: bool,
     is_retracing: bool,
     no_retrace: bool,
-    running: Option<Box<(Tracker, Guide)>>,
+    running: Option<Box<Onboard>>,
     next_seq: u64,
 }
 
@@ -54,27 +52,29 @@ impl Fallback {
         let (Some(newest), false) = (history.back(), matches!(self.told, Told::NoRoute)) else {
             return Playing::offline(Cue::NoGuidance.into(), profile);
         };
-        let (tracker, guide) =
-            &mut **self.running.get_or_insert_with(|| Box::new((Tracker::default(), Guide::with_crumbs(CRUMBS))));
-        guide.profile = *profile;
-        let unseen = history.range(history.partition_point(|fix| fix.seq < self.next_seq)..);
-        for fix in unseen {
+        let (onboard, who) = (self.running.get_or_insert_default(), Onboard::WEARER);
+        for fix in history.range(history.partition_point(|fix| fix.seq < self.next_seq)..) {
             // While the server was guiding them, a halt was no setback of ours.
             let age_s = newest.t - fix.t;
-            guide.direct(Directive { asked: age_s < 1.0, ..Directive::default() }, now_s);
-            tracker.accept((*fix).into(), newest_s - age_s).into_iter().for_each(|pose| guide.set_pose(pose));
-            drop((tracker.take_events(), tracker.take_wanted()));
+            let directive = Directive { asked: age_s < 1.0, ..Directive::default() };
+            if self.next_seq == 0 || directive != onboard.guide().directive() {
+                onboard
+                    .put(Effect::Briefed(who, Briefing { directive, profile: *profile, ..Briefing::default() }), now_s);
+            }
+            onboard.put(Effect::Heard(Sender { who, epoch: 0 }, Uplink::Fix(*fix)), newest_s - age_s);
+            self.next_seq = fix.seq + 1;
         }
-        self.next_seq = newest.seq + 1;
         if let (true, Told::Route(route)) = (std::mem::take(&mut self.is_news), &self.told) {
-            guide.set_route(Ok(route.clone()));
+            onboard.put(Effect::Routed(who, Update::Route(Ok(route.clone()))), now_s);
         }
+        let guide = onboard.guide();
         let is_hopeless = guide.situation().is_some_and(|situation| situation.setbacks >= MOST_SETBACKS);
-        if !self.no_retrace && (guide.left().is_none() || (is_hopeless && !self.is_retracing)) {
-            self.is_retracing |= guide.retrace();
+        if !self.no_retrace && guide.can_retrace() && (guide.left().is_none() || (is_hopeless && !self.is_retracing)) {
+            self.is_retracing = true;
+            onboard.put(Effect::GaveUp(who), now_s);
         }
-        guide.poll(now_s);
-        let mut signal = guide.report().signal;
+        let guide = onboard.guide();
+        let mut signal = guide.decide(now_s);
         let is_at_exit = |route: &Route| {
             guide.pose().is_some_and(|pose| pose.position.distance(route.line.at(f64::INFINITY)) <= SAME_EXIT_M)
         };

@@ -3,7 +3,6 @@
 use actix_web::http::{StatusCode, header};
 use actix_web::{HttpResponse, ResponseError};
 
-use crate::actors::incident::Unranked;
 use crate::incident::Refusal;
 
 pub type Answer<T> = Result<actix_web::web::Json<T>, Failure>;
@@ -48,23 +47,12 @@ impl ResponseError for Failure {
     }
 }
 
-impl From<actix::MailboxError> for Failure {
-    fn from(_: actix::MailboxError) -> Self {
-        Self::unavailable("the incident has just been closed, or the server is stopping")
-    }
-}
-
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self::refused(refusal)
-    }
-}
-
-impl From<Unranked> for Failure {
-    fn from(cause: Unranked) -> Self {
-        match cause {
-            Unranked::Refused(refusal) => refusal.into(),
-            Unranked::PlannerSilent => Self::unavailable(cause),
+        match refusal {
+            Refusal::Unfinished(_) => Self::new(StatusCode::CONFLICT, refusal),
+            Refusal::Unavailable(_) => Self::unavailable(refusal),
+            _ => Self::refused(refusal),
         }
     }
 }

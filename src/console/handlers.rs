@@ -1,8 +1,8 @@
 //! Reading the incident and giving orders.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query, ReqData};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::access::Commander;
 use super::failure::Answer;
 use super::{Api, Failure};
-use crate::actors::incident::{Command, FindNearest};
+use crate::engine::{self, Call};
 use crate::incident::{
     Alarm, Detail, Incident, IncidentInfo, Mayday, Nearest, Order, OrderKind, Picture, ResponderStatus, Status, Target,
 };
 use crate::scene::Trails;
 use crate::store::Login;
+
+/// A search takes milliseconds. After this long, the commander does better to choose a crew by eye.
+const PLANNER_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 pub struct Moment {
@@ -85,18 +88,21 @@ pub async fn frame(api: Data<Api>, moment: Query<Moment>) -> Answer<Frame> {
     Ok(Json(Frame { picture, trails: api.source.trails(moment.at, moment.from).await? }))
 }
 
-pub async fn order(api: Data<Api>, Commander(by): Commander, Json(kind): Json<OrderKind>) -> Answer<Given> {
-    let actors = api.source.incidents()?.current();
-    let order = actors.incident.send(Command(kind, by)).await??;
-    Ok(Json(Given { order, recorded: actors.commons.journal.sync().await }))
+pub async fn order(api: Data<Api>, Commander(by): Commander, Json(order): Json<OrderKind>) -> Answer<Given> {
+    match api.source.call(Call::Order { order, by }).await? {
+        (engine::Answer::Ordered(order), recorded) => Ok(Json(Given { order: *order, recorded })),
+        _ => unreachable!("an order is answered with itself"),
+    }
 }
 
 pub async fn nearest(api: Data<Api>, Json(target): Json<Target>) -> Answer<Vec<Nearest>> {
-    Ok(Json(api.source.incidents()?.current().incident.send(FindNearest(target)).await??))
+    match tokio::time::timeout(PLANNER_PATIENCE, api.source.call(Call::Rank(target))).await.ok().transpose()? {
+        Some((engine::Answer::Ranked(ranked), _)) => Ok(Json(ranked)),
+        _ => Err(Failure::unavailable("the planner did not answer in time; try again, or choose a crew yourself")),
+    }
 }
 
 pub async fn next_incident(api: Data<Api>, Commander(by): Commander, closing: Json<Closing>) -> Answer<IncidentInfo> {
-    let closed = api.source.incidents()?.next(&by, closing.force, None).await;
-    closed.map_err(|reason| Failure::new(StatusCode::CONFLICT, reason))?;
+    api.source.incidents()?.next(&by, closing.force, None).await?;
     api.source.look(None, |_, info, _| info).await.map(Json)
 }

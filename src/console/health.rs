@@ -22,8 +22,8 @@ pub async fn ready(api: Data<Api>) -> Result<&'static str, Failure> {
 }
 
 pub async fn metrics(api: Data<Api>) -> Result<HttpResponse, Failure> {
-    let (commons, status) = (api.source.incidents()?.current().commons, api.source.look(None, Incident::status).await?);
-    let (mut text, vitals) = (String::new(), &commons.vitals);
+    let (actors, status) = (api.source.incidents()?.current(), api.source.look(None, Incident::status).await?);
+    let (mut text, vitals) = (String::new(), &actors.vitals);
     let mut put = |name: &str, help: &str, samples: Vec<(String, f64)>| {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let _ = writeln!(text, "# HELP {name} {help}\n# TYPE {name} {kind}");
@@ -51,9 +51,9 @@ pub async fn metrics(api: Data<Api>) -> Result<HttpResponse, Failure> {
         ("hoseline_cues_total", "Cues decided.", Some(vitals.cues.get() as f64)),
         ("hoseline_devices_refused_total", "Connections turned away.", Some(vitals.refused.get() as f64)),
         ("hoseline_actor_restarts_total", "Actors rebuilt after a panic.", Some(vitals.restarts.get() as f64)),
-        ("hoseline_recording", "Whether the record is being written.", Some(commons.journal.is_recording().into())),
+        ("hoseline_recording", "Whether the record is being written.", Some(actors.journal.is_recording().into())),
         ("hoseline_lag_seconds", "How far behind the main thread is.", Some(vitals.lag_us.get() as f64 / 1e6)),
-        ("hoseline_planner_age_seconds", "Time since the planner finished a round.", Some(commons.planner_age_s())),
+        ("hoseline_planner_age_seconds", "Time since the planner finished a round.", Some(actors.planner_age_s())),
         ("process_cpu_seconds_total", "User and system CPU time.", usage.map(|(cpu_s, _)| cpu_s)),
         ("process_resident_memory_bytes", "Resident memory.", usage.map(|(_, bytes)| bytes as f64)),
     ] {

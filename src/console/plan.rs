@@ -8,7 +8,7 @@ use super::access::Commander;
 use super::failure::Answer;
 use super::handlers::Moment;
 use super::{Api, Failure};
-use crate::actors::incident::Redraw;
+use crate::engine::Call;
 use crate::floorplan::{Connector, Egress, Obstacle};
 use crate::formats::plan::{self, Hints};
 use crate::geometry::{Shape, Vec3};
@@ -87,9 +87,7 @@ async fn view(api: &Api, at_s: Option<f64>) -> Answer<PlanView> {
 }
 
 async fn redraw(api: &Api, change: Redrawing, by: String) -> Answer<Changed<PlanInfo>> {
-    let actors = api.source.incidents()?.current();
-    actors.incident.send(Redraw(change, by)).await??;
-    let recorded = actors.commons.journal.sync().await;
+    let (_, recorded) = api.source.call(Call::Redraw { change, by }).await?;
     let plan = api.source.look(None, |incident, _, _| incident.plan().map(|(info, _)| info)).await?;
     Ok(Json(Changed { plan, recorded }))
 }
@@ -117,7 +115,7 @@ pub async fn upload(
         plan::parse(&bytes, name.as_deref().unwrap_or("plan"), &Hints { scale, storey_m: storey, yaml })
     });
     let plan = reading.await.map_err(Failure::unavailable)?.map_err(Failure::refused)?;
-    redraw_and_view(&api, Redrawing::Load { plan: Box::new(plan), in_use: false }, by).await
+    redraw_and_view(&api, Redrawing::Load { plan: plan.into(), in_use: false }, by).await
 }
 
 pub async fn align(

@@ -5,8 +5,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::Failure;
 use crate::actors::Incidents;
-use crate::actors::incident::Look;
-use crate::actors::scene::GetTrails;
+use crate::engine::{Answer, Call};
 use crate::incident::{Incident, IncidentInfo};
 use crate::journal::Replay;
 use crate::scene::Trails;
@@ -30,6 +29,11 @@ impl Source {
         if let Self::Live(_, store) = self { Ok(store.lock()) } else { Err(only_a_replay()) }
     }
 
+    /// Also returns whether all that came of it is on the disk.
+    pub(super) async fn call(&self, call: Call) -> Result<(Answer, bool), Failure> {
+        Ok(self.incidents()?.current().call(call).await?)
+    }
+
     /// Reads the incident as it is, or in a replay as it was `at_s`.
     pub(super) async fn look<T: Send + 'static>(
         &self,
@@ -37,7 +41,7 @@ impl Source {
         look: impl FnOnce(&Incident, IncidentInfo, f64) -> T + Send + 'static,
     ) -> Result<T, Failure> {
         match self {
-            Self::Live(incidents, _) => Ok(incidents.current().incident.send(Look(look)).await?),
+            Self::Live(incidents, _) => Ok(incidents.current().look(look).await?),
             Self::Replay(replay) => {
                 let mut replay = replay.lock();
                 let (info, at_s) = (replay.info(), replay.moment(at_s));
@@ -48,7 +52,7 @@ impl Source {
 
     pub(super) async fn trails(&self, at_s: Option<f64>, from: usize) -> Result<Trails, Failure> {
         match self {
-            Self::Live(incidents, _) => Ok(incidents.current().scene.send(GetTrails(from)).await?),
+            Self::Live(incidents, _) => Ok(incidents.current().trails(from).await),
             Self::Replay(replay) => {
                 let replay = replay.lock();
                 Ok(replay.trails(from, replay.moment(at_s)))

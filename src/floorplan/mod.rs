@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use walls::Walls;
 
-use crate::geometry::Vec3;
+use crate::geometry::{STOREY_M, Vec3};
 
 pub const MOST_OBSTACLES: usize = 50_000;
 /// Heights this close are one floor.
@@ -96,7 +96,7 @@ impl Floorplan {
         let mut heights: Vec<_> =
             if self.levels.is_empty() { walls.map(|wall| wall.z[0]).collect() } else { return self.levels.clone() };
         heights.sort_by(f64::total_cmp);
-        heights.dedup_by(|above, below| *above - *below < 2.2);
+        heights.dedup_by(|above, below| *above - *below < STOREY_M);
         heights.truncate(router::MOST_LEVELS / 2);
         if heights.is_empty() { vec![0.0] } else { heights }
     }

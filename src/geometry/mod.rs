@@ -10,6 +10,15 @@ pub use polyline::{Polyline, length_m, simplify};
 pub use shape::Shape;
 pub use vec3::Vec3;
 
+/// From one floor to the next, at the least.
+pub const STOREY_M: f64 = 2.2;
+/// Two heights that differ by no more are one floor. It is half of a low storey, which leaves room for sensor error.
+pub const SAME_FLOOR_M: f64 = 1.25;
+
+pub fn is_same_floor(a_m: f64, b_m: f64) -> bool {
+    (a_m - b_m).abs() <= SAME_FLOOR_M
+}
+
 /// To this many decimals, for showing. Never a negative zero.
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10_f64.powi(decimals);

@@ -32,11 +32,18 @@ pub struct Directive {
     pub turn_back_s: Option<f64>,
     /// The roll call that they have yet to answer, and when it was called.
     pub roll_call: Option<(u64, f64)>,
+    /// They are led only over ground that has been walked since then, and to exits that have been known since.
+    pub ground_from_s: f64,
 }
 
 impl Directive {
     pub fn is_guided(self) -> bool {
         self.asked || self.mayday || self.evacuation.is_some() || self.rescue.is_some()
+    }
+
+    /// The orders that they are under.
+    pub fn orders(self) -> impl Iterator<Item = u64> {
+        [self.evacuation, self.rescue.map(|(id, _)| id), self.roll_call.map(|(id, _)| id)].into_iter().flatten()
     }
 
     pub fn goal(self) -> Goal {

@@ -25,7 +25,7 @@ const ASTRAY_M: f64 = 10.0;
 /// A device's copy of the route is renewed this often while nobody follows it.
 const ROUTE_COPY_S: f64 = 5.0;
 /// Enough for some fifty metres of straying while the planner is silent.
-const CRUMBS: usize = 100;
+pub const CRUMBS: usize = 100;
 
 /// A blockage that the wearer reports is this far ahead of them.
 const AHEAD_M: f64 = 1.3;
@@ -57,13 +57,13 @@ pub struct Guide {
 
 impl Default for Guide {
     fn default() -> Self {
-        Self::with_crumbs(CRUMBS)
+        Self::new(BLIND_PACE_MPS, CRUMBS)
     }
 }
 
 impl Guide {
-    /// A guide that remembers this many of the wearer's steps.
-    pub fn with_crumbs(crumbs: usize) -> Self {
+    /// For someone who is expected to go at this pace, until theirs has been measured. It remembers so many of their steps.
+    pub fn new(pace_mps: f64, crumbs: usize) -> Self {
         Self {
             profile: Profile::default(),
             is_terse: false,
@@ -72,7 +72,7 @@ impl Guide {
             alert_until_s: f64::NEG_INFINITY,
             hazards: Hazards::default(),
             advice: Advice::default(),
-            pace: Pace::new(BLIND_PACE_MPS),
+            pace: Pace::new(pace_mps),
             pose: None,
             crumbs: Breadcrumbs::new(crumbs),
             routing: Err(NoRoute::NoPosition),
@@ -84,17 +84,6 @@ impl Guide {
             has_news: false,
             copied: (None, f64::NEG_INFINITY),
         }
-    }
-
-    /// A guide for someone who is expected to go at this pace, until theirs has been measured.
-    pub fn expecting(pace_mps: f64) -> Self {
-        Self { pace: Pace::new(pace_mps), ..Self::default() }
-    }
-
-    /// Forgets all but what it was told from outside, for when its own state can no longer be trusted.
-    pub fn start_over(&mut self, pace_mps: f64) {
-        let Self { profile, directive, guided_s, hazards, routing, .. } = std::mem::take(self);
-        *self = Self { profile, directive, guided_s, hazards, routing, ..Self::expecting(pace_mps) };
     }
 
     pub fn directive(&self) -> Directive {
@@ -184,12 +173,15 @@ impl Guide {
     }
 
     /// Takes the wearer's own trail as the route, if it is unbroken all the way back to where they started.
-    pub fn retrace(&mut self) -> bool {
+    pub fn retrace(&mut self) {
         let line = Polyline::new(self.crumbs.way_back().collect()).filter(|_| self.crumbs.is_whole());
-        let Some((line, pose)) = line.zip(self.pose) else { return false };
+        let Some((line, pose)) = line.zip(self.pose) else { return };
         self.pilot = Pilot::default();
         self.set_route(Ok(Arc::new(Route::bare(line, pose.error.total_m()))));
-        true
+    }
+
+    pub fn can_retrace(&self) -> bool {
+        self.crumbs.is_whole() && self.pose.is_some()
     }
 
     /// The planner's route, unless it is for a goal that they no longer have.
@@ -229,7 +221,8 @@ impl Guide {
         self.sent_s + REFRESH_S + if is_answering { REFINE_S } else { 0.0 }
     }
 
-    fn decide(&self, now_s: f64) -> Signal {
+    /// The cue at this moment.
+    pub fn decide(&self, now_s: f64) -> Signal {
         if let Some(reminder) = self.directive.reminder(now_s) {
             return reminder.into();
         }
@@ -282,7 +275,7 @@ impl Guide {
     pub fn situation(&self) -> Option<Situation> {
         let is_near = |corridor: &&Corridor| corridor.astray_m() < ASTRAY_M || self.pilot.is_recovering();
         let followed = self.corridor.as_ref().filter(|_| self.directive.is_guided()).filter(is_near);
-        let Directive { mayday, crew, reserve_at_s, .. } = self.directive;
+        let Directive { mayday, crew, reserve_at_s, ground_from_s, .. } = self.directive;
         Some(Situation {
             position: self.pose?.position,
             pace_mps: self.pace.mps(),
@@ -296,6 +289,7 @@ impl Guide {
             mayday,
             crew,
             reserve_at_s,
+            ground_from_s,
         })
     }
 

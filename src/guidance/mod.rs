@@ -16,6 +16,6 @@ mod vocabulary;
 
 pub use cue::{Cue, Side, Signal};
 pub use directive::{Directive, Report};
-pub use guide::{CUE_TTL_S, Guide};
+pub use guide::{CRUMBS, CUE_TTL_S, Guide};
 pub use haptics::{Forward, Motor, Pattern, Profile, Zone};
 pub use vocabulary::Vocabulary;

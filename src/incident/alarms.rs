@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Incident, Links, OrderKind, Person, Refusal};
-use crate::geometry::Vec3;
+use super::{AlarmKind, Change, Incident, OrderKind, Person, Personal, Refusal};
+use crate::geometry::{STOREY_M, Vec3};
 use crate::planning::NoRoute;
 use crate::scene::ResponderId;
 use crate::tracking::Pose;
@@ -20,36 +20,14 @@ const CONTACT_S: f64 = 3.0;
 /// A connected tracker's position is lost after this long, plus two of its usual intervals.
 const POSITION_S: f64 = 5.0;
 /// Someone is motionless who stays this long within this distance, plus twice their position's error, of one spot.
-const MOTIONLESS: (f64, f64) = (30.0, 0.6);
-/// "Turn back" begins with this much air to spare, and ends with that much.
-const TURN_BACK_S: (f64, f64) = (60.0, 120.0);
+const MOTIONLESS_S: f64 = 30.0;
+const MOTIONLESS_M: f64 = 0.6;
+/// "Turn back" begins with this much air to spare, and ends with twice as much.
+const TURN_BACK_S: f64 = 60.0;
 /// One setback is a missed door. More than that, and they may need help.
 const STUCK_SETBACKS: u32 = 2;
-/// Crewmates farther apart than this, across or in height, are out of sight and voice.
-const PARTED_M: (f64, f64) = (15.0, 2.5);
-
-/// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum AlarmKind {
-    Mayday,
-    /// Their air, less the time to the exit, is near the reserve.
-    TurnBack,
-    Motionless,
-    /// Neither their tracker nor their suit is connected.
-    LostContact,
-    NoRoute,
-    /// They have not answered a roll call in time.
-    NoAnswer,
-    /// They keep failing to get past one place.
-    Stuck,
-    /// They are in contact, but no position is coming.
-    PositionLost,
-    /// They should be being guided, but no suit is connected.
-    NoSuit,
-    /// No crewmate is near them.
-    Parted,
-}
+/// Crewmates who are farther apart than this, or a storey apart, are out of sight and voice.
+const PARTED_M: f64 = 15.0;
 
 /// The kinds that come and go by themselves, and how long the cause must last.
 const WATCHED: [(AlarmKind, f64); 9] = [
@@ -87,7 +65,7 @@ pub struct Mayday {
     pub at_s: f64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Alarms {
     maydays: Vec<Mayday>,
     standing: BTreeMap<(AlarmKind, ResponderId), Alarm>,
@@ -95,8 +73,28 @@ pub struct Alarms {
     next_watch_s: f64,
 }
 
+impl Alarms {
+    pub(super) fn stands(&self, who: ResponderId, kind: AlarmKind) -> bool {
+        self.standing.contains_key(&(kind, who))
+    }
+
+    pub(super) fn await_devices(&mut self, now_s: f64) {
+        self.next_watch_s = now_s + RECONNECTING_S;
+    }
+
+    pub(super) fn silencing(&self, id: u64) -> Result<Change, Refusal> {
+        let (&(kind, who), _) =
+            self.standing.iter().find(|(_, alarm)| alarm.id == id).ok_or(Refusal::NoSuchAlarm(id))?;
+        Ok(Change::AlarmSilenced(who, kind, true))
+    }
+
+    pub(super) fn set_silenced(&mut self, who: ResponderId, kind: AlarmKind, is_silenced: bool) {
+        self.standing.entry((kind, who)).and_modify(|alarm| alarm.silenced = is_silenced);
+    }
+}
+
 /// What is remembered of one person from one look to the next.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Watch {
     /// The spot that they have stayed near, and since when.
     pub still: Option<(Vec3, f64)>,
@@ -106,7 +104,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn see(&mut self, pose: &Pose) {
-        let reach_m = MOTIONLESS.1 + 2.0 * pose.error.total_m();
+        let reach_m = MOTIONLESS_M + 2.0 * pose.error.total_m();
         if self.still.is_none_or(|(spot, _)| spot.distance(pose.position) > reach_m) {
             self.still = Some((pose.position, pose.at_s));
         }
@@ -132,12 +130,6 @@ impl Incident {
         self.alarms.maydays.clone()
     }
 
-    /// The server has restarted, so nobody is connected.
-    pub fn resume(&mut self, now_s: f64) {
-        self.ids().for_each(|id| self.link(id, Links::default(), now_s));
-        self.alarms.next_watch_s = now_s + RECONNECTING_S;
-    }
-
     pub(super) fn keep_watch(&mut self, now_s: f64) {
         if now_s < self.alarms.next_watch_s {
             return;
@@ -145,23 +137,27 @@ impl Incident {
         self.alarms.next_watch_s = now_s + WATCH_S;
         let mut crews = vec![Vec::new(); self.crews.len()];
         for person in &self.people {
-            person.directive.crew.into_iter().for_each(|crew| crews[crew as usize].extend(person.position()));
+            if let Some(crew) = person.directive.crew {
+                crews[crew as usize].extend(person.position());
+            }
         }
         for id in self.ids() {
             for (index, (alarm, patience_s)) in WATCHED.into_iter().enumerate() {
-                let stands = self.alarms.standing.contains_key(&(alarm, id));
+                let stands = self.alarms.stands(id, alarm);
                 let person = &self.people[id.0 as usize];
                 let holds = match person.is_unseen() {
                     true => alarm == AlarmKind::NoAnswer && self.is_overdue(person, now_s),
                     false => person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s),
                 };
-                let since_s = &mut self.person(id).watch.causes[index];
+                let since_s = &mut self.observed(id).watch.causes[index];
                 *since_s = holds.then(|| since_s.unwrap_or(now_s));
                 match (*since_s, stands) {
                     (Some(since_s), false) if now_s - since_s >= patience_s => {
-                        self.note(id, Fact::Raised { alarm }, now_s)
+                        self.note(id, Personal::Raised { alarm }, vec![Change::AlarmRaised(id, alarm)], now_s)
                     }
-                    (None, true) => self.note(id, Fact::Ended { alarm }, now_s),
+                    (None, true) => {
+                        self.note(id, Personal::Ended { alarm }, vec![Change::AlarmEnded(id, alarm)], now_s)
+                    }
                     _ => {}
                 }
             }
@@ -184,19 +180,21 @@ impl Incident {
         match alarm {
             AlarmKind::Mayday => person.directive.mayday,
             AlarmKind::TurnBack => {
-                let least_s = if stands { TURN_BACK_S.1 } else { TURN_BACK_S.0 };
+                let least_s = if stands { 2.0 * TURN_BACK_S } else { TURN_BACK_S };
                 person.spare_air_s(now_s).is_some_and(|spare_s| spare_s <= least_s)
             }
-            AlarmKind::Motionless => person.still_s() >= MOTIONLESS.0,
+            AlarmKind::Motionless => person.still_s() >= MOTIONLESS_S,
             AlarmKind::LostContact => !is_linked && age_s > CONTACT_S,
-            AlarmKind::NoRoute => report.routing.as_ref().is_err_and(|&reason| reason != NoRoute::NoPosition),
+            AlarmKind::NoRoute => {
+                report.routing.as_ref().is_err_and(|reason| !matches!(reason, NoRoute::NoPosition | NoRoute::Pending))
+            }
             AlarmKind::NoAnswer => self.is_overdue(person, now_s),
             AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
             AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,
             AlarmKind::NoSuit => is_linked && !person.links.suit && person.directive.is_guided(),
             AlarmKind::Parted => person.directive.crew.is_some_and(|crew| {
                 let is_near = |at: &&Vec3| {
-                    at.distance_across(pose.position) <= PARTED_M.0 && (at.z - pose.position.z).abs() <= PARTED_M.1
+                    at.distance_across(pose.position) <= PARTED_M && (at.z - pose.position.z).abs() <= STOREY_M
                 };
                 // They are among their own crew's positions.
                 let crew = &crews[crew as usize];
@@ -205,30 +203,22 @@ impl Incident {
         }
     }
 
-    pub(super) fn raise(&mut self, id: ResponderId, kind: AlarmKind, since_s: f64) {
-        let (Alarms { standing, raised, maydays, .. }, responder) =
-            (&mut self.alarms, self.people[id.0 as usize].name.clone());
-        let alarm = standing.entry((kind, id)).or_insert_with(|| {
-            *raised += 1;
-            maydays.extend((kind == AlarmKind::Mayday).then(|| Mayday { responder: responder.clone(), at_s: since_s }));
-            Alarm { id: *raised, responder, kind, since_s, silenced: false }
-        });
-        // A mayday that is called again is heard again.
-        alarm.silenced = false;
-        if kind == AlarmKind::TurnBack {
-            self.redirect(id, |directive| directive.turn_back_s = Some(since_s));
+    pub(super) fn list_alarm(&mut self, who: ResponderId, kind: AlarmKind, since_s: f64) {
+        let Some(responder) = self.people.get(who.0 as usize).map(|person| person.name.clone()) else { return };
+        match kind {
+            AlarmKind::Mayday => self.alarms.maydays.push(Mayday { responder: responder.clone(), at_s: since_s }),
+            AlarmKind::TurnBack => self.amend(who, |person| person.directive.turn_back_s = Some(since_s)),
+            _ => {}
         }
+        self.alarms.raised += 1;
+        let alarm = Alarm { id: self.alarms.raised, responder, kind, since_s, silenced: false };
+        self.alarms.standing.insert((kind, who), alarm);
     }
 
-    pub(super) fn end(&mut self, id: ResponderId, kind: AlarmKind) {
-        self.alarms.standing.remove(&(kind, id));
+    pub(super) fn unlist_alarm(&mut self, who: ResponderId, kind: AlarmKind) {
+        self.alarms.standing.remove(&(kind, who));
         if kind == AlarmKind::TurnBack {
-            self.redirect(id, |directive| directive.turn_back_s = None);
+            self.amend(who, |person| person.directive.turn_back_s = None);
         }
-    }
-
-    pub(super) fn silence(&mut self, id: u64) -> Result<(), Refusal> {
-        self.alarms.standing.values_mut().find(|alarm| alarm.id == id).ok_or(Refusal::NoSuchAlarm(id))?.silenced = true;
-        Ok(())
     }
 }

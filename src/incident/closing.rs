@@ -1,6 +1,6 @@
 //! Whether an incident is over, and what the next one takes from it.
 
-use super::{Fact, Incident, Links, OrderKind, Person};
+use super::{Change, Event, Incident, Links, OrderKind, Person, Personal};
 
 impl Incident {
     /// Why this incident should not be closed yet, if there is a reason.
@@ -14,21 +14,24 @@ impl Incident {
         mayday.or_else(|| names(Person::is_inside).map(|names| format!("not everyone is out: {names}")))
     }
 
-    /// The next incident. Of those who are connected, it knows the crews and who is still inside.
-    pub fn successor(&self, by: &str) -> Self {
+    /// Returns the next incident. Of those who are connected, it knows the crews and who is still inside.
+    pub fn close(&mut self, by: &str, now_s: f64) -> Self {
+        self.happen(Event::Closed { by: by.to_owned() }, Vec::new(), now_s);
         let mut next = Self::default();
         let present = || self.people.iter().filter(|person| person.links != Links::default());
         for (crew, name) in (0..).zip(&self.crews) {
             let members = present().filter(|person| person.directive.crew == Some(crew));
             let members: Vec<_> = members.map(|person| person.name.clone()).collect();
-            members.iter().for_each(|name| _ = next.admit(name, 0.0));
+            for name in &members {
+                next.admit(name, 0.0);
+            }
             if !members.is_empty() {
                 let _ = next.order(OrderKind::Crew { name: name.clone(), members }, by, 0.0);
             }
         }
         for person in present().filter(|person| person.is_inside()) {
             let id = next.admit(&person.name, 0.0);
-            next.note(id, Fact::LeftInside, 0.0);
+            next.note(id, Personal::LeftInside, vec![Change::NoEntry(id)], 0.0);
         }
         next
     }

@@ -1,45 +1,20 @@
 //! The hazards that stand, whoever reported them.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{Incident, OrderKind, Refusal};
+use super::{Change, Event, Incident, OrderKind, Refusal, Standing};
 use crate::geometry::Shape;
-use crate::scene::{Edit, Effect, Hazard, Hazards, ResponderId};
+use crate::scene::{Effect, Hazard, Hazards, ResponderId};
 
 /// Far more than any commander could keep track of.
 const MOST_HAZARDS: usize = 1_000;
 /// What "this way is blocked" blocks: enough for a doorway, and clear of the person who says so.
 const BLOCKAGE_RADIUS_M: f64 = 0.9;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "StandingHazard")]
-pub struct Standing {
-    /// That of the order which made it.
-    pub id: u64,
-    #[serde(flatten)]
-    pub hazard: Hazard,
-    pub until_s: Option<f64>,
-}
-
 impl Incident {
     pub fn hazards(&self) -> Hazards {
-        self.hazards.iter().map(|standing| standing.hazard).collect()
+        self.hazards.values().map(|standing| standing.hazard).collect()
     }
 
-    fn publish_hazards(&mut self) {
-        let hazards = self.hazards();
-        self.news.edits.push(Edit::Hazards(hazards.clone()));
-        self.news.hazards = Some(hazards);
-    }
-
-    pub(super) fn add_hazard(
-        &mut self,
-        id: u64,
-        hazard: Hazard,
-        for_s: Option<f64>,
-        now_s: f64,
-    ) -> Result<(), Refusal> {
+    pub(super) fn marking(&self, id: u64, hazard: Hazard, for_s: Option<f64>, now_s: f64) -> Result<Change, Refusal> {
         if !hazard.shape.is_solid() {
             return Err(Refusal::Invalid("a hazard needs a radius above zero, or a box with some size on every axis"));
         }
@@ -49,24 +24,14 @@ impl Incident {
         if self.hazards.len() == MOST_HAZARDS {
             return Err(Refusal::Invalid("there are already 1,000 hazards; lift some first"));
         }
-        self.hazards.push(Standing { id, hazard, until_s: for_s.map(|seconds| now_s + seconds) });
-        self.publish_hazards();
-        Ok(())
-    }
-
-    pub(super) fn lift(&mut self, id: u64) -> Result<(), Refusal> {
-        let index = self.hazards.iter().position(|standing| standing.id == id).ok_or(Refusal::NoSuchHazard(id))?;
-        self.hazards.remove(index);
-        self.publish_hazards();
-        Ok(())
+        Ok(Change::Hazard(Standing { id, hazard, until_s: for_s.map(|seconds| now_s + seconds) }))
     }
 
     /// Lifts the hazards whose time is up.
-    pub fn expire_hazards(&mut self, now_s: f64) {
-        let before = self.hazards.len();
-        self.hazards.retain(|standing| standing.until_s.is_none_or(|until_s| now_s < until_s));
-        if self.hazards.len() < before {
-            self.publish_hazards();
+    pub(super) fn expire_hazards(&mut self, now_s: f64) {
+        let is_up = |standing: &&Standing| standing.until_s.is_some_and(|until_s| now_s >= until_s);
+        while let Some(&Standing { id, .. }) = self.hazards.values().find(is_up) {
+            self.happen(Event::Expired { hazard: id }, vec![Change::HazardLifted(id)], now_s);
         }
     }
 
@@ -78,7 +43,7 @@ impl Incident {
         let centre =
             centre.ok_or(Refusal::Invalid("there is no current position and heading to place a blockage by"))?;
         // A request that is sent again after a lost acknowledgement is the same blockage.
-        if self.hazards.iter().any(|s| s.hazard.effect == Effect::Blocked && s.hazard.shape.depth_m(centre) > 0.7) {
+        if self.hazards.values().any(|s| s.hazard.effect == Effect::Blocked && s.hazard.shape.depth_m(centre) > 0.7) {
             return Ok(());
         }
         let shape = Shape::Sphere { centre, radius_m: BLOCKAGE_RADIUS_M };

@@ -3,33 +3,45 @@
 mod air;
 mod alarms;
 mod closing;
-mod events;
 mod exits;
+mod facts;
+pub mod format1;
+mod gaps;
 mod hazards;
 mod orders;
 mod plan;
 mod rescue;
+mod resolving;
 mod status;
 #[cfg(test)]
 mod tests;
+mod values;
 mod whereabouts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use alarms::{Alarm, AlarmKind, Mayday};
-pub use events::{Event, Fact};
-pub use hazards::Standing;
+pub use alarms::{Alarm, Mayday};
+pub use facts::{Boots, Change, Event, Fact, Personal};
+pub use gaps::NOTICED_S as NOTICED_GAP_S;
 pub use orders::{Audience, Order, OrderKind, Refusal, Stage, Target, checked_name};
 pub use plan::{Pair, PlanInfo, Redrawing};
 pub use rescue::Nearest;
 use serde::{Deserialize, Serialize};
-pub use status::{Detail, IncidentInfo, Links, Picture, ResponderStatus, State, Status};
+pub use status::{Detail, IncidentInfo, Picture, ResponderStatus, State, Status};
+pub use values::{AlarmKind, PlanChange, Standing};
 
 use crate::geometry::Vec3;
 use crate::guidance::{Directive, Report};
-use crate::planning::PassageView;
-use crate::scene::{Edit, Floors, Hazards, ResponderId};
+use crate::planning::{Overview, PassageView};
+use crate::scene::{Edit, Exit, ExitId, Floors, ResponderId};
 use crate::tracking::{Counts, Pose};
+
+/// Which of a responder's devices are connected.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Links {
+    pub tracker: bool,
+    pub suit: bool,
+}
 
 /// Something that a wearer asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,15 +58,18 @@ pub enum Request {
     Blocked,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Person {
     name: String,
     directive: Directive,
     links: Links,
+    boots: Boots,
+    /// They have an entry point already, or can have none.
+    has_no_entry: bool,
     report: Option<Report>,
     counts: Counts,
-    whereabouts: whereabouts::Whereabouts,
-    air: Option<air::Air>,
+    whereabouts: values::Whereabouts,
+    air: Option<values::Air>,
     watch: alarms::Watch,
     /// When they reached the person or place that they were sent to.
     reached_s: Option<f64>,
@@ -80,20 +95,22 @@ pub struct Sighting {
     pub still_s: f64,
 }
 
-/// What the rest of the server must be told.
-#[derive(Debug, Default)]
+/// What the rest of the engine must be told.
+#[derive(Clone, Debug, Default)]
 pub struct News {
-    pub directives: Vec<(ResponderId, Directive)>,
+    /// Whose directive has changed.
+    pub redirected: BTreeSet<ResponderId>,
     pub edits: Vec<Edit>,
-    /// For every suit, if they have changed.
-    pub hazards: Option<Hazards>,
+    /// Those that are new or have changed.
+    pub exits: Vec<Exit>,
+    pub has_new_hazards: bool,
     /// The floor plan has changed.
     pub is_redrawn: bool,
     /// For the record, each with its time.
-    pub events: Vec<(f64, Event)>,
+    pub facts: Vec<(f64, Fact)>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Incident {
     people: Vec<Person>,
     by_name: BTreeMap<String, ResponderId>,
@@ -102,55 +119,72 @@ pub struct Incident {
     orders: Vec<Order>,
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
-    hazards: Vec<hazards::Standing>,
+    hazards: BTreeMap<u64, Standing>,
     alarms: alarms::Alarms,
-    exits: exits::Exits,
+    /// One that is no longer an exit keeps its number, and serves nobody.
+    exits: BTreeMap<ExitId, Exit>,
     floors: Floors,
     drawing: plan::Drawing,
     passages: Vec<PassageView>,
+    /// The commander's figures for passages: where, and people a second.
+    capacities: Vec<(Vec3, f64)>,
     /// The way that Side Alpha faces.
     alpha_deg: Option<f64>,
+    /// When each began and ended.
+    gaps: Vec<[f64; 2]>,
+    /// Since when the commander has been asked whether this is still the same incident.
+    question_s: Option<f64>,
+    warnings: Vec<String>,
+    /// The last part of the server to have failed, and when.
+    failure: Option<(String, f64)>,
     news: News,
 }
 
 impl Incident {
     /// The number of the person with this name, who joins the incident if they are new. Nobody ever leaves it.
     pub fn admit(&mut self, name: &str, now_s: f64) -> ResponderId {
-        self.find(name).unwrap_or_else(|_| {
-            self.happen(Event::Joined { name: name.to_owned() }, now_s).expect("nobody is refused");
-            ResponderId(self.people.len() as u32 - 1)
-        })
-    }
-
-    /// In the order that they joined.
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.people.iter().map(|person| person.name.as_str())
+        if let Ok(who) = self.find(name) {
+            return who;
+        }
+        let (who, mut changes) = (ResponderId(self.people.len() as u32), Vec::new());
+        changes.extend(self.question_s.map(|since_s| Change::GroundFrom(who, since_s)));
+        let general = self.general_evacuation.and_then(|order| self.given(order));
+        if let Some(order) = general.filter(|order| Some(order.at_s) >= self.question_s) {
+            changes.extend(self.evacuating(who, order.id));
+        }
+        self.happen(Event::Joined { name: name.to_owned() }, changes, now_s);
+        who
     }
 
     pub fn find(&self, name: &str) -> Result<ResponderId, Refusal> {
         self.by_name.get(&name.trim().to_lowercase()).copied().ok_or_else(|| Refusal::NoSuchResponder(name.to_owned()))
     }
 
-    fn ids(&self) -> impl Iterator<Item = ResponderId> + use<> {
+    /// In the order that they joined.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ResponderId> + use<> {
         (0..self.people.len() as u32).map(ResponderId)
     }
 
-    fn person(&mut self, id: ResponderId) -> &mut Person {
-        &mut self.people[id.0 as usize]
+    fn person(&self, id: ResponderId) -> &Person {
+        &self.people[id.0 as usize]
     }
 
-    fn redirect(&mut self, id: ResponderId, change: impl FnOnce(&mut Directive)) {
-        let directive = &mut self.people[id.0 as usize].directive;
-        let before = *directive;
-        change(directive);
-        if *directive != before {
-            self.news.directives.push((id, *directive));
-        }
+    /// Only for what is observed of them. The rest changes by facts.
+    fn observed(&mut self, id: ResponderId) -> &mut Person {
+        &mut self.people[id.0 as usize]
     }
 
     /// What has changed since the last call.
     pub fn take_news(&mut self) -> News {
         std::mem::take(&mut self.news)
+    }
+
+    /// Makes news of all that the scene and the suits hold of the incident.
+    pub fn restate(&mut self) {
+        self.news.redirected.extend(self.ids());
+        self.news.exits = self.exits.values().cloned().collect();
+        self.news.edits.push(Edit::Capacities(self.capacities.clone()));
+        (self.news.has_new_hazards, self.news.is_redrawn) = (true, true);
     }
 
     /// Does what the passing of time calls for.
@@ -161,23 +195,37 @@ impl Incident {
 
     pub fn link(&mut self, id: ResponderId, links: Links, now_s: f64) {
         if self.person(id).links != links {
-            self.note(id, Fact::Linked(links), now_s);
+            self.note(id, Personal::Linked(links), vec![Change::Links(id, links)], now_s);
         }
     }
 
     pub fn request(&mut self, id: ResponderId, what: Request, now_s: f64) -> Result<(), Refusal> {
-        match what {
-            Request::Blocked => self.block_ahead_of(id, now_s),
-            _ => self.happen(Event::Personal { who: id, fact: Fact::Requested { what } }, now_s),
-        }
+        let changes = match what {
+            Request::Blocked => return self.block_ahead_of(id, now_s),
+            Request::WayOut => vec![Change::Asked(id, true), Change::Rescue(id, None)],
+            Request::Stop => vec![Change::Asked(id, false)],
+            Request::Mayday => self.calling_mayday(id),
+        };
+        self.note(id, Personal::Requested { what }, changes, now_s);
+        Ok(())
     }
 
-    /// Someone in trouble is led out, even if they were on their way to someone else.
-    fn set_mayday(&mut self, id: ResponderId, stands: bool, now_s: f64) {
-        self.redirect(id, |directive| {
-            (directive.mayday, directive.rescue) = (stands, directive.rescue.filter(|_| !stands))
-        });
-        if stands { self.raise(id, AlarmKind::Mayday, now_s) } else { self.end(id, AlarmKind::Mayday) }
+    /// Someone in trouble is led out, even if they were on their way to someone else. A mayday that is called again
+    /// is heard again.
+    fn calling_mayday(&self, id: ResponderId) -> Vec<Change> {
+        let alarm = match self.alarms.stands(id, AlarmKind::Mayday) {
+            true => Change::AlarmSilenced(id, AlarmKind::Mayday, false),
+            false => Change::AlarmRaised(id, AlarmKind::Mayday),
+        };
+        vec![Change::Mayday(id, true), Change::Rescue(id, None), alarm]
+    }
+
+    /// Takes in what the planner has made of the trails.
+    pub fn review(&mut self, Overview { floors, passages }: Overview, now_s: f64) {
+        self.passages = passages;
+        if floors != self.floors {
+            self.happen(Event::Surveyed, vec![Change::Floors(floors)], now_s);
+        }
     }
 
     /// Acts on how someone is getting on.
@@ -189,14 +237,16 @@ impl Incident {
             _ => {}
         }
         self.locate(id, &report, now_s);
-        let person = self.person(id);
-        report.pose.into_iter().for_each(|pose| person.watch.see(&pose));
+        let person = self.observed(id);
+        if let Some(pose) = &report.pose {
+            person.watch.see(pose);
+        }
         (person.report, person.counts) = (Some(report), counts);
     }
 
     /// How someone was at their last report.
     pub fn sighting(&self, id: ResponderId) -> Option<Sighting> {
-        let person = &self.people[id.0 as usize];
+        let person = self.person(id);
         Some(Sighting { report: person.report.clone()?, counts: person.counts, still_s: person.still_s() })
     }
 
@@ -208,6 +258,21 @@ impl Incident {
     }
 
     pub fn directive(&self, id: ResponderId) -> Directive {
-        self.people[id.0 as usize].directive
+        self.person(id).directive
+    }
+
+    pub fn has_position(&self, id: ResponderId) -> bool {
+        self.person(id).position().is_some()
+    }
+
+    /// Panics if the state contradicts itself about this person.
+    pub fn assert_sound(&self, id: ResponderId) {
+        let Person { name, directive, .. } = self.person(id);
+        assert_eq!(directive.mayday, self.alarms.stands(id, AlarmKind::Mayday), "a mayday is always an alarm");
+        assert!(!directive.mayday || directive.rescue.is_none(), "nobody in a mayday is sent in");
+        assert!(directive.crew.is_none_or(|crew| (crew as usize) < self.crews.len()), "their crew has a name");
+        for order in directive.orders() {
+            assert!(self.given(order).is_some_and(|order| order.stages.contains_key(name)), "their order names them");
+        }
     }
 }

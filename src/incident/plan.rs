@@ -5,20 +5,22 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Incident, Refusal};
-use crate::floorplan::{Floorplan, MOST_OBSTACLES, Obstacle};
+use super::{Change, Event, Incident, PlanChange, Refusal};
+use crate::floorplan::{Egress, Floorplan, MOST_OBSTACLES, Obstacle};
 use crate::geometry::Vec3;
 
 /// Points closer together than this say too little of the angle.
 const LEAST_BASELINE_M: f64 = 3.0;
-/// The two pairs may differ in length by this share, plus metres. Any more is a wrong point or a wrong scale.
-const MISFIT: (f64, f64) = (0.1, 1.0);
+/// The two pairs may differ in length by this share, plus these metres. Any more is a wrong point or a wrong scale.
+const MISFIT_SHARE: f64 = 0.1;
+const MISFIT_M: f64 = 1.0;
 
+/// What is asked of the plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Redrawing {
     Load {
-        plan: Box<Floorplan>,
+        plan: Arc<Floorplan>,
         in_use: bool,
     },
     /// With no pairs, it is put in use where it lies.
@@ -47,11 +49,35 @@ pub struct PlanInfo {
     pub in_use: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Drawing {
     plan: Option<Arc<Floorplan>>,
     version: u64,
     in_use: bool,
+}
+
+impl Drawing {
+    pub(super) fn change(&mut self, change: &PlanChange) {
+        self.version += 1;
+        match *change {
+            PlanChange::Load { ref plan, in_use } => (self.plan, self.in_use) = (Some(plan.clone()), in_use),
+            PlanChange::Move { turn_deg, shift } => {
+                self.plan = self.plan.take().map(|plan| Arc::unwrap_or_clone(plan).moved(turn_deg, shift).into());
+                self.in_use = true;
+            }
+            PlanChange::Rescan { region, ref found } => {
+                if let Some(plan) = &mut self.plan {
+                    Arc::make_mut(plan).rescan(region, found);
+                }
+            }
+            PlanChange::Remove => (self.plan, self.in_use) = (None, false),
+        }
+    }
+
+    /// Those of the plan, if it is in use.
+    pub(super) fn exits(&self) -> &[Egress] {
+        self.plan.as_ref().filter(|_| self.in_use).map_or(&[], |plan| &plan.exits)
+    }
 }
 
 impl Incident {
@@ -68,35 +94,31 @@ impl Incident {
         self.drawing.version > 0
     }
 
-    pub fn redraw(&mut self, change: Redrawing, by: &str, now_s: f64) -> Result<(), Refusal> {
-        self.happen(Event::Redrawn { by: by.to_owned(), change }, now_s)
-    }
-
-    pub(super) fn apply_redrawing(&mut self, change: Redrawing) -> Result<(), Refusal> {
-        let current = || self.drawing.plan.as_deref().cloned().ok_or(Refusal::Invalid("no floor plan is loaded"));
-        let (plan, in_use) = match change {
-            Redrawing::Load { plan, in_use } => (Some(*plan), in_use),
-            Redrawing::Align(pairs) => (Some(aligned(current()?, &pairs)?), true),
-            Redrawing::Rescan { region, found } => {
-                let mut plan = current()?;
-                plan.rescan(region, &found);
-                if plan.obstacles.len() > MOST_OBSTACLES {
-                    return Err(Refusal::Invalid("the plan would have over 50,000 obstacles"));
-                }
-                (Some(plan), self.drawing.in_use)
-            }
-            Redrawing::Remove => (None, false),
+    pub fn redraw(&mut self, asked: Redrawing, by: &str, now_s: f64) -> Result<(), Refusal> {
+        let change = match asked {
+            Redrawing::Load { plan, in_use } => PlanChange::Load { plan, in_use },
+            Redrawing::Remove => PlanChange::Remove,
+            _ if self.drawing.plan.is_none() => return Err(Refusal::Invalid("no floor plan is loaded")),
+            Redrawing::Align(pairs) => alignment(&pairs)?,
+            Redrawing::Rescan { region, found } => PlanChange::Rescan { region, found },
         };
-        self.drawing = Drawing { plan: plan.map(Arc::new), version: self.drawing.version + 1, in_use };
-        self.news.is_redrawn = true;
-        self.map_exits();
+        let mut redrawn = self.drawing.clone();
+        redrawn.change(&change);
+        if redrawn.plan.as_ref().is_some_and(|plan| plan.obstacles.len() > MOST_OBSTACLES) {
+            return Err(Refusal::Invalid("the plan would have over 50,000 obstacles"));
+        }
+        let mut changes = vec![Change::Plan(change)];
+        if redrawn.exits() != self.drawing.exits() {
+            changes.extend(self.mapping(redrawn.exits(), now_s));
+        }
+        self.happen(Event::Redrawn { by: by.to_owned() }, changes, now_s);
         Ok(())
     }
 }
 
-fn aligned(plan: Floorplan, pairs: &[Pair]) -> Result<Floorplan, Refusal> {
+fn alignment(pairs: &[Pair]) -> Result<PlanChange, Refusal> {
     let [a, b] = match *pairs {
-        [] => return Ok(plan),
+        [] => return Ok(PlanChange::Move { turn_deg: 0.0, shift: Vec3::ZERO }),
         [a, b] if [a.plan, a.trail, b.plan, b.trail].iter().all(|point| point.is_plausible()) => [a, b],
         _ => return Err(Refusal::Invalid("a plan is lined up by two pairs of points")),
     };
@@ -106,11 +128,11 @@ fn aligned(plan: Floorplan, pairs: &[Pair]) -> Result<Floorplan, Refusal> {
             "choose two spots at least 3 m apart, and better at opposite ends of the building",
         ));
     }
-    if (drawn.length() - real.length()).abs() > MISFIT.0 * real.length() + MISFIT.1 {
+    if (drawn.length() - real.length()).abs() > MISFIT_SHARE * real.length() + MISFIT_M {
         return Err(Refusal::Invalid(
             "the two spots are not as far apart on the plan as they really are; check them, and the plan's scale",
         ));
     }
     let turn_deg = real.heading_deg() - drawn.heading_deg();
-    Ok(plan.moved(turn_deg, a.trail.lerp(b.trail, 0.5) - a.plan.lerp(b.plan, 0.5).turned(turn_deg)))
+    Ok(PlanChange::Move { turn_deg, shift: a.trail.lerp(b.trail, 0.5) - a.plan.lerp(b.plan, 0.5).turned(turn_deg) })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Fact, Incident, Refusal, Stage, Target};
+use super::{Audience, Change, Incident, Personal, Refusal, Stage, Target};
 use crate::geometry::rounded;
 use crate::guidance::{Cue, Report};
 use crate::planning::{End, Goal};
@@ -35,19 +35,28 @@ fn has_reached(report: &Report, goal: Goal) -> bool {
 
 impl Incident {
     /// Sets a crew's members, who leave any other crew. With no members it is disbanded.
-    pub(super) fn form_crew(&mut self, name: &str, members: &[String]) -> Result<(), Refusal> {
+    pub(super) fn forming_crew(&self, name: &str, members: &[String]) -> Result<Vec<Change>, Refusal> {
         let name = super::orders::checked_name(name)?;
         let members: Vec<_> = members.iter().map(|member| self.find(member)).collect::<Result<_, _>>()?;
         if members.is_empty() {
             self.find_crew(name)?;
         }
+        let mut changes = Vec::new();
         let crew = self.crew_number(name).unwrap_or_else(|| {
-            self.crews.push(name.to_owned());
-            self.crews.len() as u32 - 1
+            changes.push(Change::CrewNamed(name.to_owned()));
+            self.crews.len() as u32
         });
-        self.members(crew).into_iter().for_each(|id| self.redirect(id, |directive| directive.crew = None));
-        members.into_iter().for_each(|id| self.redirect(id, |directive| directive.crew = Some(crew)));
-        Ok(())
+        changes.extend(self.members(crew).into_iter().map(|id| Change::Crew(id, None)));
+        changes.extend(members.into_iter().map(|id| Change::Crew(id, Some(crew))));
+        Ok(changes)
+    }
+
+    pub(super) fn audience(&self, who: &Audience) -> Result<Vec<ResponderId>, Refusal> {
+        match who {
+            Audience::All => Ok(self.by_name.values().copied().collect()),
+            Audience::Responder(name) => Ok(vec![self.find(name)?]),
+            Audience::Crew(name) => Ok(self.members(self.find_crew(name)?)),
+        }
     }
 
     fn crew_number(&self, name: &str) -> Option<u32> {
@@ -86,7 +95,7 @@ impl Incident {
     pub(super) fn follow_rescue(&mut self, id: ResponderId, order: u64, goal: Goal, report: &Report, now_s: f64) {
         let is_carrying = self.is_moving_with(id, goal, report);
         if is_carrying || has_reached(report, goal) {
-            self.person(id).reached_s.get_or_insert(now_s);
+            self.observed(id).reached_s.get_or_insert(now_s);
             self.advance(id, order, Stage::Reached, now_s);
         }
         if is_carrying || self.person(id).reached_s.is_some_and(|reached_s| now_s - reached_s >= DWELL_S) {
@@ -97,7 +106,9 @@ impl Incident {
                     self.person(mate).position().zip(report.pose).map(|(at, pose)| at.distance(pose.position));
                 let is_at_hand = mate == id || apart_m.is_some_and(|metres| metres <= AT_HAND_M);
                 if is_at_hand && self.person(mate).directive.rescue == Some((order, goal)) {
-                    self.note(mate, Fact::Relieved { order }, now_s);
+                    let mut changes = self.advancing(mate, order, Stage::Reached);
+                    changes.extend([Change::Rescue(mate, None), Change::Evacuation(mate, Some(order))]);
+                    self.note(mate, Personal::Relieved { order }, changes, now_s);
                 }
             }
         }
@@ -109,7 +120,7 @@ impl Incident {
         let Goal::Responder(target) = goal else { return false };
         let there = self.person(target).position().filter(|_| self.person(target).directive.mayday);
         let there = there.filter(|there| report.pose.is_some_and(|pose| pose.position.distance(*there) <= BESIDE_M));
-        let met_at = &mut self.person(id).met_at;
+        let met_at = &mut self.observed(id).met_at;
         *met_at = there.map(|there| met_at.unwrap_or(there));
         met_at.zip(there).is_some_and(|(met_at, there)| met_at.distance(there) >= CARRIED_M)
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::hazards::Standing;
-use super::{Alarm, Incident, Order, Person, PlanInfo, Refusal};
+use super::exits::ExitView;
+use super::values::Standing;
+use super::{Alarm, Incident, Links, Order, Person, PlanInfo, Refusal};
 use crate::geometry::{Vec3, rounded};
 use crate::guidance::{Cue, Pattern};
-use crate::planning::{End, Overview};
-use crate::scene::Floor;
+use crate::planning::{End, PassageView};
+use crate::scene::{Floor, Floors};
 use crate::tracking::{Counts, Heading};
 
 /// A status lists this many of the newest orders, and any others that still stand.
@@ -29,11 +30,17 @@ pub struct Status {
     /// The newest hundred, and any others that still stand.
     pub orders: Vec<Order>,
     pub hazards: Vec<Standing>,
-    #[serde(flatten)]
-    pub overview: Overview,
+    pub floors: Floors,
+    pub exits: Vec<ExitView>,
+    /// Only those that somebody is booked through, or whose capacity is more than a guess from the trails.
+    pub passages: Vec<PassageView>,
     /// The way that Side Alpha faces, once the commander has said.
     pub alpha_deg: Option<f64>,
     pub plan: Option<PlanInfo>,
+    /// When each spell began and ended in which the server was down or asleep.
+    pub gaps: Vec<[f64; 2]>,
+    /// One of them was so long that this may be another incident. The order `same_incident` says that it is not.
+    pub is_in_question: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -78,13 +85,6 @@ pub struct Detail {
     pub waypoints: Vec<Vec3>,
     /// What their suit was last told to play.
     pub pattern: Pattern,
-}
-
-/// Which of a responder's devices are connected.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Links {
-    pub tracker: bool,
-    pub suit: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -145,16 +145,20 @@ fn hundredths(value: f64) -> f64 {
 }
 
 impl Incident {
-    pub fn status(&self, incident: IncidentInfo, now_s: f64) -> Status {
-        let (floors, passages) = (self.floors.clone(), self.passages.clone());
+    pub fn status(&self, mut incident: IncidentInfo, now_s: f64) -> Status {
+        incident.troubles.extend(self.troubles(now_s));
         Status {
             incident,
             elapsed_s: hundredths(now_s),
             responders: self.by_name.values().map(|&id| self.people[id.0 as usize].status(now_s, self)).collect(),
             alarms: self.alarms(),
             orders: self.orders_from(self.orders.len().saturating_sub(RECENT_ORDERS)),
-            hazards: self.hazards.clone(),
-            overview: Overview { floors, exits: self.exits.all().cloned().collect(), passages },
+            hazards: self.hazards.values().cloned().collect(),
+            floors: self.floors.clone(),
+            exits: self.exit_views(),
+            passages: self.passages.clone(),
+            gaps: self.gaps.iter().map(|gap| gap.map(hundredths)).collect(),
+            is_in_question: self.question_s.is_some(),
             alpha_deg: self.alpha_deg,
             plan: self.plan().map(|(info, _)| info),
         }

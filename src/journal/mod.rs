@@ -1,32 +1,30 @@
 //! The record: one SQLite file for each incident. `docs/record.md` describes the format.
 
+mod archive;
+mod checkpoint;
 mod figures;
+mod file;
+mod receipt;
 mod recording;
 mod replay;
-mod restore;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+pub use archive::{Archive, Found, Resumed};
 pub use figures::{Figures, figures};
 pub use recording::Recording;
 pub use replay::Replay;
-pub use restore::{Restored, Track};
 pub use writer::Journal;
 
-use crate::guidance::Cue;
-use crate::incident::{Event, IncidentInfo, Sighting};
-use crate::planning::Route;
-use crate::scene::{ResponderId, Setback};
-use crate::tracking::Fix;
+use crate::incident::IncidentInfo;
 
 /// What an incident is known by.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cover {
+pub struct Header {
     pub number: u32,
     /// Random, so that devices can tell a server that has forgotten them from one that has not.
     pub token: u64,
@@ -36,7 +34,7 @@ pub struct Cover {
     pub closed_s: Option<f64>,
 }
 
-impl Cover {
+impl Header {
     pub fn new(number: u32, follows: bool) -> Self {
         Self { number, token: fastrand::u64(..1 << 53), started: crate::clock::calendar(), follows, closed_s: None }
     }
@@ -46,25 +44,16 @@ impl Cover {
     }
 }
 
-#[derive(Debug)]
-pub enum Entry {
-    Event(Box<Event>),
-    /// As the device sent it. The first after the device has restarted carries its new `boot`.
-    Fix {
-        who: ResponderId,
-        fix: Fix,
-        boot: Option<u64>,
-    },
-    Setback(ResponderId, Setback),
-    Route(ResponderId, Arc<Route>),
-    Cue(ResponderId, Cue),
-    Sighting(ResponderId, Box<Sighting>),
-    Closed,
-}
-
 /// Where the incident with this number is recorded.
 pub fn path_of(data_dir: &Path, number: u32) -> PathBuf {
     data_dir.join("incidents").join(format!("{number:04}.sqlite"))
+}
+
+/// Where SQLite keeps the newest part of a record.
+fn log_of(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
 }
 
 /// The numbers of the recorded incidents, lowest first.

@@ -1,17 +1,18 @@
 //! Reads an incident's file, and never changes it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use rusqlite::{Connection, OpenFlags, Params, Row};
 
-use super::{Cover, tables};
+use super::{Header, checkpoint, tables};
+use crate::engine::{Entry, Estimates, Measurement, Rebuild, recall};
 use crate::guidance::Cue;
-use crate::incident::{Event, Fact, Sighting};
+use crate::incident::{Event, Fact, Personal, Sighting, format1};
 use crate::planning::Route;
-use crate::scene::{ResponderId, Setback};
+use crate::scene::ResponderId;
 use crate::tracking::Fix;
 
 /// Everyone is sighted once a second, so a span this long holds them all.
@@ -19,42 +20,85 @@ const ROUND_S: f64 = 3.0;
 
 pub struct Recording {
     db: Connection,
-    pub cover: Cover,
-    pub events: Vec<(f64, Event)>,
-    /// The time of its last entry.
+    path: PathBuf,
+    pub header: Header,
+    /// Each with its time.
+    pub facts: Vec<(f64, Fact)>,
+    /// Their numbers in the log.
+    fact_numbers: Vec<u64>,
+    /// The file has format 1, and the facts have been made from its events.
+    pub(super) is_converted: bool,
+    /// The time and the number of its last entry.
     pub end_s: f64,
+    pub(super) last: u64,
+    /// Lets the writer know when this has been closed.
+    pub(super) in_use: Arc<()>,
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    ensure!(path.is_file(), "there is no such file");
+    // SQLite would delete the log that is beside an empty file.
+    ensure!(path.metadata()?.len() > 0, "it is empty");
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
+    let open = |name: &Path| {
+        let db = Connection::open_with_flags(name, flags)?;
+        db.pragma_query_value(None, "schema_version", |_| Ok(()))?;
+        anyhow::Ok(db)
+    };
+    // Even reading needs room for an index of the log, unless SQLite is told to keep that in memory.
+    let path = std::path::absolute(path)?;
+    let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+    open(&path).or_else(|error| open(format!("file:{escaped}?readonly_shm=1").as_ref()).map_err(|_| error))
 }
 
 impl Recording {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_unless_blank(path)?.with_context(|| format!("{} is empty", path.display()))
+        Self::read(path).with_context(|| format!("cannot read the incident {}", path.display()))
     }
 
-    /// `None` for a file that was made but never written to, as a crash or a full disk can leave one.
-    pub fn open_unless_blank(path: &Path) -> Result<Option<Self>> {
-        let read = || {
-            ensure!(path.is_file(), "there is no such file");
-            let db =
-                Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-            let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
-            if pragma("schema_version")? == 0 {
-                return Ok(None);
+    fn read(path: &Path) -> Result<Self> {
+        let db = connect(path)?;
+        // One moment of a record that may be growing.
+        db.execute_batch("BEGIN")?;
+        let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+        ensure!(pragma("application_id")? == tables::APPLICATION, "it is not a Hoseline incident");
+        let (format, ours) = (pragma("user_version")?, tables::FORMAT);
+        ensure!(format <= ours, "it has format {format}, and this version reads format {ours}; upgrade Hoseline");
+        let header = db.query_row_and_then("SELECT * FROM incident", [], tables::header)?;
+        let (end_s, is_converted, path) = (header.closed_s.unwrap_or(0.0), format == 1, path.to_owned());
+        let (facts, fact_numbers, last, in_use) = Default::default();
+        let mut this = Self { db, path, header, facts, fact_numbers, is_converted, end_s, last, in_use };
+        for table in tables::LOG {
+            let newest = format!("SELECT rowid, at_s FROM {table} ORDER BY rowid DESC LIMIT 1");
+            for (number, at_s) in this.all(&newest, [], |row| Ok(<(i64, f64)>::try_from(row)?))? {
+                (this.last, this.end_s) = (this.last.max(number as u64), this.end_s.max(at_s));
             }
-            ensure!(pragma("application_id")? == tables::APPLICATION, "it is not a Hoseline incident");
-            let (format, ours) = (pragma("user_version")?, tables::FORMAT);
-            ensure!(format == ours, "it has format {format}, and this version reads format {ours}; upgrade Hoseline");
-            let cover = db.query_row_and_then("SELECT * FROM incident", [], tables::cover)?;
-            let mut recording = Self { db, end_s: cover.closed_s.unwrap_or(0.0), cover, events: Vec::new() };
-            let event = |row: &Row| Ok((row.get(0)?, serde_json::from_str(row.get_ref(1)?.as_str()?)?));
-            recording.events = recording.all("SELECT * FROM events", [], event)?;
-            for table in ["events", "fixes", "sightings", "cues"] {
-                let last = format!("SELECT at_s FROM {table} ORDER BY rowid DESC LIMIT 1");
-                recording.end_s =
-                    recording.all(&last, [], |row| Ok(row.get(0)?))?.into_iter().fold(recording.end_s, f64::max);
-            }
-            Ok(Some(recording))
-        };
-        read().with_context(|| format!("cannot read the incident {}", path.display()))
+        }
+        if is_converted {
+            this.facts = format1::convert(this.events()?, this.end_s)?;
+            this.fact_numbers = (1..=this.facts.len() as u64).collect();
+            this.last = this.last.max(this.facts.len() as u64);
+        } else {
+            this.facts = this.events()?;
+            this.fact_numbers = this.all("SELECT rowid FROM events", [], |row| Ok(row.get::<_, i64>(0)? as u64))?;
+        }
+        this.db.execute_batch("COMMIT")?;
+        Ok(this)
+    }
+
+    fn events<T: serde::de::DeserializeOwned>(&self) -> Result<Vec<(f64, T)>> {
+        self.all("SELECT * FROM events", [], |row| Ok((row.get(0)?, serde_json::from_str(row.get_ref(1)?.as_str()?)?)))
+    }
+
+    pub(super) fn while_closed<T>(self, work: impl FnOnce() -> T) -> Result<(Self, T)> {
+        drop(self.db);
+        let result = work();
+        Ok((Self { db: connect(&self.path)?, ..self }, result))
+    }
+
+    /// Reads the whole file.
+    pub(super) fn is_sound(&self) -> Result<bool> {
+        Ok(self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? == "ok")
     }
 
     fn all<T>(&self, query: &str, values: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
@@ -63,14 +107,12 @@ impl Recording {
 
     /// Everyone's names, in the order of their numbers.
     pub fn names(&self) -> Vec<&str> {
-        let events = self.events.iter();
-        events
-            .filter_map(|(_, event)| if let Event::Joined { name } = event { Some(name.as_str()) } else { None })
-            .collect()
+        let events = self.facts.iter().map(|(_, fact)| &fact.event);
+        events.filter_map(|event| if let Event::Joined { name } = event { Some(name.as_str()) } else { None }).collect()
     }
 
     pub fn has_anyone_inside(&self) -> bool {
-        self.events.iter().any(|(_, event)| matches!(event, Event::Personal { fact: Fact::WentIn, .. }))
+        self.facts.iter().any(|(_, fact)| matches!(fact.event, Event::Personal { fact: Personal::WentIn, .. }))
     }
 
     /// Goes through the fixes in the order that they came. One that begins a boot is given with it.
@@ -82,8 +124,34 @@ impl Recording {
         self.all("SELECT * FROM fixes", [], read).map(drop)
     }
 
-    pub fn setbacks(&self) -> Result<Vec<((f64, ResponderId), Setback)>> {
-        self.all("SELECT * FROM setbacks", [], |row| Ok((tables::when_and_who(row)?, tables::setback(row)?)))
+    /// The trails and the graph as they stood at its end. If part of it cannot be read, they are as far as that.
+    pub fn estimates(&self) -> (Estimates, Option<Error>) {
+        let estimates = checkpoint::load(&self.path, &self.header, self.last).unwrap_or_default();
+        let span = [estimates.through as i64, self.last as i64];
+        let (earlier, later) = self.facts.split_at(self.fact_numbers.partition_point(|&n| n <= estimates.through));
+        let mut rebuild = Rebuild::from(estimates, recall(earlier));
+        let mut others: Vec<_> =
+            later.iter().map(|(at_s, fact)| (*at_s, Entry::Fact(Box::new(fact.clone())))).collect();
+        let setbacks = self.all("SELECT * FROM setbacks WHERE rowid > ? AND rowid <= ?", span, |row| {
+            let (at_s, who) = tables::when_and_who(row)?;
+            others.push((at_s, Entry::Measurement(who, Measurement::Setback(tables::setback(row)?))));
+            Ok(())
+        });
+        // By time, since the rows of a file that began in format 1 are numbered table by table.
+        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut others = others.into_iter().peekable();
+        let fixes = self.all("SELECT * FROM fixes WHERE rowid > ? AND rowid <= ?", span, |row| {
+            let ((at_s, who), (fix, boot)) = (tables::when_and_who(row)?, tables::fix(row)?);
+            while let Some((other_s, other)) = others.next_if(|&(other_s, _)| other_s <= at_s) {
+                rebuild.take(other_s, other);
+            }
+            rebuild.take(at_s, Entry::Measurement(who, Measurement::Fix { fix, boot }));
+            Ok(())
+        });
+        for (at_s, other) in others {
+            rebuild.take(at_s, other);
+        }
+        (rebuild.finish(self.end_s), setbacks.and(fixes).err())
     }
 
     pub fn cues(&self) -> Result<Vec<((f64, ResponderId), Cue)>> {

@@ -2,26 +2,27 @@
 
 use anyhow::Result;
 
-use super::{Recording, Restored};
+use super::Recording;
 use crate::incident::{Incident, IncidentInfo};
 use crate::scene::{TrailMap, Trails};
 
 pub struct Replay {
     recording: Recording,
     trails: TrailMap,
-    /// Kept from one call to the next, since most move forward. It has had this many events, and is at this time.
+    /// Kept from one call to the next, since most move forward. It has had this many facts, and is at this time.
     incident: Incident,
     applied: (usize, f64),
 }
 
 impl Replay {
     pub fn new(recording: Recording) -> Result<Self> {
-        let trails = Restored::from(&recording)?.trails;
+        let (estimates, fault) = recording.estimates();
+        let trails = fault.map_or(Ok(estimates.ground.trails), Err)?;
         Ok(Self { recording, trails, incident: Incident::default(), applied: (0, 0.0) })
     }
 
     pub fn info(&self) -> IncidentInfo {
-        IncidentInfo { replay_s: Some(self.recording.end_s), ..self.recording.cover.info(1.0) }
+        IncidentInfo { replay_s: Some(self.recording.end_s), ..self.recording.header.info(1.0) }
     }
 
     /// A time within the record; by default its end.
@@ -33,14 +34,11 @@ impl Replay {
         if at_s < self.applied.1 {
             (self.incident, self.applied) = Default::default();
         }
-        for (event_s, event) in
-            self.recording.events[self.applied.0..].iter().take_while(|(event_s, _)| *event_s <= at_s)
-        {
-            self.incident.apply(event.clone(), *event_s)?;
+        for (fact_s, fact) in self.recording.facts[self.applied.0..].iter().take_while(|(fact_s, _)| *fact_s <= at_s) {
+            self.incident.apply(fact, *fact_s);
             self.applied.0 += 1;
         }
         self.applied.1 = at_s;
-        self.incident.expire_hazards(at_s);
         self.incident.take_news();
         self.recording.sightings_at(at_s)?.into_iter().for_each(|(who, seen)| self.incident.recall(who, seen));
         Ok(&self.incident)

@@ -7,18 +7,21 @@ use rusqlite::{Connection, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Cover, Entry};
+use super::Header;
+use crate::engine::{Entry, Measurement, Shown};
 use crate::geometry::{Polyline, Vec3};
 use crate::guidance::{Profile, Report, Signal};
-use crate::incident::Sighting;
+use crate::incident::{Event, Fact, Sighting};
 use crate::planning::{End, NoRoute, Route};
 use crate::scene::{ResponderId, Setback};
 use crate::tracking::{Counts, Fix, Heading, HeadingOf, Pose, Sigma};
 
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;
 /// "Hose", so that another program's database is never taken for an incident.
 pub const APPLICATION: i64 = 0x486f_7365;
 
+/// The entries, by kind. A row's `rowid` is its number in the one log that they make together.
+pub const LOG: [&str; 6] = ["events", "fixes", "setbacks", "routes", "cues", "sightings"];
 const SCHEMA: &str = "
     CREATE TABLE incident (number INTEGER, token INTEGER, started TEXT, follows INTEGER, closed_s REAL);
     CREATE TABLE events (at_s REAL NOT NULL, event TEXT NOT NULL);
@@ -34,17 +37,17 @@ const SCHEMA: &str = "
         pace_mps REAL, setbacks INTEGER, still_s REAL, accepted INTEGER, rejected INTEGER, jumps INTEGER, gaps INTEGER);
     CREATE INDEX sightings_by_time ON sightings (at_s);";
 
-pub fn create(db: &Connection, cover: &Cover) -> Result<()> {
+pub fn create(db: &Connection, header: &Header) -> Result<()> {
     db.execute_batch(SCHEMA)?;
-    let values = params![cover.number, cover.token as i64, cover.started.to_string(), cover.follows];
+    let values = params![header.number, header.token as i64, header.started.to_string(), header.follows];
     db.execute("INSERT INTO incident VALUES (?, ?, ?, ?, NULL)", values)?;
     db.pragma_update(None, "application_id", APPLICATION)?;
     Ok(db.pragma_update(None, "user_version", FORMAT)?)
 }
 
-pub fn cover(row: &Row) -> Result<Cover> {
+pub fn header(row: &Row) -> Result<Header> {
     let (number, token, started, follows, closed_s) = <(_, i64, String, _, _)>::try_from(row)?;
-    Ok(Cover { number, token: token as u64, started: started.parse()?, follows, closed_s })
+    Ok(Header { number, token: token as u64, started: started.parse()?, follows, closed_s })
 }
 
 /// The name that a choice has on the wire.
@@ -63,25 +66,46 @@ fn points(points: &[Vec3]) -> Result<String> {
     Ok(serde_json::to_string(&points.iter().map(|point| point.rounded()).collect::<Vec<_>>())?)
 }
 
-/// Adds entries to their tables. Fixes far outnumber the rest, so their statement is looked up only once.
-pub fn insert(db: &Connection, entries: &[(f64, Entry)]) -> Result<()> {
-    let mut fixes = db.prepare_cached("INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+/// Makes a format 1 file into today's, whose other tables are the same.
+pub fn replace_events(db: &Connection, facts: &[(f64, Fact)]) -> Result<()> {
+    db.execute("DELETE FROM events", [])?;
+    let entries = (1..).zip(facts).map(|(number, (at_s, fact))| (number, *at_s, Entry::Fact(Box::new(fact.clone()))));
+    insert(db, &entries.collect::<Vec<_>>())?;
+    Ok(db.pragma_update(None, "user_version", FORMAT)?)
+}
+
+/// Adds entries, each with its number and time. Fixes far outnumber the rest, so their statement is looked up only once.
+pub fn insert(db: &Connection, entries: &[(u64, f64, Entry)]) -> Result<()> {
+    let mut fixes = db.prepare_cached(
+        "INSERT INTO fixes (rowid, at_s, who, boot, seq, t, x, y, z, heading, of_head, accuracy)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?;
     let add = |statement, values: &[&dyn rusqlite::ToSql]| db.prepare_cached(statement)?.execute(values);
-    for (at_s, entry) in entries {
+    for (number, at_s, entry) in entries {
+        let n = *number as i64;
         match entry {
-            Entry::Fix { who, fix: Fix { seq, t_s, position: at, heading, accuracy_m }, boot } => {
+            Entry::Measurement(
+                who,
+                Measurement::Fix { fix: Fix { seq, t_s, position: at, heading, accuracy_m }, boot },
+            ) => {
                 let (deg, of_head) = heading.map(|heading| (heading.deg, heading.of == HeadingOf::Head)).unzip();
                 let (boot, seq) = (boot.map(|boot| boot as i64), *seq as i64);
-                fixes.execute(params![at_s, who.0, boot, seq, t_s, at.x, at.y, at.z, deg, of_head, accuracy_m])
+                fixes.execute(params![n, at_s, who.0, boot, seq, t_s, at.x, at.y, at.z, deg, of_head, accuracy_m])
             }
-            Entry::Event(event) => {
-                add("INSERT INTO events VALUES (?, ?)", params![at_s, serde_json::to_string(event)?])
+            Entry::Fact(fact) => {
+                if let Event::Closed { .. } = fact.event {
+                    add("UPDATE incident SET closed_s = ?", params![at_s])?;
+                }
+                add(
+                    "INSERT INTO events (rowid, at_s, event) VALUES (?, ?, ?)",
+                    params![n, at_s, serde_json::to_string(fact)?],
+                )
             }
-            Entry::Setback(who, Setback { stretch, count, error_m }) => add(
-                "INSERT INTO setbacks VALUES (?, ?, ?, ?, ?)",
-                params![at_s, who.0, points(stretch)?, count, error_m],
+            Entry::Measurement(who, Measurement::Setback(Setback { stretch, count, error_m })) => add(
+                "INSERT INTO setbacks (rowid, at_s, who, points, count, error_m) VALUES (?, ?, ?, ?, ?, ?)",
+                params![n, at_s, who.0, points(stretch)?, count, error_m],
             ),
-            Entry::Route(who, route) => {
+            Entry::Shown(who, Shown::Route(route)) => {
                 let Route { line, error_m, end, to, reason, onward_m, mapped_m, .. } = &**route;
                 let ends_at = match end {
                     End::Exit(_) => "exit",
@@ -89,11 +113,14 @@ pub fn insert(db: &Connection, entries: &[(f64, Entry)]) -> Result<()> {
                     End::Clear => "clear",
                 };
                 let values =
-                    params![at_s, who.0, points(line.points())?, error_m, ends_at, to, reason, onward_m, mapped_m];
-                add("INSERT INTO routes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+                    params![n, at_s, who.0, points(line.points())?, error_m, ends_at, to, reason, onward_m, mapped_m];
+                add("INSERT INTO routes (rowid, at_s, who, points, error_m, ends_at, destination, reason, onward_m, mapped_m)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
             }
-            Entry::Cue(who, cue) => add("INSERT INTO cues VALUES (?, ?, ?)", params![at_s, who.0, word(cue)]),
-            Entry::Sighting(who, sighting) => {
+            Entry::Shown(who, Shown::Cue(cue)) => {
+                add("INSERT INTO cues (rowid, at_s, who, cue) VALUES (?, ?, ?, ?)", params![n, at_s, who.0, word(cue)])
+            }
+            Entry::Shown(who, Shown::Sighting(sighting)) => {
                 let Sighting {
                     report: Report { pose, signal, routing, left, pace_mps, setbacks, .. },
                     counts,
@@ -110,14 +137,15 @@ pub fn insert(db: &Connection, entries: &[(f64, Entry)]) -> Result<()> {
                 let [accepted, rejected, jumps, gaps] =
                     [counts.accepted, counts.rejected, counts.jumps, counts.gaps].map(|count| count as i64);
                 add(
-                    "INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO sightings (rowid, at_s, who, seen_s, x, y, z, error_m, heading, heading_of, cue, bearing,
+                        no_route, left_m, left_s, pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     params![
-                        at_s, who.0, seen_s, x, y, z, error_m, heading, of, cue, bearing, no_route, left_m, left_s,
+                        n, at_s, who.0, seen_s, x, y, z, error_m, heading, of, cue, bearing, no_route, left_m, left_s,
                         pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps
                     ],
                 )
             }
-            Entry::Closed => add("UPDATE incident SET closed_s = ?", params![at_s]),
         }?;
     }
     Ok(())

@@ -4,19 +4,37 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::*;
+use crate::engine::{Entry, Measurement, Shown};
 use crate::geometry::{Polyline, Vec3};
-use crate::guidance::Report;
-use crate::incident::{Fact, OrderKind, Request};
-use crate::tracking::{Heading, HeadingOf, Pose};
+use crate::guidance::{Cue, Report};
+use crate::incident::{AlarmKind, Change, Event, Fact, Personal, Request, Sighting};
+use crate::planning::Route;
+use crate::scene::ResponderId;
+use crate::tracking::{Fix, Heading, HeadingOf, Pose};
+use crate::wire::Pin;
 
 const ANA: ResponderId = ResponderId(0);
 
-fn write(path: &Path, entries: impl IntoIterator<Item = (f64, Entry)>) {
-    let journal = Journal::start(path.to_owned(), Cover::new(7, false));
-    journal.record(0.0, Entry::Event(Box::new(Event::Joined { name: "ana".to_owned() })));
-    entries.into_iter().for_each(|(at_s, entry)| journal.record(at_s, entry));
-    actix::System::new().block_on(journal.end());
-    assert_eq!(journal.trouble(), None);
+const PIN: &[u8] = b"a key";
+
+fn fact(event: Event, changes: Vec<Change>) -> Entry {
+    Entry::Fact(Box::new(Fact { event, changes }))
+}
+
+fn joined() -> Entry {
+    fact(Event::Joined { name: "ana".to_owned() }, Vec::new())
+}
+
+/// Returns the file.
+fn write(dir: &Path, entries: impl IntoIterator<Item = (f64, Entry)>) -> PathBuf {
+    let archive = Archive::new(dir.to_owned(), Pin::of(PIN));
+    let journal = archive.begin(Header::new(7, false));
+    for (at_s, entry) in [(0.0, joined())].into_iter().chain(entries) {
+        journal.record(at_s, entry);
+    }
+    actix::System::new().block_on(archive.stop());
+    assert_eq!(journal.troubles(), [""; 0]);
+    path_of(dir, 7)
 }
 
 fn north(metres: f64) -> Vec3 {
@@ -44,7 +62,7 @@ fn sighted(at_s: f64, position: Vec3, cue: Cue) -> (f64, Entry) {
         ahead,
         profile,
     };
-    (at_s, Entry::Sighting(ANA, Box::new(Sighting { report, counts: Default::default(), still_s: 0.0 })))
+    (at_s, Entry::Shown(ANA, Shown::Sighting(Box::new(Sighting { report, counts: Default::default(), still_s: 0.0 }))))
 }
 
 #[test]
@@ -63,15 +81,16 @@ fn fixes_come_back_as_they_were_sent_even_the_impossible() {
             None,
         ),
     ];
-    write(&dir.path().join("i"), sent.map(|(fix, boot)| (1.0, Entry::Fix { who: ANA, fix, boot })));
+    let path =
+        write(dir.path(), sent.map(|(fix, boot)| (1.0, Entry::Measurement(ANA, Measurement::Fix { fix, boot }))));
     let mut read = Vec::new();
     let keep = |_, _, fix, boot| {
         read.push((fix, boot));
         Ok(())
     };
-    Recording::open(&dir.path().join("i")).unwrap().each_fix(keep).unwrap();
+    Recording::open(&path).unwrap().each_fix(keep).unwrap();
     assert_eq!(format!("{read:?}"), format!("{sent:?}"));
-    assert_eq!(std::fs::read_dir(dir.path()).unwrap().count(), 1, "an ended record is one file");
+    assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1, "an ended record is one file");
 }
 
 #[test]
@@ -79,27 +98,28 @@ fn a_replay_shows_each_moment_whichever_way_it_is_scrubbed() {
     let dir = tempfile::tempdir().unwrap();
     let fix = |seq: u64| {
         let (t_s, boot) = (seq as f64 / 4.0, (seq == 0).then_some(1));
-        (
-            t_s,
-            Entry::Fix {
-                who: ANA,
-                fix: Fix { seq, t_s, position: north(t_s), heading: None, accuracy_m: Some(0.01) },
-                boot,
-            },
+        let fix = Fix { seq, t_s, position: north(t_s), heading: None, accuracy_m: Some(0.01) };
+        (t_s, Entry::Measurement(ANA, Measurement::Fix { fix, boot }))
+    };
+    let mayday = |stands| {
+        let event = Event::Personal { who: ANA, fact: Personal::Requested { what: Request::Mayday } };
+        fact(
+            event,
+            vec![
+                Change::Mayday(ANA, stands),
+                if stands {
+                    Change::AlarmRaised(ANA, AlarmKind::Mayday)
+                } else {
+                    Change::AlarmEnded(ANA, AlarmKind::Mayday)
+                },
+            ],
         )
     };
-    let mayday = Event::Personal { who: ANA, fact: Fact::Requested { what: Request::Mayday } };
-    let cleared =
-        Event::Ordered { by: "chief".to_owned(), order: OrderKind::ClearMayday { responder: "ana".to_owned() } };
-    let others = [
-        (0.0, Entry::Route(ANA, route_from(20.0))),
-        (8.0, Entry::Event(mayday.into())),
-        (15.0, Entry::Event(cleared.into())),
-    ];
+    let others = [(0.0, Entry::Shown(ANA, Shown::Route(route_from(20.0)))), (8.0, mayday(true)), (15.0, mayday(false))];
     let sightings = (0..=20).map(|second| sighted(second.into(), north(second.into()), Cue::Quiet));
-    write(&dir.path().join("i"), (0..=80).map(fix).chain(others).chain(sightings));
+    let path = write(dir.path(), (0..=80).map(fix).chain(others).chain(sightings));
 
-    let mut replay = Replay::new(Recording::open(&dir.path().join("i")).unwrap()).unwrap();
+    let mut replay = Replay::new(Recording::open(&path).unwrap()).unwrap();
     assert_eq!((replay.info().number, replay.moment(None), replay.moment(Some(-5.0))), (7, 20.0, 0.0));
     for (at_s, mayday) in [(20.0, false), (10.5, true), (3.0, false), (14.0, true)] {
         let ana = json!(replay.incident(at_s).unwrap().detail("ana", at_s).unwrap());
@@ -122,7 +142,8 @@ fn figures_count_the_way_out_and_one_wrong_turn() {
         .chain(leaving(10, 1))
         .chain([(north(0.0), Cue::Arrived); 5]);
     let sightings = (0..).zip(walk).map(|(second, (position, cue))| sighted(f64::from(second), position, cue));
-    write(&dir.path().join("i"), [(0.0, Entry::Route(ANA, route_from(20.0)))].into_iter().chain(sightings));
+    let path =
+        write(dir.path(), [(0.0, Entry::Shown(ANA, Shown::Route(route_from(20.0))))].into_iter().chain(sightings));
     let expected = Figures {
         responder: "ana".to_owned(),
         guided_at_s: Some(20.0),
@@ -132,14 +153,13 @@ fn figures_count_the_way_out_and_one_wrong_turn() {
         off_route_s: 4.0,
         distance_m: 48.0,
     };
-    assert_eq!(figures(&Recording::open(&dir.path().join("i")).unwrap()).unwrap(), [expected]);
+    assert_eq!(figures(&Recording::open(&path).unwrap()).unwrap(), [expected]);
 }
 
 #[test]
 fn a_file_that_is_newer_or_no_incident_is_refused_by_name() {
     let dir = tempfile::tempdir().unwrap();
-    let [newer, other, text] = ["newer", "other", "text"].map(|name| dir.path().join(name));
-    write(&newer, []);
+    let (newer, [other, text]) = (write(dir.path(), []), ["other", "text"].map(|name| dir.path().join(name)));
     rusqlite::Connection::open(&newer).unwrap().pragma_update(None, "user_version", 99).unwrap();
     rusqlite::Connection::open(&other).unwrap().execute_batch("CREATE TABLE t (n)").unwrap();
     std::fs::write(&text, "responder,t,x,y,z\n".repeat(20)).unwrap();
@@ -150,15 +170,47 @@ fn a_file_that_is_newer_or_no_incident_is_refused_by_name() {
 }
 
 #[test]
-fn what_a_failing_disk_could_not_take_is_written_once_it_can() {
+fn an_incident_that_is_closed_on_a_failing_disk_is_written_once_it_can_be() {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("incidents"), "a file where the directory should be").unwrap();
-    let journal = Journal::start(path_of(dir.path(), 1), Cover::new(1, false));
-    journal.record(0.0, Entry::Event(Box::new(Event::Joined { name: "ana".to_owned() })));
+    let archive = Archive::new(dir.path().to_owned(), Pin::of(PIN));
+    let first = archive.begin(Header::new(1, false));
+    first.record(0.0, joined());
+    first.record(1.0, fact(Event::Closed { by: "chief".to_owned() }, Vec::new()));
     actix::System::new().block_on(async {
-        assert!(!journal.sync().await);
+        assert!(!first.sync().await);
+        first.finish();
+        let second = archive.begin(Header::new(2, true));
+        assert!(second.troubles().concat().contains("The end of incident 1 is not yet written"));
         std::fs::remove_file(dir.path().join("incidents")).unwrap();
-        journal.end().await;
+        for _ in 0..400 {
+            if second.troubles().is_empty() {
+                break;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+        let closed = Recording::open(&path_of(dir.path(), 1)).unwrap();
+        assert_eq!((closed.names(), closed.header.closed_s), (vec!["ana"], Some(1.0)));
+        archive.stop().await;
     });
-    assert_eq!(Recording::open(&path_of(dir.path(), 1)).unwrap().names(), ["ana"]);
+}
+
+#[test]
+fn measurements_that_a_failing_disk_could_not_take_are_marked_as_lost() {
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("incidents"), "a file where the directory should be").unwrap();
+    let archive = Archive::new(dir.path().to_owned(), Pin::of(PIN));
+    let (journal, cue) = (archive.begin(Header::new(1, false)), || Entry::Shown(ANA, Shown::Cue(Cue::Quiet)));
+    for _ in 0..200_007 {
+        journal.record(0.0, cue());
+    }
+    std::fs::remove_file(dir.path().join("incidents")).unwrap();
+    actix::System::new().block_on(async {
+        while !journal.sync().await {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+        journal.record(1.0, cue());
+        archive.stop().await;
+    });
+    assert_eq!(Recording::open(&path_of(dir.path(), 1)).unwrap().facts[0].1.event, Event::Lost { entries: 7 });
 }

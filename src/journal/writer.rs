@@ -1,15 +1,17 @@
 //! Writes on a thread of its own, so that a slow or full disk never holds up a cue.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
-use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
-use super::{Cover, Entry, tables};
+use super::file::{File, Opening};
+use super::{Header, checkpoint};
+use crate::engine::{Entry, Estimates, Measurement};
+use crate::incident::{Event, Fact};
 
 /// The most that the record is behind, but for the write itself.
 const FLUSH: Duration = Duration::from_millis(250);
@@ -17,151 +19,241 @@ const FLUSH: Duration = Duration::from_millis(250);
 const RETRY: Duration = Duration::from_secs(2);
 /// A disk that takes longer than this over a write is treated as having failed, so that orders are still answered.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// About 20 MB. Past it only events are kept, since they are few and the incident cannot be resumed without them.
+/// About 25 MB. Past it only facts are kept, since they are few and the incident cannot be resumed without them.
 const MOST_WAITING: usize = 200_000;
+/// So many entries take about a second to put through the engine again.
+const CHECKPOINT_ENTRIES: u64 = 200_000;
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Stage {
+    #[default]
+    Open,
+    /// Nothing more will come, and what is left is tried until it is written.
+    Finishing,
+    /// It is tried once more.
+    Stopping,
+}
 
 #[derive(Default)]
 struct Queue {
-    entries: Vec<(f64, Entry)>,
+    /// Each with its number and its time.
+    entries: Vec<(u64, f64, Entry)>,
+    last: u64,
+    checkpointed: u64,
     /// How many more the writer holds, which it has yet to get onto the disk.
     in_hand: usize,
     waiters: Vec<oneshot::Sender<()>>,
     /// Why the last write failed, if it did.
     failure: Option<String>,
+    /// How many have been dropped in all, and since that was last marked in the record.
     dropped: u64,
-    is_ending: bool,
+    unmarked: u64,
+    stage: Stage,
 }
 
-#[derive(Default)]
+impl Queue {
+    fn push(&mut self, at_s: f64, entry: Entry) {
+        if self.stage == Stage::Open {
+            self.last += 1;
+            self.entries.push((self.last, at_s, entry));
+        }
+    }
+}
+
 struct Shared {
+    path: PathBuf,
+    header: Header,
     queue: Mutex<Queue>,
     hurry: Condvar,
-}
-
-pub struct Journal {
-    shared: Arc<Shared>,
+    is_saving_checkpoint: AtomicBool,
     /// Its sender is dropped when the writer has ended.
     writer: watch::Receiver<()>,
 }
 
+impl Shared {
+    fn advance(&self, stage: Stage) {
+        let mut queue = self.queue.lock();
+        if stage > queue.stage {
+            queue.stage = stage;
+        }
+        self.hurry.notify_one();
+    }
+
+    async fn ended(&self, patience: Duration) {
+        let _ = tokio::time::timeout(patience, self.writer.clone().changed()).await;
+    }
+
+    /// `None` if the disk is known to have failed.
+    fn flushed(&self) -> Option<oneshot::Receiver<()>> {
+        let (tell, told) = oneshot::channel();
+        let Queue { failure: None, stage: Stage::Open, waiters, .. } = &mut *self.queue.lock() else { return None };
+        waiters.push(tell);
+        self.hurry.notify_one();
+        Some(told)
+    }
+}
+
+/// The records that are being written: the open incident's, and any that were closed while the disk was full.
+#[derive(Default)]
+pub struct Writers(Mutex<Vec<Arc<Shared>>>);
+
+impl Writers {
+    fn running(&self) -> Vec<Arc<Shared>> {
+        let mut all = self.0.lock();
+        all.retain(|shared| shared.writer.has_changed().is_ok());
+        all.clone()
+    }
+
+    pub async fn stop(&self) {
+        for shared in self.running() {
+            shared.advance(Stage::Stopping);
+            shared.ended(5 * PATIENCE).await;
+        }
+    }
+}
+
+pub struct Journal {
+    shared: Arc<Shared>,
+    writers: Arc<Writers>,
+}
+
 impl Journal {
     /// Appends to the file, which is made if need be. Failing to open it is no different from failing to write.
-    pub fn start(path: PathBuf, cover: Cover) -> Self {
-        let (shared, (alive, writer)) = (Arc::<Shared>::default(), watch::channel(()));
+    pub(super) fn start(opening: Opening, writers: Arc<Writers>) -> Self {
+        let (alive, writer) = watch::channel(());
+        let queue = Queue { last: opening.receipt.entries, checkpointed: opening.checkpointed, ..Queue::default() };
+        let (path, header, (hurry, is_saving_checkpoint)) =
+            (opening.path.clone(), opening.header.clone(), Default::default());
+        let shared = Arc::new(Shared { path, header, queue: Mutex::new(queue), hurry, is_saving_checkpoint, writer });
         let theirs = shared.clone();
         let thread = std::thread::Builder::new().name("journal".to_owned()).spawn(move || {
             crate::system::yield_to_cues();
-            keep_writing(&theirs, &path, &cover);
+            keep_writing(&theirs, &mut File::new(opening));
             drop(alive);
         });
-        shared.queue.lock().failure = thread.err().map(|error| error.to_string());
-        Self { shared, writer }
+        if let Err(error) = thread {
+            shared.queue.lock().failure = Some(error.to_string());
+        }
+        writers.0.lock().push(shared.clone());
+        Self { shared, writers }
     }
 
-    pub fn record(&self, at_s: f64, entry: Entry) {
+    /// They reach the disk together.
+    pub fn record_facts(&self, facts: Vec<(f64, Fact)>) {
         let mut queue = self.shared.queue.lock();
-        let is_vital = matches!(entry, Entry::Event(_) | Entry::Fix { boot: Some(_), .. } | Entry::Closed);
-        match is_vital || queue.entries.len() + queue.in_hand < MOST_WAITING {
-            true if !queue.is_ending => queue.entries.push((at_s, entry)),
-            true => {}
-            false => queue.dropped += 1,
+        for (at_s, fact) in facts {
+            queue.push(at_s, Entry::Fact(Box::new(fact)));
         }
+    }
+
+    /// Returns the entry's number, if it is time for a checkpoint.
+    pub fn record(&self, at_s: f64, entry: Entry) -> Option<u64> {
+        let queue = &mut *self.shared.queue.lock();
+        let is_vital = matches!(entry, Entry::Measurement(_, Measurement::Fix { boot: Some(_), .. }));
+        if !is_vital && queue.entries.len() + queue.in_hand >= MOST_WAITING {
+            (queue.dropped, queue.unmarked) = (queue.dropped + 1, queue.unmarked + 1);
+            return None;
+        }
+        if !is_vital && queue.unmarked > 0 {
+            let event = Event::Lost { entries: std::mem::take(&mut queue.unmarked) };
+            queue.push(at_s, Entry::Fact(Box::new(Fact { event, changes: Vec::new() })));
+        }
+        queue.push(at_s, entry);
+        (queue.last - queue.checkpointed >= CHECKPOINT_ENTRIES).then(|| {
+            queue.checkpointed = queue.last;
+            queue.last
+        })
     }
 
     /// Waits until everything recorded so far is on the disk. False if it could not be put there.
     pub async fn sync(&self) -> bool {
-        let (tell, told) = oneshot::channel();
-        match &mut *self.shared.queue.lock() {
-            Queue { failure: None, is_ending: false, waiters, .. } => waiters.push(tell),
-            _ => return false,
+        let Some(flushed) = self.shared.flushed() else { return false };
+        matches!(tokio::time::timeout(PATIENCE, flushed).await, Ok(Ok(())))
+    }
+
+    /// On another thread, and only once all that they reflect is on the disk. One at a time: others are dropped.
+    pub fn save_checkpoint(&self, estimates: Box<Estimates>) {
+        let (shared, needs) = (self.shared.clone(), self.shared.queue.lock().last);
+        if shared.is_saving_checkpoint.swap(true, Ordering::AcqRel) {
+            return;
         }
-        self.shared.hurry.notify_one();
-        matches!(tokio::time::timeout(PATIENCE, told).await, Ok(Ok(())))
+        std::thread::spawn(move || {
+            if shared.flushed().is_some_and(|flushed| flushed.blocking_recv().is_ok())
+                && let Err(error) = checkpoint::save(&shared.path, &shared.header, needs, &estimates)
+            {
+                tracing::warn!(%error, "no checkpoint was saved, so resuming would take longer");
+            }
+            shared.is_saving_checkpoint.store(false, Ordering::Release);
+        });
     }
 
     pub fn is_recording(&self) -> bool {
         self.shared.queue.lock().failure.is_none()
     }
 
-    /// What the commander must be told of the record.
-    pub fn trouble(&self) -> Option<String> {
-        let Queue { failure, dropped, .. } = &*self.shared.queue.lock();
-        match (failure, dropped) {
-            (Some(cause), _) => {
-                Some(format!("NOT RECORDING: {cause}. Guidance goes on, but a restart would lose orders."))
+    /// What the commander must be told of this record, and of earlier ones that are still unwritten.
+    pub fn troubles(&self) -> Vec<String> {
+        let mut troubles = Vec::new();
+        match &*self.shared.queue.lock() {
+            Queue { failure: Some(cause), .. } => {
+                troubles.push(format!("NOT RECORDING: {cause}. Guidance goes on, but a restart would lose orders."));
             }
-            (None, 1..) => Some(format!("The record lacks {dropped} positions and cues that the disk could not take.")),
-            (None, 0) => None,
+            Queue { dropped: dropped @ 1.., .. } => {
+                troubles.push(format!("The record lacks {dropped} positions and cues that the disk could not take."));
+            }
+            _ => {}
+        }
+        for earlier in self.writers.running().iter().filter(|shared| !Arc::ptr_eq(shared, &self.shared)) {
+            if let Some(cause) = &earlier.queue.lock().failure {
+                let number = earlier.header.number;
+                troubles.push(format!(
+                    "The end of incident {number} is not yet written: {cause}. Keep the server running."
+                ));
+            }
+        }
+        troubles
+    }
+
+    /// Takes nothing more. What is left is written whenever the disk allows.
+    pub fn finish(&self) {
+        self.shared.advance(Stage::Finishing);
+    }
+
+    /// Waits for that, if the disk is working.
+    pub async fn finished(&self) {
+        if self.is_recording() {
+            self.shared.ended(PATIENCE).await;
         }
     }
-
-    /// Writes what is left, and closes the file.
-    pub async fn end(&self) {
-        self.stop();
-        let _ = tokio::time::timeout(5 * PATIENCE, self.writer.clone().changed()).await;
-    }
-
-    fn stop(&self) {
-        self.shared.queue.lock().is_ending = true;
-        self.shared.hurry.notify_one();
-    }
 }
 
-impl Drop for Journal {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-fn keep_writing(shared: &Shared, path: &Path, cover: &Cover) {
-    let (mut db, mut entries, mut pause) = (None, Vec::new(), Duration::ZERO);
+fn keep_writing(shared: &Shared, file: &mut File) {
+    let (mut entries, mut pause, mut stage) = (Vec::new(), Duration::ZERO, Stage::Open);
     loop {
-        let is_calm = |queue: &mut Queue| queue.waiters.is_empty() && !queue.is_ending;
         let mut queue = shared.queue.lock();
-        shared.hurry.wait_while_for(&mut queue, is_calm, pause);
+        shared.hurry.wait_while_for(&mut queue, |queue| queue.waiters.is_empty() && queue.stage == stage, pause);
         entries.append(&mut queue.entries);
-        queue.in_hand = entries.len();
-        let (waiters, is_ending) = (std::mem::take(&mut queue.waiters), queue.is_ending);
+        (queue.in_hand, stage) = (entries.len(), queue.stage);
+        let waiters = std::mem::take(&mut queue.waiters);
         drop(queue);
 
-        let failure = write(&mut db, path, cover, &entries).err().map(|error| format!("{error}"));
-        pause = if failure.is_some() { RETRY } else { FLUSH };
-        if failure.is_none() {
+        let failure = file.write(&entries).err().map(|error| format!("{error:#}"));
+        let is_written = failure.is_none();
+        pause = if is_written { FLUSH } else { RETRY };
+        if is_written {
             entries.clear();
-            waiters.into_iter().for_each(|waiter| _ = waiter.send(()));
         }
         let mut queue = shared.queue.lock();
         if let (None, Some(cause)) = (&queue.failure, &failure) {
-            tracing::error!(file = %path.display(), cause, "the incident is not being recorded");
+            tracing::error!(file = %shared.path.display(), cause, "the incident is not being recorded");
         }
         (queue.failure, queue.in_hand) = (failure, entries.len());
         drop(queue);
-        if is_ending {
-            // Without a log beside it, the one file is the whole incident and can be read from a read-only disk.
-            return db.into_iter().for_each(|db| _ = db.pragma_update(None, "journal_mode", "DELETE"));
+        for waiter in waiters.into_iter().filter(|_| is_written) {
+            let _ = waiter.send(());
+        }
+        if stage == Stage::Stopping || (stage == Stage::Finishing && is_written) {
+            return file.close();
         }
     }
-}
-
-fn write(db: &mut Option<Connection>, path: &Path, cover: &Cover, entries: &[(f64, Entry)]) -> Result<()> {
-    let db = match db {
-        Some(db) => db,
-        None => db.insert(open(path, cover)?),
-    };
-    let change = db.transaction()?;
-    tables::insert(&change, entries)?;
-    Ok(change.commit()?)
-}
-
-fn open(path: &Path, cover: &Cover) -> Result<Connection> {
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    crate::store::create_private(path)?;
-    let mut db = Connection::open(path)?;
-    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
-    let change = db.transaction()?;
-    if change.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))? == 0 {
-        tables::create(&change, cover)?;
-    }
-    change.commit()?;
-    Ok(db)
 }

@@ -57,7 +57,8 @@ struct Quest<'a, E, G> {
 impl<E: Fn(NodeId) -> f64, G: Fn(NodeId) -> bool> Space for Quest<'_, E, G> {
     fn steps(&self, node: NodeId, spent_m: f64, mut visit: impl FnMut(NodeId, f64)) {
         let Chooser { ground, responder, situation, .. } = *self.chooser;
-        for edge in ground.graph.edges(node).iter().filter(|edge| edge.leads_out()) {
+        let first_minute = (situation.ground_from_s / 60.0) as u32;
+        for edge in ground.graph.edges(node).iter().filter(|edge| edge.leads_out() && edge.way.minute >= first_minute) {
             let mut step_m = ground.step_m(node, edge);
             if situation.setbacks >= WARY_AFTER && edge.way.walkers & responder.bit() == 0 {
                 step_m += WARINESS_M;
@@ -154,7 +155,11 @@ impl Chooser<'_> {
             if least_m >= best_m {
                 break;
             }
-            let is_goal = |node| graph.exit_at(node).is_some_and(|(id, _)| door.exits.contains(&id));
+            let is_goal = |node| {
+                graph
+                    .exit_at(node)
+                    .is_some_and(|(id, exit)| door.exits.contains(&id) && exit.since_s >= self.situation.ground_from_s)
+            };
             match self.seek(search, |node| door.field.cost(node), is_goal) {
                 Ok((trip, direct)) => {
                     shortest
@@ -169,7 +174,10 @@ impl Chooser<'_> {
         }
         let is_own_entry = |node| {
             graph.exit_at(node).is_some_and(|(_, e)| {
-                e.is_open && e.serves == Serves::OwnerAtLast && e.entry_of == Some(self.responder)
+                e.is_open
+                    && e.since_s >= self.situation.ground_from_s
+                    && e.serves == Serves::OwnerAtLast
+                    && e.entry_of() == Some(self.responder)
             })
         };
         if best.is_none() && graph.exits().values().any(|exit| is_own_entry(exit.node)) {
@@ -178,6 +186,9 @@ impl Chooser<'_> {
         match (best, failure) {
             (Some(trip), _) => Ok(Choice { end: self.end_of(&trip), trip, instead_of: shortest.map(Box::new) }),
             (None, Failure::OverBudget) => Err(NoRoute::OverBudget),
+            (None, _) if self.situation.ground_from_s > 0.0 && self.fields.nearest_m(self.start).is_finite() => {
+                Err(NoRoute::Unconfirmed)
+            }
             (None, _) => Err(diagnose(graph, self.responder, self.start)),
         }
     }

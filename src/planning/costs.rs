@@ -10,7 +10,7 @@ const HIGHEST_DROP_M: f32 = 5.0;
 const VAGUENESS: f64 = 1.1;
 /// A fire changes a building, so ground costs up to this share more, reached when it was last walked this long ago.
 const STALENESS: f64 = 0.15;
-const STALE_MINUTES: u16 = 30;
+const STALE_MINUTES: u32 = 30;
 /// Blind, people are hardly slower on stairs than on the level, but a ladder takes twice as long.
 pub const LADDER_SLOWNESS: f64 = 2.0;
 
@@ -19,7 +19,7 @@ pub const LADDER_SLOWNESS: f64 = 2.0;
 pub struct Ground {
     pub graph: Graph,
     /// The minute by which staleness is judged. It moves only when the fields are rebuilt, so they stay exact.
-    pub minute: u16,
+    pub minute: u32,
     /// For each node, whether hazards could bear on one of its edges. The others are never tested.
     is_hazardous: Vec<bool>,
 }

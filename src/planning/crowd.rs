@@ -1,7 +1,7 @@
 //! Who is in whose way right now.
 
 use super::End;
-use crate::geometry::Vec3;
+use crate::geometry::{SAME_FLOOR_M, Vec3};
 use crate::octree::Octree;
 
 /// Somebody this close ahead is an obstacle: two bodies, and an arm's length.
@@ -52,7 +52,10 @@ pub fn encounters(bodies: &[Body]) -> Vec<Encounter> {
             let is_behind = bodies[other].end == me.end
                 && bodies[other].heading != Vec3::ZERO
                 && bodies[other].left_m > me.left_m - 0.2;
-            other != index && !is_behind && offset.z.abs() < 1.0 && offset.level().unit().dot(me.heading) > 0.1
+            other != index
+                && !is_behind
+                && offset.z.abs() <= SAME_FLOOR_M
+                && offset.level().unit().dot(me.heading) > 0.1
         };
         encounter.is_crowded = octree.nearest(me.position, crowded_m, is_in_way).is_some();
         let Some(passage) = me.next_passage.filter(|passage| passage.distance(me.position) < MEETING_M) else {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::NoRoute;
-use crate::scene::{Edge, Exit, Graph, NodeId, ResponderId, Serves};
+use crate::scene::{Edge, Graph, NodeId, PlacedExit, ResponderId, Serves};
 
 fn reachable(graph: &Graph, start: NodeId, passable: impl Fn(&Edge) -> bool) -> HashSet<NodeId> {
     let (mut seen, mut open) = (HashSet::from([start]), vec![start]);
@@ -22,8 +22,8 @@ fn reachable(graph: &Graph, start: NodeId, passable: impl Fn(&Edge) -> bool) -> 
 
 /// Lifts one restriction after another, until an exit could be reached.
 pub fn diagnose(graph: &Graph, responder: ResponderId, start: NodeId) -> NoRoute {
-    let is_theirs = |exit: &&Exit| {
-        exit.serves == Serves::Everyone || (exit.serves == Serves::OwnerAtLast && exit.entry_of == Some(responder))
+    let is_theirs = |exit: &&PlacedExit| {
+        exit.serves == Serves::Everyone || (exit.serves == Serves::OwnerAtLast && exit.entry_of() == Some(responder))
     };
     let exits = || graph.exits().values().filter(is_theirs);
     let reaches_exit = |nodes: HashSet<NodeId>| exits().any(|exit| nodes.contains(&exit.node));
@@ -32,7 +32,7 @@ pub fn diagnose(graph: &Graph, responder: ResponderId, start: NodeId) -> NoRoute
         NoRoute::Blocked
     } else if reaches_exit(reachable(graph, start, |_| true)) {
         NoRoute::BelowDrop
-    } else if exits().any(|exit| !graph.edges(exit.node).is_empty() || exit.entry_of.is_some()) {
+    } else if exits().any(|exit| !graph.edges(exit.node).is_empty() || exit.entry_of().is_some()) {
         NoRoute::Broken
     } else {
         NoRoute::NoExit

@@ -26,7 +26,7 @@ impl Fields {
     pub fn open(&mut self, ground: &Ground, id: ExitId) {
         let (graph, exits) = (&ground.graph, ground.graph.exits());
         let is_beside = |other: &ExitId| {
-            let both_entries = exits[&id].entry_of.is_some() && exits[other].entry_of.is_some();
+            let both_entries = exits[&id].entry_of().is_some() && exits[other].entry_of().is_some();
             both_entries && graph.position(exits[&id].node).distance(graph.position(exits[other].node)) < SAME_DOOR_M
         };
         let index = match self.doors.iter().position(|door| door.exits.iter().any(is_beside)) {

@@ -11,7 +11,6 @@ mod passages;
 mod pinches;
 mod planner;
 mod queues;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod trip;
@@ -19,11 +18,10 @@ mod trip;
 use std::sync::Arc;
 
 pub use costs::LADDER_SLOWNESS;
-pub use overview::{ExitView, Overview, PassageView};
+pub use overview::{Overview, PassageView};
 pub use paper::PaperGraph;
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};
-pub use survey::{Survey, WayOut};
 
 use crate::geometry::{Polyline, Vec3};
 use crate::scene::{BLIND_PACE_MPS, ExitId, ResponderId};
@@ -39,7 +37,8 @@ pub enum Mode {
 }
 
 /// Where someone is to be led.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Goal {
     Out,
     Responder(ResponderId),
@@ -90,6 +89,8 @@ impl Route {
 pub enum NoRoute {
     #[error("no usable position has been reported")]
     NoPosition,
+    #[error("the route is being worked out again")]
+    Pending,
     #[error("no trail reaches an exit")]
     NoExit,
     #[error("the trail is broken by a jump or a gap, and the part beyond it meets no other trail that leads out")]
@@ -98,6 +99,8 @@ pub enum NoRoute {
     BelowDrop,
     #[error("every known way is blocked, or leads to a closed exit")]
     Blocked,
+    #[error("only trails from before the gap lead out, and the commander has not said that this is the same incident")]
+    Unconfirmed,
     #[error("no trail leads to the person or place")]
     NoTrailThere,
     #[error("the search ran over its budget")]
@@ -140,6 +143,8 @@ pub struct Situation {
     pub crew: Option<u32>,
     /// When their air reaches its reserve.
     pub reserve_at_s: Option<f64>,
+    /// They may use only ground that has been walked since then, and exits that have been known since.
+    pub ground_from_s: f64,
 }
 
 impl Situation {
@@ -156,6 +161,7 @@ impl Situation {
             mayday,
             crew,
             reserve_at_s,
+            ground_from_s: 0.0,
         }
     }
 }

@@ -5,25 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::passages::{Passages, Source};
 use crate::geometry::{Vec3, rounded};
-use crate::scene::{Floors, Graph, Serves};
+use crate::scene::{Floors, Graph};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overview {
     pub floors: Floors,
-    pub exits: Vec<ExitView>,
     /// Only those that somebody is booked through, or whose capacity is more than a guess from the trails.
     pub passages: Vec<PassageView>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct ExitView {
-    pub name: String,
-    pub position: Vec3,
-    pub open: bool,
-    /// False for a place where somebody came in, which counts only until an exit is declared.
-    pub declared: bool,
-    /// It is known only from the floor plan.
-    pub mapped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,14 +25,6 @@ pub struct PassageView {
 impl Overview {
     pub(super) fn of(graph: &Graph, passages: &Passages) -> Self {
         let storey_m = passages.venue.storey_m;
-        let exits = graph.exits().values().filter(|exit| exit.serves == Serves::Everyone);
-        let exits = exits.map(|exit| ExitView {
-            name: exit.name.clone(),
-            position: graph.position(exit.node).rounded(),
-            open: exit.is_open,
-            declared: exit.entry_of.is_none(),
-            mapped: false,
-        });
         let passages =
             passages.all.iter().filter(|passage| !passage.bookings.is_empty() || passage.source != Source::Trails);
         let passages = passages.map(|passage| PassageView {
@@ -53,6 +33,6 @@ impl Overview {
             source: passage.source,
             booked: passage.bookings.len(),
         });
-        Self { floors: Floors::of(graph, storey_m), exits: exits.collect(), passages: passages.collect() }
+        Self { floors: Floors::of(graph, storey_m), passages: passages.collect() }
     }
 }

@@ -1,63 +1,52 @@
-//! What the commander changes in the scene.
+//! What the scene holds of the incident. Each edit states a whole value, so it does no harm to make one twice.
 
 use std::sync::Arc;
 
-use super::{Change, Chart, Exit, Hazards, ResponderId, Scene, Serves};
-use crate::floorplan::Egress;
+use super::{Change, Chart, Exit, Hazards, ResponderId, Scene};
+use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    DeclareExit {
-        name: String,
-        at: Vec3,
-    },
-    SetExitOpen {
-        name: String,
-        is_open: bool,
-    },
-    RenameExit {
-        name: String,
-        to: String,
-    },
-    /// Where this person is first seen will be no entry point.
-    NoEntry(ResponderId),
+    /// Those that are new or have changed.
+    Exits(Vec<Exit>),
+    /// The floor plan's, as soon as it is in use.
+    Walls(Walls),
+    /// The same plan, once it has been made ready for guiding people.
     Chart(Option<Arc<Chart>>),
-    /// All that the plan now has, each with whether it is open.
-    MappedExits(Vec<(Egress, bool)>),
     /// All that there now are.
     Hazards(Hazards),
-    Capacity {
-        at: Vec3,
-        per_s: f64,
-    },
+    /// All the commander's figures for passages: where, and people a second.
+    Capacities(Vec<(Vec3, f64)>),
+    /// Whether someone is being guided.
+    Steered(ResponderId, bool),
 }
 
 impl Scene {
     pub fn edit(&mut self, edit: Edit) {
         match edit {
-            Edit::DeclareExit { name, at } => drop(self.declare_exit(&name, at)),
-            Edit::SetExitOpen { name, is_open } => {
-                self.change_exit(&name, |exit| exit.is_open = is_open);
-                self.lay_mapped_ways();
-            }
-            Edit::NoEntry(responder) => drop(self.without_entry.insert(responder)),
+            Edit::Exits(exits) => self.set_exits(exits),
+            Edit::Walls(walls) => self.set_walls(walls),
             Edit::Chart(chart) => self.set_chart(chart),
-            Edit::MappedExits(exits) => self.set_mapped_exits(exits),
             Edit::Hazards(hazards) => self.change(Change::Hazards(hazards)),
-            Edit::RenameExit { name, to } => self.change_exit(&name, |exit| exit.name = to),
-            Edit::Capacity { at, per_s } => {
-                self.capacities.push(Change::Capacity { at, per_s });
-                self.change(Change::Capacity { at, per_s });
+            Edit::Capacities(capacities) => {
+                for &(at, per_s) in capacities.iter().skip(self.capacities.len()) {
+                    self.change(Change::Capacity { at, per_s });
+                }
+                self.capacities = capacities;
             }
+            Edit::Steered(who, true) => drop(self.steered.insert(who)),
+            Edit::Steered(who, false) => drop(self.steered.remove(&who)),
         }
     }
+}
 
-    fn change_exit(&mut self, name: &str, change: impl FnOnce(&mut Exit)) {
-        let named = self.graph.exits().iter().find(|(_, exit)| exit.name == name && exit.serves != Serves::Nobody);
-        if let Some((id, mut exit)) = named.map(|(&id, exit)| (id, Box::new(exit.clone()))) {
-            change(&mut exit);
-            self.change(Change::Exit(id, exit));
-        }
+#[cfg(any(test, feature = "internals"))]
+impl Scene {
+    /// Declares an exit for a test or a benchmark that has no incident.
+    pub fn declare_exit(&mut self, name: &str, position: Vec3) {
+        let (id, name) = (self.graph.exits().len() as u32, name.to_owned());
+        let (origin, serves) = (super::Origin::Declared, super::Serves::Everyone);
+        self.set_exits(vec![Exit { id, name, position, origin, serves, is_open: true, since_s: 0.0 }]);
     }
 }

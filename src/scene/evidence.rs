@@ -7,8 +7,10 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::ResponderId;
-use crate::geometry::Vec3;
+use crate::geometry::{SAME_FLOOR_M, Vec3};
 use crate::tracking::{Sigma, Step, StretchId};
 
 /// The least distance between the centres of two people with a wall between them.
@@ -28,8 +30,6 @@ const MOST_ODDS: f64 = 0.4;
 const PRICE_M2: f64 = 160.0;
 /// With no more error than this, nobody is ever put on the wrong side of a wall.
 pub const EXACT_M: f64 = 0.05;
-/// Half the lowest storey: heights farther apart are never the same floor.
-pub const SAME_FLOOR_M: f64 = 1.25;
 
 const SIDES: usize = 16;
 static DIRECTIONS: LazyLock<[[f32; 2]; SIDES]> = LazyLock::new(|| {
@@ -42,7 +42,7 @@ fn project(offset: Vec3) -> [f32; SIDES] {
 }
 
 /// Who laid a node, how well, and the shape of their trail round it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Mark {
     /// `None` for a declared exit.
     pub stretch: Option<(ResponderId, StretchId)>,

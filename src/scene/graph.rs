@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Exit, ExitId, Hazards, ResponderId};
 use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
 pub type NodeId = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Terrain {
     Level,
     Stairs,
@@ -37,7 +39,7 @@ impl Terrain {
 }
 
 /// What is known about getting from one node to another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Way {
     pub terrain: Terrain,
     /// Who has walked it, as [`ResponderId::bit`]s. Nobody has walked an inferred link.
@@ -45,7 +47,7 @@ pub struct Way {
     /// The detour that is worth making to avoid it, because it may not be passable.
     pub doubt_m: f32,
     /// When it was last walked, in minutes into the incident.
-    pub minute: u16,
+    pub minute: u32,
 }
 
 impl Way {
@@ -60,7 +62,7 @@ impl Way {
 }
 
 /// One end's record of a way.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub to: NodeId,
     pub length_m: f32,
@@ -87,6 +89,21 @@ impl Edge {
     }
 }
 
+/// An exit, and its node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlacedExit {
+    pub exit: Exit,
+    pub node: NodeId,
+}
+
+impl std::ops::Deref for PlacedExit {
+    type Target = Exit;
+
+    fn deref(&self) -> &Exit {
+        &self.exit
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     AddNode {
@@ -110,10 +127,10 @@ pub enum Change {
     },
     Disconnect(NodeId, NodeId),
     /// Adds an exit or replaces it.
-    Exit(ExitId, Box<Exit>),
+    Exit(Box<PlacedExit>),
     /// All that there now are.
     Hazards(Hazards),
-    /// The floor plan's. Any ways that were mapped before are gone.
+    /// The floor plan's. Any ways that were mapped before may be gone.
     Walls(Walls),
     /// The commander's figure for the passage at a place. Only the planner keeps it.
     Capacity {
@@ -124,7 +141,7 @@ pub enum Change {
     Anchor(ResponderId, NodeId),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Node {
     position: Vec3,
     edges: Vec<Edge>,
@@ -133,12 +150,14 @@ struct Node {
     is_present: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
     nodes: Vec<Node>,
-    exits: BTreeMap<ExitId, Exit>,
+    exits: BTreeMap<ExitId, PlacedExit>,
     anchors: BTreeMap<ResponderId, NodeId>,
+    #[serde(skip)]
     hazards: Hazards,
+    #[serde(skip)]
     walls: Walls,
 }
 
@@ -168,9 +187,9 @@ impl Graph {
                 }
             }
             Change::Disconnect(a, b) => self.disconnect(a, b),
-            Change::Exit(id, ref exit) => {
-                self.nodes[exit.node as usize].exit = Some(id);
-                self.exits.insert(id, Exit::clone(exit));
+            Change::Exit(ref exit) => {
+                self.nodes[exit.node as usize].exit = Some(exit.id);
+                self.exits.insert(exit.id, PlacedExit::clone(exit));
             }
             Change::Hazards(ref hazards) => self.hazards = hazards.clone(),
             Change::Walls(ref walls) => self.walls = walls.clone(),
@@ -192,7 +211,7 @@ impl Graph {
         (self.nodes().map(node))
             .chain(self.nodes().flat_map(ways))
             .chain([Change::Hazards(self.hazards.clone()), Change::Walls(self.walls.clone())])
-            .chain(self.exits.iter().map(|(&id, exit)| Change::Exit(id, Box::new(exit.clone()))))
+            .chain(self.exits.values().map(|exit| Change::Exit(Box::new(exit.clone()))))
             .chain(self.anchors.iter().map(|(&responder, &node)| Change::Anchor(responder, node)))
     }
 
@@ -211,6 +230,11 @@ impl Graph {
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         (0..self.nodes.len() as NodeId).filter(|&node| self.contains(node))
+    }
+
+    /// At least as many as its nodes.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
     }
 
     pub fn contains(&self, node: NodeId) -> bool {
@@ -251,11 +275,11 @@ impl Graph {
         &self.hazards
     }
 
-    pub fn exits(&self) -> &BTreeMap<ExitId, Exit> {
+    pub fn exits(&self) -> &BTreeMap<ExitId, PlacedExit> {
         &self.exits
     }
 
-    pub fn exit_at(&self, node: NodeId) -> Option<(ExitId, &Exit)> {
+    pub fn exit_at(&self, node: NodeId) -> Option<(ExitId, &PlacedExit)> {
         self.nodes[node as usize].exit.map(|id| (id, &self.exits[&id]))
     }
 

@@ -15,6 +15,9 @@ const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
 
+/// Steps are half a metre apart, or a little more.
+const TWO_STEPS_M: f64 = 1.5;
+
 impl Scene {
     pub fn record(&mut self, responder: ResponderId, event: TrailEvent) {
         match event {
@@ -25,6 +28,18 @@ impl Scene {
                 self.meetings.remove(&(responder, stretch));
             }
         }
+    }
+
+    /// Some of this person's steps have been lost, so nothing joins their later ones to those before, unless the next
+    /// is so close that no more than one can be missing.
+    pub fn interrupt(&mut self, responder: ResponderId, next: TrailEvent) {
+        self.tails.retain(|&(who, stretch), tail| {
+            let is_at_hand = |step: Step| {
+                let offset = step.position - tail.tip().position;
+                step.stretch == stretch && offset.length() <= TWO_STEPS_M && Terrain::of(offset) != Terrain::Ladder
+            };
+            who != responder || matches!(next, TrailEvent::Step(step) if is_at_hand(step))
+        });
     }
 
     fn meet(&mut self, responder: ResponderId, stretch: StretchId, later: StretchId) {

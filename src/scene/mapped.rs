@@ -4,10 +4,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::evidence::Mark;
-use super::{Change, Exit, ExitId, NodeId, Scene, Serves, Setback, Terrain, Way};
-use crate::floorplan::{Agent, Connector, Egress, Floorplan, Level, Link, Router, Walls};
-use crate::geometry::{Polyline, Vec3};
+use super::{Change, NodeId, Scene, Serves, Setback, Terrain, Way};
+use crate::floorplan::{Agent, Connector, Floorplan, Level, Link, Router, Walls};
+use crate::geometry::{Polyline, Vec3, is_same_floor};
 
 /// Fits a door of 0.75 m.
 const CLEARANCE_M: f64 = 0.35;
@@ -19,7 +21,6 @@ const LEG_DOUBT_M: f64 = 0.6;
 const EXIT_DOUBT_M: f64 = 4.0;
 /// Each trail node is linked to so many of the nearest corners that it can see.
 const MOST_LINKS: usize = 8;
-const ON_LEVEL_M: f64 = 0.8;
 /// No mapped way comes this near a place where somebody could not get through, or the doorstep of a closed exit.
 const SHUT_M: f64 = 0.6;
 const CLOSED_M: f64 = 2.2;
@@ -28,12 +29,11 @@ const CLOSED_M: f64 = 2.2;
 #[derive(Clone, Debug)]
 pub struct Chart {
     router: Router,
-    walls: Walls,
 }
 
 impl PartialEq for Chart {
     fn eq(&self, other: &Self) -> bool {
-        self.walls == other.walls
+        Arc::ptr_eq(&self.router.plan, &other.router.plan)
     }
 }
 
@@ -45,18 +45,18 @@ impl Chart {
         let mut router = same.map_or_else(|| Router::new(plan.clone(), agent), |earlier| earlier.router.clone());
         router.follow(plan.clone());
         plan.floors().into_iter().for_each(|z| _ = router.level_at(z));
-        Self { router, walls: Walls::of(&plan) }
+        Self { router }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Mapped {
+    #[serde(skip)]
     chart: Option<Arc<Chart>>,
     /// The node of each usable corner, by its level and its number there.
     corners: BTreeMap<(usize, u32), NodeId>,
     /// Those, and the bends of stairs.
     nodes: Vec<NodeId>,
-    exits: Vec<ExitId>,
     shut: Vec<Vec3>,
 }
 
@@ -68,40 +68,25 @@ fn can_be_followed(connector: &Connector) -> bool {
 
 impl Scene {
     pub(super) fn set_chart(&mut self, chart: Option<Arc<Chart>>) {
-        let walls = chart.as_ref().map(|chart| chart.walls.clone()).unwrap_or_default();
         self.mapped.chart = chart;
+        self.lay_mapped_ways();
+    }
+
+    pub(super) fn set_walls(&mut self, walls: Walls) {
+        if walls == *self.graph.walls() {
+            return;
+        }
         self.change(Change::Walls(walls));
         for from in self.graph.nodes().collect::<Vec<_>>() {
             let links = self.graph.edges(from).iter().filter(|edge| from < edge.to && edge.way.is_inferred());
             let vetoed: Vec<_> = links.map(|edge| edge.to).filter(|&to| self.is_walled_off(from, to)).collect();
             vetoed.into_iter().for_each(|to| self.change(Change::Disconnect(from, to)));
         }
-        self.lay_mapped_ways();
     }
 
     pub(super) fn is_walled_off(&self, a: NodeId, b: NodeId) -> bool {
         !self.graph.walls().is_empty()
             && self.graph.walls().are_crossed(self.graph.position(a), self.graph.position(b), 0.0)
-    }
-
-    /// Each is given with whether it is open. Those of an earlier plan no longer serve.
-    pub(super) fn set_mapped_exits(&mut self, exits: Vec<(Egress, bool)>) {
-        for id in std::mem::take(&mut self.mapped.exits) {
-            self.change(Change::Exit(
-                id,
-                Box::new(Exit { name: String::new(), serves: Serves::Nobody, ..self.graph.exits()[&id].clone() }),
-            ));
-        }
-        for (Egress { name, position }, is_open) in exits {
-            let node = self.add_node(position, Mark::default());
-            let id = self.add_exit(Exit { name, node, serves: Serves::Everyone, entry_of: None, is_open });
-            self.mapped.exits.push(id);
-        }
-        self.lay_mapped_ways();
-    }
-
-    pub(super) fn mapped_exits(&self) -> impl Iterator<Item = NodeId> {
-        self.mapped.exits.iter().map(|id| self.graph.exits()[id].node)
     }
 
     /// Lays them all afresh, since a plan or its exits seldom change.
@@ -113,7 +98,7 @@ impl Scene {
         self.change(Change::Walls(self.graph.walls().clone()));
         std::mem::take(&mut self.mapped.nodes).into_iter().for_each(|node| self.remove_node(node));
         self.mapped.corners.clear();
-        for exit in self.doorsteps() {
+        for exit in self.doors.clone() {
             let steps: Vec<_> = self.graph.edges(exit).iter().map(|edge| edge.to).collect();
             steps.into_iter().for_each(|node| self.change(Change::Disconnect(node, exit)));
             self.reach_from_trails(exit);
@@ -145,19 +130,14 @@ impl Scene {
             }
         }
         trails.into_iter().for_each(|node| self.link_to_plan(node));
-        for exit in self.doorsteps() {
+        for exit in self.doors.clone() {
             self.corners_near(exit).into_iter().for_each(|corner| self.map_way(corner, exit, Terrain::Doorstep));
         }
     }
 
-    /// The nodes of the declared and mapped exits.
-    fn doorsteps(&self) -> Vec<NodeId> {
-        self.doors.iter().copied().chain(self.mapped_exits()).collect()
-    }
-
     fn level_of(&self, node: NodeId) -> Option<(usize, &Level)> {
         let mut levels = self.mapped.chart.as_ref()?.router.levels().iter().enumerate();
-        levels.find(|(_, level)| (level.z - self.graph.position(node).z).abs() <= ON_LEVEL_M)
+        levels.find(|(_, level)| is_same_floor(level.z, self.graph.position(node).z))
     }
 
     fn add_mapped_node(&mut self, position: Vec3) -> NodeId {
@@ -177,7 +157,7 @@ impl Scene {
             let doubt_m = MAPPED_DOUBT_SHARE * a.distance(b)
                 + climb_m
                 + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { LEG_DOUBT_M };
-            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: self.minute });
+            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: 0 });
         }
     }
 
@@ -196,11 +176,11 @@ impl Scene {
         let at = self.graph.position(node);
         if self.mapped.chart.is_some() {
             self.corners_near(node).into_iter().for_each(|corner| self.map_way(node, corner, Terrain::Mapped));
-            for exit in self.doorsteps() {
+            for exit in self.doors.clone() {
                 let there = self.graph.position(exit);
                 let is_in_sight = self
                     .level_of(node)
-                    .is_some_and(|(_, level)| (level.z - there.z).abs() <= ON_LEVEL_M && level.is_clear(at, there));
+                    .is_some_and(|(_, level)| is_same_floor(level.z, there.z) && level.is_clear(at, there));
                 if is_in_sight && self.graph.way(node, exit).is_none() {
                     self.map_way(node, exit, Terrain::Doorstep);
                 }

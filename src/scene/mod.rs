@@ -3,15 +3,15 @@
 //! Each trail is laid as its own chain of walked edges. Where trails come close, a link is inferred and priced
 //! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
 
+mod doorsteps;
 mod edits;
 mod evidence;
-mod exits;
+mod exit;
 mod floors;
 mod graph;
 mod hazards;
 mod laying;
 mod mapped;
-mod mending;
 mod merging;
 mod overlap;
 mod retiring;
@@ -25,9 +25,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use edits::Edit;
 pub use evidence::EXACT_M;
-pub use exits::{Exit, ExitId, SAME_DOOR_M, Serves};
+pub use exit::{EntryPoint, Exit, ExitId, Origin, SAME_DOOR_M, Serves, is_on_same_ground};
 pub use floors::{Floor, Floors};
-pub use graph::{Change, Edge, Graph, NodeId, Terrain, Way};
+pub use graph::{Change, Edge, Graph, NodeId, PlacedExit, Terrain, Way};
 pub use hazards::{Effect, Hazard, Hazards};
 pub use mapped::Chart;
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
@@ -52,10 +52,12 @@ impl ResponderId {
     }
 }
 
-#[derive(Debug, Default)]
+/// What is left out when it is saved comes back by [`Scene::reindex`], or by edits.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
     graph: Graph,
     /// Holds the trail nodes; a declared exit's node is not among them.
+    #[serde(skip)]
     octree: Octree<NodeId>,
     /// Indexed by node.
     marks: Vec<Mark>,
@@ -63,23 +65,24 @@ pub struct Scene {
     tails: BTreeMap<(ResponderId, StretchId), Tail>,
     /// Ends of stretches that lead on to one whose first step has not settled yet.
     meetings: BTreeMap<(ResponderId, StretchId), Vec<NodeId>>,
-    entries: BTreeMap<ResponderId, exits::Entry>,
-    without_entry: BTreeSet<ResponderId>,
-    /// The nodes of the declared exits.
+    entries: BTreeMap<ResponderId, doorsteps::Entry>,
+    new_entries: Vec<EntryPoint>,
+    /// The nodes of the exits that are no part of a trail.
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,
     mapped: mapped::Mapped,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,
     /// The commander's figures for passages, which only the planner uses.
-    capacities: Vec<Change>,
+    #[serde(skip)]
+    capacities: Vec<(Vec3, f64)>,
     /// Minutes into the incident.
-    minute: u16,
+    minute: u32,
+    #[serde(skip)]
     changes: Vec<Change>,
 }
 
 impl Scene {
-    #[cfg(any(test, feature = "internals"))]
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
@@ -89,22 +92,26 @@ impl Scene {
         std::mem::take(&mut self.changes)
     }
 
-    /// Drops the changes so far for the fewest that bring an empty copy up to date.
-    pub fn restate(&mut self) {
-        self.changes = self.graph.restated().chain(self.capacities.iter().cloned()).collect();
+    pub fn untaken_changes(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// The fewest changes that bring an empty copy up to date.
+    pub fn restated(&self) -> Vec<Change> {
+        let capacities = self.capacities.iter().map(|&(at, per_s)| Change::Capacity { at, per_s });
+        self.graph.restated().chain(capacities).collect()
+    }
+
+    /// Builds the octree of a scene that has been read back.
+    pub fn reindex(&mut self) {
+        for node in self.graph.nodes().filter(|&node| self.marks[node as usize].stretch.is_some()) {
+            self.octree.insert(self.graph.position(node), node);
+        }
     }
 
     /// Steps are dated by this, until it is called again.
     pub fn set_time(&mut self, now_s: f64) {
-        self.minute = (now_s / 60.0) as u16;
-    }
-
-    pub fn set_steered(&mut self, responder: ResponderId, is_steered: bool) {
-        if is_steered {
-            self.steered.insert(responder)
-        } else {
-            self.steered.remove(&responder)
-        };
+        self.minute = (now_s / 60.0) as u32;
     }
 
     fn change(&mut self, change: Change) {

@@ -1,8 +1,8 @@
 //! How far a new trail overlaps known ground: the evidence behind both links and merges.
 
-use super::evidence::SAME_FLOOR_M;
 use super::tail::{Footprint, Tail};
 use super::{Edge, NodeId, Scene};
+use crate::geometry::SAME_FLOOR_M;
 
 /// The most overlap that is ever asked for, on each side of a node.
 pub const LONGEST_MARGIN_M: f64 = 10.0;

@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::NodeId;
 use crate::geometry::Vec3;
 
 /// A recent step. Its node is gone once it has merged, but the place still shows which way the trail ran.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Footprint {
     pub node: NodeId,
     pub position: Vec3,
@@ -14,7 +16,7 @@ pub struct Footprint {
 }
 
 /// The growing end of a stretch.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tail {
     pub first: NodeId,
     pub prints: VecDeque<Footprint>,

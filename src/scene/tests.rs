@@ -1,6 +1,6 @@
 //! What trails do to the graph.
 
-use super::{Graph, ResponderId, Scene, Serves, Terrain};
+use super::{Edit, Graph, ResponderId, Scene, Terrain};
 use crate::geometry::Vec3;
 use crate::tracking::tests::walk::{Walk, at};
 use crate::tracking::{Fix, Tracker};
@@ -24,14 +24,17 @@ fn scene_of(walks: &[&[Fix]]) -> Scene {
     scene
 }
 
+/// With an exit where the walk begins.
+fn floors_of(fixes: &[Fix]) -> super::Floors {
+    let mut scene = scene_of(&[fixes]);
+    scene.declare_exit("Door", fixes[0].position);
+    super::Floors::of(scene.graph(), 3.2)
+}
+
 /// Every step that a route could take.
 fn steps(graph: &Graph) -> Vec<(Vec3, Vec3, Terrain)> {
     let from = |node| graph.edges(node).iter().filter(|edge| edge.leads_out()).map(move |edge| (node, edge));
     graph.nodes().flat_map(from).map(|(a, e)| (graph.position(a), graph.position(e.to), e.way.terrain)).collect()
-}
-
-fn open_exits(graph: &Graph) -> Vec<Vec3> {
-    graph.exits().values().filter(|e| e.serves == Serves::Everyone).map(|e| graph.position(e.node)).collect()
 }
 
 #[test]
@@ -42,7 +45,7 @@ fn no_edge_and_no_exit_comes_of_a_jump_or_a_silence() {
         let steps = steps(scene.graph());
         assert!(steps.iter().any(|(a, ..)| a.x > 188.0), "the trail does not go on");
         assert!(steps.iter().all(|(a, b, _)| (a.x < 14.0) == (b.x < 14.0)));
-        assert_eq!((scene.graph().exits().len(), open_exits(scene.graph())), (1, vec![at(0, 5, 0)]));
+        assert_eq!(Vec::from_iter(scene.entry_points().map(|entry| entry.position)), [at(0, 5, 0)]);
     }
 }
 
@@ -54,15 +57,6 @@ fn a_backlog_never_moves_the_start_of_someones_routes() {
         anchors.extend(scene.graph().anchor(ResponderId(0)).map(|node| scene.graph().position(node).x));
     });
     assert!(anchors.is_sorted() && anchors[anchors.len() - 1] > 89.5, "{anchors:?}");
-}
-
-#[test]
-fn a_tracker_switched_on_upstairs_is_no_exit_whoever_comes_first() {
-    let ground = Walk::start(at(0, 5, 0), 4.0).to(at(10, 5, 0)).fixes;
-    let upstairs = Walk::start(at(10, 5, 3), 4.0).to(at(20, 5, 3)).fixes;
-    for walks in [[&ground[..], &upstairs], [&upstairs, &ground]] {
-        assert_eq!(open_exits(scene_of(&walks).graph()), [at(0, 5, 0)]);
-    }
 }
 
 #[test]
@@ -129,7 +123,7 @@ fn floors_are_numbered_from_the_entry_and_count_those_that_were_passed() {
     for storey_m in [2.6, 3.4, 4.5] {
         let walk =
             [0.0, 1.0, 3.0].map(|n| 20.0 + n * storey_m).into_iter().fold(Walk::start(at(0, 5, 20), 4.0), storey);
-        let floors = super::Floors::of(scene_of(&[&walk.scatter(0.1, 0.1, 1).fixes]).graph(), 3.2);
+        let floors = floors_of(&walk.scatter(0.1, 0.1, 1).fixes);
         let division =
             |storeys: f64| floors.at(20.0 + storeys * storey_m).map(|floor| (floor.division, floor.is_certain));
         assert_eq!([0.0, 0.5, 1.0, 3.0].map(division), [Some((1, true)), None, Some((2, true)), Some((4, true))]);
@@ -139,7 +133,7 @@ fn floors_are_numbered_from_the_entry_and_count_those_that_were_passed() {
 #[test]
 fn a_floor_reached_by_an_unknown_number_of_storeys_is_marked_uncertain() {
     let walk = Walk::start(at(0, 5, 0), 4.0).to(at(20, 5, 0)).to(at(35, 5, 9)).to(at(60, 5, 9));
-    let floor = super::Floors::of(scene_of(&[&walk.fixes]).graph(), 3.2).at(9.0).unwrap();
+    let floor = floors_of(&walk.fixes).at(9.0).unwrap();
     assert_eq!((floor.division, floor.is_certain), (4, false));
 }
 
@@ -149,7 +143,7 @@ fn a_corridor_that_exact_trackers_are_led_along_again_and_again_stops_growing() 
     for who in 0..40 {
         let (turn_m, y) = (12.0 + 0.37 * f64::from(who % 20), 5.0 + 0.04 * f64::from(who % 5));
         let walk = Walk::start(at(0, 5, 0), 10.0).to(at(turn_m, y, 0)).to(at(0, 5, 0));
-        scene.set_steered(ResponderId(who), true);
+        scene.edit(Edit::Steered(ResponderId(who), true));
         record_watching(&mut scene, who, &walk.fixes, |_| ());
         sizes.push(scene.graph().nodes().filter(|&node| scene.graph().position(node).x > 4.0).count());
     }

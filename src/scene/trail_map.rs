@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ResponderId;
 use crate::geometry::{Vec3, rounded};
@@ -17,7 +17,7 @@ const CELL_HEIGHT_M: f64 = 1.0;
 /// Keeps one answer to a few megabytes.
 const MOST_AT_ONCE: usize = 50_000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TrailMap {
     /// Each with the time that it was drawn.
     segments: Vec<(f64, [Vec3; 2])>,

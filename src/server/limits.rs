@@ -18,7 +18,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn new((per_s, burst): (u32, Duration)) -> Self {
+    pub fn new(per_s: u32, burst: Duration) -> Self {
         Self { each: Duration::from_secs(1) / per_s, burst, earned: Instant::now() }
     }
 

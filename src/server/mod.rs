@@ -12,14 +12,15 @@ use std::time::Duration;
 
 use actix::{Arbiter, ArbiterHandle};
 use anyhow::{Context, Result};
-use parking_lot::Mutex;
+use tokio::sync::Mutex;
 
-use crate::actors::{Incidents, Setup};
+use crate::actors::Incidents;
+use crate::clock::calendar;
 use crate::console::{Console, Source};
-use crate::planning::Mode;
+use crate::engine::Setup;
 use crate::store::{LastStart, Login, Rank, Store};
 use crate::transport::{self, Backlog};
-use crate::wire::{Closing, Secret};
+use crate::wire::{Closing, Pin, Secret};
 
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 pub const MOST_RESPONDERS: usize = 5_000;
@@ -32,6 +33,7 @@ const HANDSHAKE_BURST: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug)]
 pub struct Config {
+    pub data_dir: PathBuf,
     pub listen: SocketAddr,
     pub console: SocketAddr,
     /// PEM files for the console's TLS, in place of the server's own certificate: the chain and the key.
@@ -44,16 +46,8 @@ pub struct Config {
 impl Config {
     /// On loopback ports that the system picks.
     pub fn private(data_dir: PathBuf, speed: f64) -> Self {
-        let setup = Setup {
-            data_dir,
-            exits: Vec::new(),
-            plan: None,
-            planner: Mode::default(),
-            venue: Default::default(),
-            most_responders: MOST_RESPONDERS,
-            speed,
-        };
-        Self { listen: ANY_LOOPBACK_PORT, console: ANY_LOOPBACK_PORT, certificate: None, threads: 0, setup }
+        let setup = Setup { most_responders: MOST_RESPONDERS, speed, ..Setup::default() };
+        Self { data_dir, listen: ANY_LOOPBACK_PORT, console: ANY_LOOPBACK_PORT, certificate: None, threads: 0, setup }
     }
 }
 
@@ -68,9 +62,11 @@ pub struct Server {
 
 impl Server {
     /// Starts serving on the current thread's actix system.
-    pub fn start(Config { listen, console, certificate, threads, setup }: Config) -> Result<Self> {
-        let mut store = Store::create(&setup.data_dir)?;
+    pub fn start(Config { data_dir, listen, console, certificate, threads, setup }: Config) -> Result<Self> {
+        crate::system::survive_file_limit();
+        let mut store = Store::create(&data_dir)?;
         let lock = store.lock()?;
+        store.check()?;
         let (endpoint, backlog) = transport::listen(listen, store.identity()?)?;
         let listener = TcpListener::bind(console).with_context(|| format!("cannot serve the console on {console}"))?;
         let console = listener.local_addr()?;
@@ -85,8 +81,8 @@ impl Server {
         let (devices, api, token) = (endpoint.local_addr()?, plain.local_addr()?, Secret::generate());
         let started = LastStart { devices, console, api, token: token.clone() };
 
-        let consoles_store = Store::open(&setup.data_dir)?;
-        let incidents = Incidents::start(setup)?;
+        let consoles_store = Store::open(&data_dir)?;
+        let incidents = Incidents::start(data_dir, Pin::of(&store.identity()?.certificate), setup)?;
         // A full disk must not keep an incident from resuming. Logins that were made before still work.
         if let Err(error) = store.record_start(&started) {
             tracing::error!(%error, "the command line cannot be told where this server is");
@@ -94,7 +90,7 @@ impl Server {
         let operator = (token, Login { name: "operator".to_owned(), role: Rank::Commander });
         let console = Console::start(Source::Live(incidents.clone(), consoles_store.into()), operator, plain, secure)?;
         let workers: Vec<_> = (0..threads).map(|_| Arbiter::new().handle()).collect();
-        let gate = Gate { incidents: incidents.clone(), store: store.into(), strangers: Default::default() };
+        let gate = Gate { incidents: incidents.clone(), store: Arc::new(store.into()), strangers: Default::default() };
         actix::spawn(accept(endpoint.clone(), backlog, Arc::new(gate), workers.clone()));
         Ok(Self { incidents, started, console, endpoint, workers, _lock: lock })
     }
@@ -119,14 +115,25 @@ impl Server {
 /// What every connection needs in order to be let in.
 struct Gate {
     incidents: Incidents,
-    store: Mutex<Store>,
+    store: Arc<Mutex<Store>>,
     strangers: limits::Strangers,
+}
+
+impl Gate {
+    /// On another thread, since another process can keep SQLite waiting for seconds.
+    async fn read_store<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let store = self.store.clone().lock_owned().await;
+        tokio::task::spawn_blocking(move || read(&store)).await?
+    }
 }
 
 async fn accept(endpoint: quinn::Endpoint, backlog: Arc<Backlog>, gate: Arc<Gate>, mut workers: Vec<ArbiterHandle>) {
     let watchers = [actix::spawn(watch_revocations(gate.clone())), actix::spawn(watch_lag(backlog, gate.clone()))];
     workers.extend(workers.is_empty().then(Arbiter::current));
-    let mut handshakes = limits::Allowance::new((HANDSHAKES_PER_S * workers.len() as u32, HANDSHAKE_BURST));
+    let mut handshakes = limits::Allowance::new(HANDSHAKES_PER_S * workers.len() as u32, HANDSHAKE_BURST);
     for worker in workers.iter().cycle() {
         let Some(incoming) = endpoint.accept().await else { break };
         let wait = handshakes.spend(1);
@@ -142,7 +149,9 @@ async fn watch_lag(backlog: Arc<Backlog>, gate: Arc<Gate>) {
     loop {
         let due = tokio::time::Instant::now() + LAG_CHECK;
         tokio::time::sleep_until(due).await;
-        gate.incidents.current().commons.vitals.note_lag(due.elapsed().max(backlog.age()));
+        let actors = gate.incidents.current();
+        actors.clock.compare_with(calendar());
+        actors.vitals.note_lag(if actors.is_behind() { Duration::MAX } else { due.elapsed().max(backlog.age()) });
     }
 }
 
@@ -150,14 +159,19 @@ async fn watch_revocations(gate: Arc<Gate>) {
     let mut checked = None;
     loop {
         tokio::time::sleep(REVOCATION_CHECK).await;
-        let store = gate.store.lock();
-        let revision = store.revision().ok();
+        let revision = gate.read_store(Store::revision).await.ok();
         if std::mem::replace(&mut checked, revision) != revision {
+            let listings = gate.incidents.current().directory.listings();
             // Only a definite answer cuts someone off: a store that cannot be read must not end their guidance.
-            let listings = gate.incidents.current().commons.directory.listings();
-            for listing in listings.iter().filter(|listing| matches!(store.holder(&listing.code), Ok(None))) {
-                listing.link.close(&session::unknown_code());
-            }
+            let cut_off = move |store: &Store| {
+                for listing in listings {
+                    if store.holder(&listing.code)?.is_none() {
+                        listing.link.close(&session::unknown_code());
+                    }
+                }
+                Ok(())
+            };
+            checked = gate.read_store(cut_off).await.ok().and(revision);
         }
     }
 }

@@ -12,11 +12,8 @@ use quinn::{Connection, Incoming, RecvStream};
 
 use super::Gate;
 use super::limits::Allowance;
-use crate::actors::incident::{Admit, Gauged, Member, Receipt, Relinked, Requested};
-use crate::actors::responder::{Connected, Fixes};
-use crate::actors::suit::Worn;
-use crate::actors::{Actors, Commons};
-use crate::incident::Stage;
+use crate::actors::Actors;
+use crate::engine::{Answer, Call, Effect, Greeting, Sender};
 use crate::transport::{Link, read_frame};
 use crate::wire::{
     Closing, Downlink, MOST_UPLINK_BYTES, Role, Uplink, WireError, decode, decode_hello, decode_uplink, refusal,
@@ -24,11 +21,16 @@ use crate::wire::{
 
 /// Keep-alives would otherwise let a stranger hold a connection for ever.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
-/// Datagrams a second, and the seconds' worth that may come at once. No tracker needs half as many.
-const DATAGRAMS: (u32, Duration) = (250, Duration::from_secs(8));
-/// Fixes a second on the stream, and likewise. Any other message counts as this many, since it may reach the disk.
-const BACKLOG: (u32, Duration) = (20_000, Duration::from_secs(2));
+/// No tracker needs half as many datagrams. So many seconds' worth may come at once.
+const DATAGRAMS_PER_S: u32 = 250;
+const DATAGRAM_BURST: Duration = Duration::from_secs(8);
+/// Likewise for fixes on the stream.
+const BACKLOG_PER_S: u32 = 20_000;
+const BACKLOG_BURST: Duration = Duration::from_secs(2);
+/// Any other message counts as this many fixes, since it may reach the disk.
 const MESSAGE_FIXES: u32 = 400;
+/// How often a device that is being held back looks for room again.
+const HOLD_BACK: Duration = Duration::from_millis(2);
 
 pub fn unknown_code() -> WireError {
     WireError::new(Closing::Unauthorized, "the join code's secret is wrong or has been revoked")
@@ -40,11 +42,10 @@ fn unavailable(cause: impl ToString) -> WireError {
 
 struct Session {
     name: String,
-    member: Member,
-    epoch: u64,
+    sender: Sender,
     is_tracker: bool,
     link: Link,
-    actors: Actors,
+    actors: Arc<Actors>,
 }
 
 pub async fn run(incoming: Incoming, gate: Arc<Gate>) {
@@ -65,15 +66,15 @@ pub async fn run(incoming: Incoming, gate: Arc<Gate>) {
             let Err(error) = tokio::select! {
                 ended = datagrams => ended.unwrap_or_else(|panic| Err(unavailable(panic))),
                 ended = session.read_stream(stream) => ended,
-                () = gate.incidents.ended(session.actors.commons.cover.number) => Err(unavailable("a new incident has begun")),
+                () = gate.incidents.ended(session.actors.header.number) => Err(unavailable("a new incident has begun")),
             };
-            session.actors.commons.directory.unlist(session.member.id, session.epoch);
-            session.actors.incident.do_send(Relinked(session.member.id));
+            session.actors.directory.unlist(session.sender.who, session.sender.epoch);
+            session.actors.put(Effect::Disconnected(session.sender));
             tracing::info!(%peer, responder = session.name, reason = ?error.reason, "device left");
             error.close(&connection);
         }
         Err(error) => {
-            gate.incidents.current().commons.vitals.refused.add(1);
+            gate.incidents.current().vitals.refused.add(1);
             tracing::warn!(%peer, reason = ?error.reason, "device refused");
             error.close(&connection);
         }
@@ -85,32 +86,36 @@ impl Session {
         let (send, mut receive) = connection.accept_bi().await?;
         let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
         let (code, actors) = (hello.secret.hash(), gate.incidents.current());
-        let holder = || gate.store.lock().holder(&code).map_err(unavailable)?.ok_or_else(unknown_code);
-        let name = holder()?
+        let holder = async || {
+            gate.read_store(move |store| store.holder(&code)).await.map_err(unavailable)?.ok_or_else(unknown_code)
+        };
+        let name = holder()
+            .await?
             .speaks_for(hello.player.as_deref())
             .map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
-        let member = actors.incident.send(Admit(name.clone())).await.map_err(unavailable)?.map_err(unavailable)?;
+        let (Answer::Admitted(who), _) = actors.call(Call::Admit(name.clone())).await.map_err(unavailable)? else {
+            return Err(unavailable("the incident gave another answer"));
+        };
 
         // It may have been revoked during that wait, when it was not yet listed to be cut off.
-        holder()?;
+        holder().await?;
 
         let link = Link::new(connection.clone(), send);
-        let Commons { cover, clock, directory, .. } = &*actors.commons;
-        link.send_reliably(&Downlink::welcome_to(cover.token, cover.follows, &name, clock.now_s()));
-        let epoch = directory.list(member.id, &hello.roles, &link, code);
-        actors.incident.do_send(Relinked(member.id));
+        link.send_reliably(&Downlink::welcome_to(
+            actors.header.token,
+            actors.header.follows,
+            &name,
+            actors.clock.now_s(),
+        ));
+        let sender = Sender { who, epoch: actors.directory.list(who, &hello.roles, &link, code) };
         let is_tracker = hello.roles.contains(&Role::Tracker);
-        if is_tracker {
-            member.responder.do_send(Connected { epoch, boot: hello.boot });
-        }
-        if hello.roles.iter().any(|&role| role != Role::Tracker) {
-            member.suit.do_send(Worn(hello.roles.contains(&Role::Suit).then_some(hello.profile)));
-        }
-        Ok((Self { name, member, epoch, is_tracker, link, actors }, receive))
+        actors
+            .put(Effect::Connected(sender, Greeting { roles: hello.roles, boot: hello.boot, profile: hello.profile }));
+        Ok((Self { name, sender, is_tracker, link, actors }, receive))
     }
 
     async fn read_datagrams(self: Arc<Self>, connection: Connection) -> Result<Infallible, WireError> {
-        let (vitals, mut allowance) = (&self.actors.commons.vitals, Allowance::new(DATAGRAMS));
+        let (vitals, mut allowance) = (&self.actors.vitals, Allowance::new(DATAGRAMS_PER_S, DATAGRAM_BURST));
         loop {
             let (mut bytes, mut count) = (connection.read_datagram().await?, 1);
             // A server that is behind needs only the newest.
@@ -121,34 +126,19 @@ impl Session {
                 vitals.fixes_shed.add(1);
             }
             if !allowance.spend(count).is_zero() {
-                return Err(unavailable(format!("more than {} datagrams a second came", DATAGRAMS.0)));
+                return Err(unavailable(format!("more than {DATAGRAMS_PER_S} datagrams a second came")));
             }
             match decode(&bytes) {
-                // If the mailbox is full the fix is shed, and asked for again if the trail needs it.
-                Ok(Uplink::Fix(fix)) if self.is_tracker => {
-                    if self.member.responder.try_send(Fixes { epoch: self.epoch, fixes: vec![fix] }).is_err() {
-                        vitals.fixes_shed.add(1);
-                    }
-                }
+                Ok(fix @ Uplink::Fix(_)) if self.is_tracker => self.actors.put(Effect::Heard(self.sender, fix)),
                 Ok(_) => {}
                 Err(error) => tracing::debug!(responder = self.name, reason = ?error.reason, "datagram dropped"),
             }
         }
     }
 
-    /// An answer lets the device forget what it sent, so that goes on the disk first. If the disk fails, the answer
-    /// still goes: a wearer must know that their mayday was heard.
-    async fn answer(&self, answer: Downlink, must_last: bool) {
-        if must_last {
-            self.actors.commons.journal.sync().await;
-        }
-        self.link.send_reliably(&answer);
-    }
-
-    /// Each message is awaited until its actor has dealt with it, so a fast sender is slowed and nothing queues.
+    /// A sender who is too fast for their allowance or for the engine is slowed, so nothing queues.
     async fn read_stream(&self, mut stream: RecvStream) -> Result<Infallible, WireError> {
-        let (incident, who) = (&self.actors.incident, self.member.id);
-        let (mut allowance, mut wait) = (Allowance::new(BACKLOG), Duration::ZERO);
+        let (mut allowance, mut wait) = (Allowance::new(BACKLOG_PER_S, BACKLOG_BURST), Duration::ZERO);
         loop {
             if !wait.is_zero() {
                 tokio::time::sleep(wait).await;
@@ -161,33 +151,23 @@ impl Session {
                 MESSAGE_FIXES
             });
             match message {
-                Uplink::Trail { id, fixes } if self.is_tracker => {
-                    self.member.responder.send(Fixes { epoch: self.epoch, fixes }).await.map_err(unavailable)?;
-                    // A trail numbered zero was asked for, and would be asked for again.
-                    self.answer(Downlink::Ack { id }, id != 0).await;
-                }
-                Uplink::Trail { .. } => {
+                Uplink::Trail { .. } if !self.is_tracker => {
                     return Err(WireError::new(Closing::Malformed, "only a tracker may send a trail"));
                 }
-                Uplink::Request { id, what } => {
-                    let result = incident.send(Requested(who, what)).await.map_err(unavailable)?;
-                    self.answer(Downlink::answer(id, result), true).await;
-                }
-                Uplink::Receipt { order, acknowledged } => {
-                    incident.send(Receipt(who, order, Stage::of_receipt(acknowledged))).await.map_err(unavailable)?;
-                }
-                Uplink::Air { litres } => incident.send(Gauged(who, litres)).await.map_err(unavailable)?,
-                Uplink::Vest { working } => {
-                    self.actors.commons.directory.set_vest(who, self.epoch, working);
-                    incident.send(Relinked(who)).await.map_err(unavailable)?;
+                Uplink::Trail { .. } => {
+                    while self.actors.is_behind_with(self.sender.who) {
+                        tokio::time::sleep(HOLD_BACK).await;
+                    }
                 }
                 Uplink::Unknown => {
                     if let Some(refusal) = refusal(&bytes) {
                         self.link.send_reliably(&refusal);
                     }
                 }
-                Uplink::Hello(_) | Uplink::Fix(_) => {}
+                Uplink::Fix(_) => continue,
+                _ => {}
             }
+            self.actors.put(Effect::Heard(self.sender, message));
         }
     }
 }

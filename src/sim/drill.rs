@@ -4,53 +4,76 @@ use anyhow::Result;
 
 use super::cast::Cast;
 use super::paper_station::PaperStation;
-use super::station::Station;
-use super::timeline::Call;
+use super::timeline;
 use super::{Method, Outcome, Scenario};
 use crate::client::{Device, Options};
-use crate::incident::{Audience, OrderKind, Redrawing, Request};
-use crate::wire::{Downlink, Uplink};
+use crate::engine::{Call, Effect, Engine, Output, Reply, Sender, Setup};
+use crate::incident::{Audience, OrderKind, Request};
+use crate::scene::ResponderId;
+use crate::wire::{Downlink, Role, Uplink};
 
 const COMMANDER: &str = "scenario";
 
 /// Whatever is at the other end of the devices' radios.
 enum Base {
-    Hoseline(Box<Station>),
+    Hoseline(Box<Engine>),
     Paper(PaperStation),
     /// Unguided walkers ignore their suits, so nothing need be worked out for them.
     Nobody,
 }
 
+/// Each person has one connection throughout.
+fn sender(who: usize) -> Sender {
+    Sender { who: ResponderId(who as u32), epoch: 1 }
+}
+
 impl Base {
-    fn new(scenario: &Scenario, cast: &Cast) -> Result<Self> {
+    fn new(scenario: &Scenario, cast: &Cast, devices: &mut [Device]) -> Result<Self> {
         Ok(match (scenario.guided, scenario.method) {
             (false, _) => Self::Nobody,
             (true, Method::Paper) => Self::Paper(PaperStation::new(&cast.exits(), cast.names())),
             (true, Method::Hoseline) => {
-                let mut station = Station::new(&cast.exits(), scenario.planner)?;
-                cast.names().for_each(|name| station.admit(name, 0.0));
-                if let Some(plan) = cast.plan.clone() {
-                    station.incident.redraw(Redrawing::Load { plan: Box::new(plan), in_use: true }, COMMANDER, 0.0)?;
+                let plan = cast.plan.clone().map(|plan| (plan.into(), true));
+                let setup = Setup { exits: cast.exits(), plan, planner: scenario.planner, ..Setup::default() };
+                setup.check()?;
+                let mut engine = Engine::new(setup);
+                for (who, (name, device)) in cast.names().zip(devices).enumerate() {
+                    engine.call(Call::Admit(name.to_owned()), 0.0)?;
+                    device.receive(Downlink::welcome(name, 0.0), 0.0);
+                    engine.put(Effect::Connected(sender(who), device.greeting()));
                 }
+                let mut base = Self::Hoseline(Box::new(engine));
                 for crew in cast.crews() {
-                    station.incident.order(crew, COMMANDER, 0.0)?;
+                    base.order(crew, 0.0)?;
                 }
-                Self::Hoseline(Box::new(station))
+                base
             }
         })
     }
 
     fn step(&mut self, now_s: f64) -> Vec<(usize, Downlink)> {
         match self {
-            Self::Hoseline(station) => station.step(now_s),
+            Self::Hoseline(engine) => {
+                engine.run(now_s);
+                let for_device = |output| match output {
+                    Output::Device(_, Role::Display, _) => None,
+                    Output::Device(who, _, message)
+                    | Output::Reply(Reply::Device(Sender { who, .. }, message))
+                    | Output::OnceRecorded(Reply::Device(Sender { who, .. }, message)) => {
+                        Some((who.0 as usize, message))
+                    }
+                    _ => None,
+                };
+                engine.take_outputs().into_iter().filter_map(for_device).collect()
+            }
             Self::Paper(station) => station.step(now_s),
             Self::Nobody => Vec::new(),
         }
     }
 
-    fn receive(&mut self, who: usize, message: Uplink, now_s: f64) {
+    fn receive(&mut self, who: usize, message: Uplink) {
         match self {
-            Self::Hoseline(station) => station.receive(who, message, now_s),
+            Self::Hoseline(engine) => engine.put(Effect::Heard(sender(who), message)),
             Self::Paper(station) => station.receive(who, &message),
             Self::Nobody => {}
         }
@@ -58,17 +81,15 @@ impl Base {
 
     /// The paper's method has no orders but the one to leave.
     fn order(&mut self, order: OrderKind, now_s: f64) -> Result<()> {
-        if let Self::Hoseline(station) = self {
-            station.incident.order(order, COMMANDER, now_s)?;
+        if let Self::Hoseline(engine) = self {
+            engine.call(Call::Order { order, by: COMMANDER.to_owned() }, now_s)?;
         }
         Ok(())
     }
 
     fn evacuate(&mut self, now_s: f64) -> Result<()> {
         match self {
-            Self::Hoseline(station) => {
-                station.incident.order(OrderKind::Evacuate { who: Audience::All }, COMMANDER, now_s)?;
-            }
+            Self::Hoseline(_) => self.order(OrderKind::Evacuate { who: Audience::All }, now_s)?,
             Self::Paper(station) => station.evacuate()?,
             Self::Nobody => {}
         }
@@ -79,8 +100,8 @@ impl Base {
 pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
     let rng = &mut fastrand::Rng::with_seed(seed);
     let mut cast = Cast::new(scenario, rng)?;
-    let mut base = Base::new(scenario, &cast)?;
     let mut devices: Vec<_> = cast.names().map(|_| Device::new(Options::default(), 0)).collect();
+    let mut base = Base::new(scenario, &cast, &mut devices)?;
 
     let mut now_s = 0.0;
     while !cast.is_over(now_s) {
@@ -98,17 +119,21 @@ pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
             }
             for message in device.take_outbox() {
                 if !matches!(message, Uplink::Fix(_)) || rng.f64() >= scenario.loss {
-                    base.receive(who, message, now_s);
+                    base.receive(who, message);
                 }
             }
+        }
+        // Fixes are taken as they come. What the engine says of them is heard at the next step.
+        if let Base::Hoseline(engine) = &mut base {
+            engine.run(now_s);
         }
         if cast.smoke_falls(now_s) {
             base.evacuate(now_s)?;
         }
         for call in cast.unfold(now_s) {
             match call {
-                Call::Order(order) => base.order(order, now_s)?,
-                Call::Mayday(who) => devices[who].request(Request::Mayday, now_s),
+                timeline::Call::Order(order) => base.order(order, now_s)?,
+                timeline::Call::Mayday(who) => devices[who].request(Request::Mayday, now_s),
             }
         }
         now_s += cast.step_s();

@@ -16,7 +16,6 @@ mod roster;
 mod scenario;
 mod script;
 mod source;
-mod station;
 mod summary;
 #[cfg(test)]
 mod tests;

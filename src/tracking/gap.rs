@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::smoothing::Sample;
 use super::tracklet::{Log, Tracklet};
 use super::{Join, StretchId, TrailEvent};
@@ -9,7 +11,7 @@ use super::{Join, StretchId, TrailEvent};
 /// A device that has sent this many seconds of live fixes, and no backlog, is not going to.
 const PATIENCE_S: f64 = 10.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gap {
     /// The numbers still to come.
     pub hole: Range<u64>,

@@ -1,5 +1,7 @@
 //! Decides whether one fix can follow another.
 
+use serde::{Deserialize, Serialize};
+
 use super::noise::Noise;
 use super::smoothing::Sample;
 
@@ -23,7 +25,7 @@ const HITCH_S: f64 = 1.0;
 const VAGUEST_M: f64 = 1.5;
 
 /// What is normal for one device and its wearer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MotionModel {
     pub noise: Noise,
     pub interval_s: f64,

@@ -4,6 +4,8 @@
 //! the plan are weighted down. If only an error far beyond the sensor's own would explain a walk, the plan is wrong
 //! there, and the filter is reset.
 
+use serde::{Deserialize, Serialize};
+
 use fastrand::Rng;
 
 use super::{Pose, Sigma};
@@ -31,8 +33,9 @@ const LEAST_ERROR_M: f64 = 0.2;
 /// The correction follows the particles' mean this gradually, so that it is not taken for movement.
 const SETTLING_S: f64 = 1.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Matcher {
+    #[serde(skip)]
     walls: Walls,
     guesses: Vec<Vec3>,
     /// The pose at the particles' last update.
@@ -41,7 +44,12 @@ pub struct Matcher {
     best: (Vec3, f64),
     /// What is added to positions, and when that was last changed.
     shift: (Vec3, f64),
+    #[serde(skip, default = "seeded")]
     rng: Rng,
+}
+
+fn seeded() -> Rng {
+    Rng::with_seed(0)
 }
 
 impl Matcher {
@@ -52,7 +60,7 @@ impl Matcher {
             last: None,
             best: Default::default(),
             shift: Default::default(),
-            rng: Rng::with_seed(0),
+            rng: seeded(),
         }
     }
 

@@ -17,7 +17,7 @@ mod tracklet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use tracker::{Counts, Tracker};
+pub use tracker::Tracker;
 
 use crate::geometry::Vec3;
 
@@ -51,7 +51,7 @@ pub enum HeadingOf {
 }
 
 /// What is left of a sensor's error after smoothing: standard deviations for each horizontal axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sigma {
     /// Changes from one step to the next.
     pub fast_m: f64,
@@ -65,8 +65,18 @@ impl Sigma {
     }
 }
 
+/// What became of a device's fixes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Counts {
+    pub accepted: u64,
+    /// Not numbers, out of the world, sudden zeros, or spikes that nothing confirmed.
+    pub rejected: u64,
+    pub jumps: u64,
+    pub gaps: u64,
+}
+
 /// The best estimate of where someone is now.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// The newest fix behind it.
     pub seq: u64,
@@ -92,7 +102,7 @@ impl Pose {
 pub type StretchId = u32;
 
 /// How a step is reached from the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Join {
     /// It is where this person was first seen.
     Entry,
@@ -103,7 +113,7 @@ pub enum Join {
 }
 
 /// A settled point of a trail.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub stretch: StretchId,
     pub join: Join,
@@ -114,7 +124,7 @@ pub struct Step {
 }
 
 /// What the scene is told about a trail.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TrailEvent {
     Step(Step),
     /// The end of `stretch` so far leads on foot to the start of `later`.

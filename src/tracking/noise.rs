@@ -1,5 +1,7 @@
 //! Works out from the fixes themselves how much a sensor scatters.
 
+use serde::{Deserialize, Serialize};
+
 use super::smoothing::Sample;
 
 /// Enough that the few residuals inflated by turns and spikes do not move the median.
@@ -7,7 +9,7 @@ const WINDOW: usize = 15;
 /// With fewer residuals than this, scatter cannot be told from a few sharp turns.
 const FEWEST: usize = 7;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Noise {
     residuals: [[f32; WINDOW]; 2],
     seen: usize,

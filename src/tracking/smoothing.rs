@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::Vec3;
 
 /// No estimate looks farther back or ahead, which bounds both memory and how late a trail settles.
@@ -11,7 +13,7 @@ pub const WIDEST_S: f64 = 4.0;
 pub const WIDER: f64 = 1.4;
 
 /// A fix that has been believed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub seq: u64,
     pub t_s: f64,

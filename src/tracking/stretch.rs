@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::falls;
 use super::gate::MotionModel;
 use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
@@ -19,7 +21,7 @@ const STILL_MPS: f64 = 0.12;
 /// Bounds memory for a device that sends much faster than any walker needs.
 const MOST_SAMPLES: usize = 512;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stretch {
     pub id: StretchId,
     samples: VecDeque<Sample>,

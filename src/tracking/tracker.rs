@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gap::Gap;
 use super::matching::Matcher;
 use super::smoothing::Sample;
 use super::tracklet::{Believed, Log, Tracklet};
-use super::{Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
+use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
 use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
@@ -24,17 +23,7 @@ const STRETCH_STRIDE: StretchId = 64;
 /// Lets a device's clock run this much slower than ours without its fixes looking ever older.
 const CLOCK_SLACK: f64 = 0.05;
 
-/// What became of a device's fixes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Counts {
-    pub accepted: u64,
-    /// Not numbers, out of the world, sudden zeros, or spikes that nothing confirmed.
-    pub rejected: u64,
-    pub jumps: u64,
-    pub gaps: u64,
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tracker {
     live: Option<Tracklet>,
     gaps: Vec<Gap>,
@@ -160,7 +149,10 @@ impl Tracker {
     /// Settles the end of the trail once the device has fallen silent.
     pub fn tick(&mut self, now_s: f64) {
         if now_s > self.silent_from_s()
-            && self.live.as_ref().is_some_and(|live| live.stretch.newest().position != Vec3::ZERO)
+            && self
+                .live
+                .as_ref()
+                .is_some_and(|live| !live.stretch.is_unproven() || live.stretch.newest().position != Vec3::ZERO)
         {
             self.flush();
         }

@@ -1,5 +1,7 @@
 //! Follows fixes that come in order, live or from a backlog: believes, doubts or rejects each one.
 
+use serde::{Deserialize, Serialize};
+
 use super::gate::MotionModel;
 use super::smoothing::Sample;
 use super::stretch::Stretch;
@@ -13,7 +15,7 @@ const CONFIRMING_S: f64 = 0.45;
 const MOST_SUSPECTS: usize = 64;
 
 /// A tracker's output: its counts of fixes, and the trail events not yet taken.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Log {
     pub counts: Counts,
     pub events: Vec<TrailEvent>,
@@ -22,7 +24,7 @@ pub struct Log {
 /// A believed fix, and whether its wearer could have come to it from the one before.
 pub type Believed = (Sample, bool);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tracklet {
     pub motion: MotionModel,
     pub stretch: Stretch,

@@ -248,7 +248,7 @@ fn sibling_files_do_not_import_each_other_in_a_circle() {
 #[test]
 fn decisions_know_no_runtime_network_or_clock() {
     let layers = layers();
-    for (module, _) in layers.iter().filter(|(_, layer)| **layer <= layers["planning"]) {
+    for (module, _) in layers.iter().filter(|(module, layer)| **layer <= layers["planning"] || *module == "engine") {
         for token in files_of(module).iter().flat_map(|(tokens, _)| tokens) {
             let is_banned = ["actix", "actix_web", "tokio", "quinn", "Instant", "SystemTime"].contains(&token.as_str());
             assert!(!is_banned, "{module} names {token}");

@@ -11,4 +11,7 @@ mod plans;
 mod program;
 mod public_data;
 mod record;
+mod restarts;
 mod route;
+#[cfg(unix)]
+mod surroundings;

@@ -52,6 +52,21 @@ impl Running {
         until(|| (newest(), self.stderr()), |(line, _)| is_good(line)).0
     }
 
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]).status().unwrap().success()
+        );
+    }
+
+    /// Lifts the limit that [`Desk::start_cramped`] set.
+    #[cfg(target_os = "linux")]
+    pub fn make_room(&self) {
+        use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+        let most = getrlimit(Resource::Fsize).maximum;
+        prlimit(Some(Pid::from_child(&self.child)), Resource::Fsize, Rlimit { current: most, maximum: most }).unwrap();
+    }
+
     pub fn type_line(&mut self, line: &str) {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
@@ -75,19 +90,28 @@ impl Drop for Running {
 }
 
 /// An empty directory to run commands in, which also holds their default data directory.
-pub struct Desk(TempDir);
+pub struct Desk {
+    dir: TempDir,
+    /// Commands find their own data directory, with `home` as the user's.
+    pub is_homed: bool,
+    pub working_dir: &'static str,
+}
 
 impl Desk {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { dir: tempfile::tempdir().unwrap(), is_homed: false, working_dir: "" }
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.dir.path().join(name)
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
+        fs::write(self.path(name), text).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// Starts a command line, whose arguments are separated by spaces.
@@ -95,12 +119,18 @@ impl Desk {
         self.launch(Command::new(PROGRAM), line)
     }
 
+    /// Starts one from a shell, after `before` and with `redirections`.
+    #[cfg(unix)]
+    pub fn start_in_shell(&self, before: &str, line: &str, redirections: &str) -> Running {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{before}; exec \"$0\" \"$@\" {redirections}"), PROGRAM]);
+        self.launch(shell, line)
+    }
+
     /// Starts one that can make no file larger than this, as if the disk then filled.
     #[cfg(unix)]
     pub fn start_cramped(&self, line: &str, kilobytes: u32) -> Running {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" \"$@\"", 2 * kilobytes), PROGRAM]);
-        self.launch(shell, line)
+        self.start_in_shell(&format!("ulimit -S -f {}", 2 * kilobytes), line, "")
     }
 
     fn launch(&self, mut command: Command, line: &str) -> Running {
@@ -109,7 +139,11 @@ impl Desk {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("HOSELINE_")) {
             command.env_remove(name);
         }
-        command.args(line.split_whitespace()).current_dir(self.0.path());
+        if !self.is_homed {
+            command.env("HOSELINE_DATA_DIR", self.path("hoseline-data"));
+        }
+        command.env_remove("XDG_DATA_HOME").env("HOME", self.path("home"));
+        command.args(line.split_whitespace()).current_dir(self.path(self.working_dir));
         let child = command.stdin(Stdio::piped()).stdout(file("out")).stderr(file("err")).spawn().unwrap();
         Running { child, output }
     }

@@ -51,7 +51,10 @@ fn twenty_kills_in_an_evacuation_lose_nothing_acknowledged_and_everyone_gets_out
             assert!(order["recorded"] == true && kept["order"] == order["order"] && kept["stands"] == true, "{order}");
         }
         assert!(maydays.iter().all(|name| named(&status, name)["mayday"] == true), "round {round}: {status}");
-        assert!(trails.iter().all(|name| named(&status, name)["fixes"]["accepted"] == 41), "round {round}: {status}");
+        until(
+            || desk.json("status"),
+            |status| trails.iter().all(|name| named(status, name)["fixes"]["accepted"] == 41),
+        );
     }
     assert_eq!(drill.end(), Some(0), "{}{}", drill.stdout(), drill.stderr());
     assert_eq!(drill.prints(|_| true)["out"], 8);

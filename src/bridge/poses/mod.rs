@@ -13,6 +13,7 @@ use super::Notices;
 use crate::client::Client;
 use crate::clock::Clock;
 use crate::formats::walk::stream::{Line, Stream};
+use crate::log;
 use crate::wire::MOST_TRAIL_FIXES;
 
 const MOST_LINE_BYTES: u64 = 64 * 1024;
@@ -33,7 +34,7 @@ pub async fn run(input: impl Read + Send + 'static, mut placement: Placement, cl
             let Line { pose, request, air_l } = stream.read(&line).unwrap_or_else(|fault| {
                 bad += 1;
                 if bad <= MOST_WARNINGS || 10_u64.pow(bad.ilog10()) == bad {
-                    eprintln!("warning: line {count} is skipped ({bad} so far): {fault}");
+                    log::say(format_args!("warning: line {count} is skipped ({bad} so far): {fault}"));
                 }
                 Line::default()
             });

@@ -47,6 +47,7 @@ pub fn of(Order { id, order, stages, .. }: &Order) -> String {
         OrderKind::FreshAir { responder } => format!("{responder} has a full cylinder."),
         OrderKind::Silence { alarm } => format!("Alarm {alarm} is silenced."),
         OrderKind::Street { alpha_deg } => format!("Side Alpha faces {alpha_deg}°."),
+        OrderKind::SameIncident => "This is the same incident: newcomers now share its orders and trails.".to_owned(),
         OrderKind::CloseExit { name } => format!("Exit {name} is CLOSED."),
         OrderKind::OpenExit { name } => format!("Exit {name} is open."),
         OrderKind::Capacity { at, per_s } => format!("The passage at {} takes {per_s} people a second.", place(*at)),
@@ -55,7 +56,7 @@ pub fn of(Order { id, order, stages, .. }: &Order) -> String {
 
 /// What the commander may not have expected of an order.
 pub fn warning(order: &Order, status: &Status) -> Option<String> {
-    let exits = &status.overview.exits;
+    let exits = &status.exits;
     match &order.order {
         OrderKind::Exit { .. } if exits.len() == 1 => {
             Some("this is now the only exit: the places where people came in no longer count".to_owned())

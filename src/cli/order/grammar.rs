@@ -46,6 +46,8 @@ pub enum Kind {
         #[arg(value_parser = within(0.0, 360.0))]
         degrees: f64,
     },
+    /// After a long gap, say that this is still the same incident, so that newcomers share its orders and trails
+    SameIncident,
     /// Close the incident and start the next. Everyone stays enrolled
     Close {
         /// Although someone is still inside, or a mayday stands

@@ -6,11 +6,12 @@ mod grammar;
 use anyhow::{Context, Result};
 
 use self::grammar::{Exit, Kind};
-use super::arguments::DataDir;
+use super::data_dir::DataDir;
 use super::output::{print, print_json, table};
 use super::remote::Remote;
 use crate::console::Given;
 use crate::incident::{Audience, IncidentInfo, Nearest, OrderKind, Status, Target};
+use crate::log;
 
 const NOBODY_NEAR: &str = "nobody who could be sent has a known route there";
 
@@ -26,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let remote = Remote::find(&args.data_dir.path)?;
+    let remote = Remote::find(&args.data_dir.path())?;
     let kind = match args.order {
         Kind::Evacuate(who) => OrderKind::Evacuate { who: who.into() },
         Kind::Cancel(who) => OrderKind::Cancel { who: who.into() },
@@ -46,8 +47,9 @@ pub fn run(args: Args) -> Result<()> {
         Kind::Silence { alarm } => OrderKind::Silence { alarm },
         Kind::Street { degrees } => OrderKind::Street { alpha_deg: degrees },
         Kind::Exit(Exit::Rename { name, to }) => OrderKind::RenameExit { name, to },
+        Kind::SameIncident => OrderKind::SameIncident,
         Kind::Close { force } => {
-            let next: IncidentInfo = remote.post("incidents", &serde_json::json!({ "force": force }))?;
+            let next: IncidentInfo = remote.give("incidents", &serde_json::json!({ "force": force }))?;
             return if args.json {
                 print_json(&next)
             } else {
@@ -64,9 +66,9 @@ pub fn run(args: Args) -> Result<()> {
         }
         Kind::Nearest(to) => return show_nearest(&nearest(&remote, &to.try_into()?)?, args.json),
     };
-    let given: Given = remote.post("orders", &kind)?;
+    let given: Given = remote.give("orders", &kind)?;
     if !given.recorded {
-        eprintln!("warning: the order is being carried out, but it could not be written to the disk");
+        log::say("warning: the order is being carried out, but it could not be written to the disk");
     }
     if args.json {
         return print_json(&given);
@@ -75,7 +77,9 @@ pub fn run(args: Args) -> Result<()> {
     print(confirmation::of(&order))?;
     // The order has been given, so a failure to look at its effects must not read as a failure to give it.
     if let Ok(status) = remote.get::<Status>("status") {
-        confirmation::warning(&order, &status).into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+        confirmation::warning(&order, &status)
+            .into_iter()
+            .for_each(|warning| log::say(format_args!("warning: {warning}")));
     }
     Ok(())
 }

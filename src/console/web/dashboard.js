@@ -2,7 +2,7 @@
 
 /** @import { Frame, Order, OrderKind, Session, Status } from "./types.js" */
 import { call, sentenceOf, statusOf } from "./api.js";
-import { el, setShown, setText } from "./dom.js";
+import { button, el, setShown, setText } from "./dom.js";
 import { MapView } from "./map/view.js";
 import { alarmStrip } from "./panels/alarms.js";
 import { board } from "./panels/board.js";
@@ -15,6 +15,7 @@ import { PlanCopy } from "./plan.js";
 import { Selection } from "./selection.js";
 import { exitSheet } from "./sheets/exits.js";
 import { hazardSheet } from "./sheets/hazards.js";
+import { closingSheet } from "./sheets/menu.js";
 import { closeSheet, showProblem } from "./sheets/sheet.js";
 import { Sound } from "./sound.js";
 import { toneOf, triage } from "./triage.js";
@@ -26,7 +27,14 @@ export class Dashboard {
   selection = new Selection(() => this.#redraw());
   plan = new PlanCopy();
   #lost = lostBanner();
-  #troubles = el("p", { class: "troubles", role: "alert", hidden: "" });
+  #troubleText = el("p", { role: "alert" });
+  #answers = el(
+    "div",
+    "answers",
+    button("Same incident", () => this.order({ kind: "same_incident" })),
+    button("A new one", () => closingSheet(this)),
+  );
+  #troubles = el("div", { class: "troubles", hidden: "" }, this.#troubleText, this.#answers);
   #root = el("div", "dashboard");
   #isRedrawDue = false;
   /** @type {{element: HTMLElement, update(): void}[]} */
@@ -141,7 +149,8 @@ export class Dashboard {
       this.#isRedrawDue = false;
       for (const panel of this.#panels) panel.update();
       const { troubles } = this.picture.status.incident;
-      setText(this.#troubles, `▲ ${troubles.map(sentenceOf).join(" ")}`);
+      setShown(this.#answers, this.canAct && this.picture.status.is_in_question);
+      setText(this.#troubleText, `▲ ${troubles.map(sentenceOf).join(" ")}`);
       setShown(this.#troubles, troubles.length > 0);
     });
   }

@@ -72,6 +72,7 @@
  *   | {kind: "rename_exit", name: string, to: string}
  *   | {kind: "close_exit" | "open_exit", name: string}
  *   | {kind: "capacity", at: Point, per_s: number}
+ *   | {kind: "same_incident"}
  *   | {kind: "street", alpha_deg: number}} OrderKind
  */
 
@@ -125,6 +126,7 @@
  * @property {Passage[]} passages
  * @property {number | null} alpha_deg
  * @property {Pick<Plan, "name" | "version" | "in_use"> | null} plan
+ * @property {boolean} is_in_question after a long gap, until the commander says whether it is the same incident
  */
 
 /**

@@ -121,6 +121,8 @@ export function orderName(order) {
       return `Open exit ${order.name}`;
     case "capacity":
       return `Set a passage to ${order.per_s} people a second`;
+    case "same_incident":
+      return "This is the same incident";
     case "street":
       return `Side Alpha faces ${Math.round(order.alpha_deg)}°`;
   }

@@ -1,20 +1,18 @@
-//! The whole chain of decisions, round a partition too thin for the trails to reveal.
+//! The whole engine, round a partition too thin for the trails to reveal.
 
 use super::*;
-use crate::planning::Planner;
-use crate::scene::{ResponderId, Scene};
+use crate::engine::{Call, Effect, Engine, Entry, Measurement, Output, Setup};
+use crate::incident::{Audience, OrderKind};
+use crate::scene::ResponderId;
+use crate::tracking::Fix;
 use crate::tracking::tests::walk::Walk;
-use crate::tracking::{Fix, Tracker};
 
 const ME: ResponderId = ResponderId(0);
 const STEP_S: f64 = 0.25;
 
 /// Someone who came in at the origin, went east to the end of a partition, and came back along its far side.
 struct Corner {
-    tracker: Tracker,
-    scene: Scene,
-    planner: Planner,
-    guide: Guide,
+    engine: Engine,
     last: Fix,
     setbacks: u32,
 }
@@ -22,25 +20,25 @@ struct Corner {
 impl Corner {
     fn new() -> Self {
         let walk = Walk::start(at(0, 5, 0), 4.0).to(at(12, 5, 0)).to(at(12, 5.5, 0)).to(at(4, 5.5, 0));
-        let (tracker, scene, planner, guide) = Default::default();
-        let mut corner = Self { tracker, scene, planner, guide, last: walk.last(), setbacks: 0 };
+        let mut corner = Self { engine: Engine::new(Setup::default()), last: walk.last(), setbacks: 0 };
+        corner.engine.call(Call::Admit("me".to_owned()), 0.0).unwrap();
         walk.fixes.into_iter().for_each(|fix| corner.take(fix));
-        corner.guide.direct(directive(true, None), corner.last.t_s);
+        let order = OrderKind::Evacuate { who: Audience::All };
+        corner.engine.call(Call::Order { order, by: "chief".to_owned() }, corner.last.t_s).unwrap();
         corner
+    }
+
+    fn guide(&self) -> &Guide {
+        self.engine.guide(ME)
     }
 
     fn take(&mut self, fix: Fix) {
         self.last = fix;
-        self.tracker.accept(fix, fix.t_s).into_iter().for_each(|pose| self.guide.set_pose(pose));
-        self.tracker.take_events().into_iter().for_each(|event| self.scene.record(ME, event));
-        if let Some(setback) = self.guide.take_setback() {
-            self.scene.set_back(ME, &setback);
-            self.setbacks += 1;
-        }
-        self.planner.apply(&self.scene.take_changes());
-        self.guide.situation().into_iter().for_each(|situation| self.planner.situate(ME, situation));
-        self.planner.plan(fix.t_s).into_iter().for_each(|(_, update)| self.guide.update(update));
-        self.guide.poll(fix.t_s);
+        self.engine.put(Effect::Recalled(Entry::Measurement(ME, Measurement::Fix { fix, boot: None })));
+        self.engine.run(fix.t_s);
+        let is_setback =
+            |output: &Output| matches!(output, Output::Entry(Entry::Measurement(_, Measurement::Setback(_))));
+        self.setbacks += self.engine.take_outputs().into_iter().filter(is_setback).count() as u32;
     }
 
     fn report(&mut self, position: Vec3, deg: f64) {
@@ -51,7 +49,7 @@ impl Corner {
     /// Faces the bearing and takes a step, sliding along the partition if it is in the way.
     fn obey(&mut self) {
         let facing_deg = self.last.heading.map_or(0.0, |heading| heading.deg);
-        let Some(bearing_deg) = self.guide.report().signal.bearing_deg else {
+        let Some(bearing_deg) = self.guide().report().signal.bearing_deg else {
             return self.report(self.last.position, facing_deg);
         };
         let from = self.last.position;
@@ -63,7 +61,7 @@ impl Corner {
     }
 
     fn links_across(&self, near_x: f64) -> usize {
-        let graph = self.scene.graph();
+        let graph = self.engine.graph();
         let near =
             graph.nodes().filter(|&node| (graph.position(node).x - near_x).abs() < 1.0 && graph.position(node).y < 5.2);
         near.flat_map(|node| graph.edges(node)).filter(|edge| graph.position(edge.to).y > 5.3).count()
@@ -74,14 +72,14 @@ impl Corner {
 fn a_false_link_is_retired_and_costs_time_but_not_the_way_out() {
     let mut corner = Corner::new();
     assert!(
-        corner.links_across(5.0) > 0 && corner.guide.left().unwrap().0 < 7.0,
+        corner.links_across(5.0) > 0 && corner.guide().left().unwrap().0 < 7.0,
         "the route should start out wrong: {:?}",
-        corner.guide.report()
+        corner.guide().report()
     );
     for _ in 0..(150.0 / STEP_S) as u32 {
         corner.obey();
     }
-    assert_eq!(corner.guide.report().signal.cue, Cue::Arrived, "at {:?}", corner.last.position);
+    assert_eq!(corner.guide().report().signal.cue, Cue::Arrived, "at {:?}", corner.last.position);
     assert!(corner.last.position.distance(at(0, 5, 0)) < 1.0);
     assert!(corner.setbacks > 0);
     assert_eq!(corner.links_across(5.0), 0);

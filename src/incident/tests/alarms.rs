@@ -132,7 +132,7 @@ fn a_silenced_mayday_stands_even_outside_and_sounds_if_it_is_called_again() {
 }
 
 #[test]
-fn its_events_and_last_sighting_bring_an_incident_back_exactly() {
+fn its_facts_and_last_sighting_bring_an_incident_back_exactly() {
     let mut watched = Watched::new();
     watched.give(json!({ "kind": "roll_call", "who": "all", "within_s": 10 }));
     watched.give(sphere(5.0, 1.0, Some(500.0)));
@@ -140,8 +140,8 @@ fn its_events_and_last_sighting_bring_an_incident_back_exactly() {
     watched.incident.request(ANA, Request::Mayday, 10.0).unwrap();
     assert_eq!(watched.after(40, |now_s| Some(seen_at(Vec3::new(9.0, 0.0, 0.0), now_s))).len(), 4);
     let (mut live, mut again) = (watched.incident, Incident::default());
-    for (at_s, event) in live.take_news().events {
-        again.apply(serde_json::from_value(json!(event)).unwrap(), at_s).unwrap();
+    for (at_s, fact) in live.take_news().facts {
+        again.apply(&serde_json::from_value(json!(fact)).unwrap(), at_s);
     }
     again.recall(ANA, live.sighting(ANA).unwrap());
     assert_eq!((again.shown(51.0), again.directive(ANA)), (live.shown(51.0), live.directive(ANA)));

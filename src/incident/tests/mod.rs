@@ -21,7 +21,7 @@ fn incident() -> Incident {
     for name in ["ana", "ben", "cy", "dee"] {
         incident.admit(name, 0.0);
     }
-    incident.declare_exit("Front", Vec3::ZERO).unwrap();
+    incident.start_with_exit("Front", Vec3::ZERO, 0.0).unwrap();
     incident.give(json!({ "kind": "crew", "name": "E1", "members": ["ana", "BEN"] }));
     incident.take_news();
     incident

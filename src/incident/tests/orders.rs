@@ -1,5 +1,5 @@
 use super::*;
-use crate::planning::{ExitView, Overview};
+use crate::scene::EntryPoint;
 
 #[test]
 fn an_evacuation_and_its_cancelling_reach_only_their_audience() {
@@ -55,7 +55,7 @@ fn a_refused_order_names_its_fault_and_changes_nothing() {
         assert!(refusal.contains(cause), "{order}: {refusal}");
         assert_eq!((incident.shown(0.0), incident.each(|d| d)), before, "{order}");
         let news = incident.take_news();
-        assert!(news.directives.is_empty() && news.edits.is_empty() && news.hazards.is_none(), "{order}");
+        assert!(news.facts.is_empty() && news.redirected.is_empty() && news.edits.is_empty(), "{order}");
     }
 }
 
@@ -65,7 +65,8 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
     let lasting = incident.give(sphere(0.0, 1.0, None));
     incident.give(sphere(10.0, 1.0, Some(30.0)));
     let traps = |incident: &mut Incident| {
-        incident.take_news().hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.depth_m(Vec3::new(x, 0.0, 0.0)) > 0.0))
+        let hazards = incident.take_news().has_new_hazards.then(|| incident.hazards());
+        hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.depth_m(Vec3::new(x, 0.0, 0.0)) > 0.0))
     };
     assert_eq!(traps(&mut incident), Some([true, true]));
     incident.tick(29.9);
@@ -73,7 +74,6 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
     incident.tick(30.0);
     assert_eq!(traps(&mut incident), Some([true, false]));
     incident.give(json!({ "kind": "lift", "hazard": lasting }));
-    assert_eq!(incident.news.edits, [Edit::Hazards(Hazards::default())]);
     assert_eq!(traps(&mut incident), Some([false, false]));
 }
 
@@ -99,18 +99,12 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
     incident.give(json!({ "kind": "exit", "name": "Back", "at": at }));
     incident.give(json!({ "kind": "close_exit", "name": "front" }));
     incident.give(json!({ "kind": "capacity", "at": at, "per_s": 0.25 }));
-    let edits = [
-        Edit::DeclareExit { name: "Back".into(), at },
-        Edit::SetExitOpen { name: "Front".into(), is_open: false },
-        Edit::Capacity { at, per_s: 0.25 },
-    ];
-    assert_eq!(incident.take_news().edits, edits);
-    // An overview from before the orders may still be on its way.
-    let exits =
-        vec![ExitView { name: "Front".into(), position: Vec3::ZERO, open: true, declared: true, mapped: false }];
-    incident.survey(Overview { exits, ..Overview::default() }, 0.0);
-    let front = json!({ "name": "Front", "position": Vec3::ZERO, "open": false, "declared": true, "mapped": false });
-    let back = json!({ "name": "Back", "position": at, "open": true, "declared": true, "mapped": false });
+    let news = incident.take_news();
+    assert_eq!(Vec::from_iter(news.exits.iter().map(|exit| (exit.id, exit.is_open))), [(1, true), (0, false)]);
+    assert_eq!(news.edits, [Edit::Capacities(vec![(at, 0.25)])]);
+    let front =
+        json!({ "id": 0, "name": "Front", "position": Vec3::ZERO, "open": false, "declared": true, "mapped": false });
+    let back = json!({ "id": 1, "name": "Back", "position": at, "open": true, "declared": true, "mapped": false });
     assert_eq!(incident.shown(0.0)["exits"], json!([front, back]));
     incident.give(json!({ "kind": "open_exit", "name": "Front" }));
     assert_eq!(incident.shown(0.0)["exits"][0]["open"], true);
@@ -119,21 +113,29 @@ fn exits_and_capacities_go_to_the_scene_and_exits_show_at_once() {
 #[test]
 fn entry_points_side_by_side_close_together_and_give_way_to_a_declared_exit() {
     let mut incident = Incident::default();
-    let entry = |x: f64| ExitView {
-        name: format!("Entry {x}"),
-        position: Vec3::new(x, 0.0, 0.0),
-        open: true,
-        declared: false,
-        mapped: false,
-    };
-    incident.survey(Overview { exits: [1.0, 2.0, 9.0].map(entry).to_vec(), ..Overview::default() }, 0.0);
-    let open = |incident: &Incident| incident.exits.all().map(|exit| exit.open).collect::<Vec<_>>();
+    for (name, x) in [("ana", 1.0), ("ben", 2.0), ("cy", 9.0)] {
+        let who = incident.admit(name, 0.0);
+        incident.enter(EntryPoint { who, position: Vec3::new(x, 0.0, 0.0), is_upstairs: false }, 0.0);
+    }
+    let open = |incident: &Incident| incident.exits().map(|exit| exit.is_open).collect::<Vec<_>>();
     incident.give(json!({ "kind": "close_exit", "name": "Entry 1" }));
     assert_eq!(open(&incident), [false, false, true]);
     incident.give(json!({ "kind": "open_exit", "name": "Entry 2" }));
     assert_eq!(open(&incident), [true; 3]);
-    incident.declare_exit("Front", Vec3::ZERO).unwrap();
+    incident.start_with_exit("Front", Vec3::ZERO, 0.0).unwrap();
     assert_eq!(open(&incident), [true]);
+}
+
+#[test]
+fn a_tracker_switched_on_upstairs_is_no_exit_whoever_comes_first() {
+    for heights_m in [[0.0, 3.0], [3.0, 0.0]] {
+        let mut incident = Incident::default();
+        for z in heights_m {
+            let who = incident.admit(&z.to_string(), 0.0);
+            incident.enter(EntryPoint { who, position: Vec3::new(z, 5.0, z), is_upstairs: false }, 0.0);
+        }
+        assert_eq!(Vec::from_iter(incident.exits().map(|exit| exit.position.z)), [0.0]);
+    }
 }
 
 #[test]

@@ -10,12 +10,12 @@ use super::costs::Ground;
 use super::fields::{self, Fields};
 use super::trip::{Crossing, Traffic};
 use super::{Advice, Goal, Mode, Overview, Route, Routing, Situation, Update};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, is_same_floor};
 use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER};
 use crate::search::{BestFirst, Field};
 
 /// Ground grows stale slowly, so the fields are rebuilt for that only this often.
-const AGEING_MINUTES: u16 = 2;
+const AGEING_MINUTES: u32 = 2;
 /// How many nodes may be looked at for being passages in one round, which keeps that to a few milliseconds.
 const INSPECTED_NODES: usize = 400;
 /// Air to spare beyond this is ample, and gives no priority. Below it, people are ranked to the half minute.
@@ -111,9 +111,16 @@ impl Planner {
         self
     }
 
-    /// Forgets the graph and everybody. Routes go on being numbered from where they were.
-    pub fn start_over(&mut self) {
-        *self = Self { routes_made: self.routes_made, ..Self::new(self.mode).at(self.traffic.passages.venue) };
+    /// Routes go on being numbered from here, so that none is taken for one that an earlier planner made.
+    pub fn number_routes_from(&mut self, first: u64) {
+        self.routes_made = self.routes_made.max(first);
+    }
+
+    /// Their next situation gets them a route afresh.
+    pub fn forget(&mut self, responder: ResponderId) {
+        if let Some(person) = self.people.remove(&responder) {
+            self.traffic.cancel(responder, &person.course.crossings);
+        }
     }
 
     pub fn overview(&self) -> Overview {
@@ -122,9 +129,8 @@ impl Planner {
 
     pub fn apply(&mut self, changes: &[Change]) {
         for change in changes {
-            let served = |id| self.ground.graph.exits().get(id).is_some_and(|exit| exit.serves_everyone());
-            let had_served = matches!(change, Change::Exit(id, _) if served(id));
-            let was_closed = matches!(change, Change::Exit(id, _) if self.ground.graph.exits().get(id).is_some_and(|exit| !exit.is_open));
+            let known = if let Change::Exit(exit) = change { self.ground.graph.exits().get(&exit.id) } else { None };
+            let (had_served, was_closed) = known.map_or((false, false), |exit| (exit.serves_everyone(), !exit.is_open));
             self.ground.graph.apply(change);
             match *change {
                 Change::AddNode { node, .. } => self.traffic.place(&self.ground.graph, node),
@@ -145,10 +151,10 @@ impl Planner {
                         .filter(relies)
                         .for_each(|person| _ = person.replan.get_or_insert(Replan::Failed));
                 }
-                Change::Exit(id, ref exit) if exit.serves_everyone() && !had_served => {
-                    self.fields.open(&self.ground, id);
+                Change::Exit(ref exit) if exit.serves_everyone() && !had_served => {
+                    self.fields.open(&self.ground, exit.id);
                     // A new entry point is made for each person who joins, and can wait for the usual review.
-                    self.is_upset |= was_closed || exit.entry_of.is_none();
+                    self.is_upset |= was_closed || exit.entry_of().is_none();
                     if self.traffic.passages.within(self.ground.graph.position(exit.node), 2.0).is_none() {
                         self.traffic.add_passage(&self.ground.graph, exit.node, 1.0);
                     }
@@ -200,7 +206,10 @@ impl Planner {
             // Standing still meant nothing until now.
             person.still.1 = f64::INFINITY;
         }
-        if situation.goal != was.goal || situation.guided_s != was.guided_s {
+        if situation.goal != was.goal
+            || situation.guided_s != was.guided_s
+            || situation.ground_from_s != was.ground_from_s
+        {
             person.replan = Some(Replan::Ordered);
         } else if situation.setbacks > was.setbacks.max(WALKED_DOUBTED_AFTER) {
             // The walked ground itself is now in doubt, and another way may be better.
@@ -210,7 +219,7 @@ impl Planner {
 
     /// Reviews everyone who is due, most urgent first, and returns what their suits must be told.
     pub fn plan(&mut self, now_s: f64) -> Vec<(ResponderId, Update)> {
-        let minute = (now_s / 60.0) as u16;
+        let minute = (now_s / 60.0) as u32;
         if minute >= self.ground.minute.saturating_add(AGEING_MINUTES) {
             (self.ground.minute, self.fields.is_stale) = (minute, true);
         }
@@ -260,7 +269,7 @@ impl Planner {
             Goal::Responder(target) => graph.anchor(target),
             Goal::Point(at) => {
                 let near = graph.nodes().filter(|&node| {
-                    graph.position(node).distance(at) <= POINT_M && (graph.position(node).z - at.z).abs() < 1.5
+                    graph.position(node).distance(at) <= POINT_M && is_same_floor(graph.position(node).z, at.z)
                 });
                 near.min_by_key(|&node| graph.position(node).distance_squared(at).to_bits())
             }

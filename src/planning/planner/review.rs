@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Person, Planner, Replan};
+use crate::geometry::is_same_floor;
 use crate::planning::choice::{Choice, Chooser};
 use crate::planning::{End, Goal, Mode, NoRoute, Update};
 use crate::scene::{NodeId, ResponderId, Serves};
@@ -121,7 +122,10 @@ impl Planner {
         let leader = leaders
             .get(&person.situation.crew?)
             .filter(|_| self.mode == Mode::Shared && person.situation.setbacks == 0)?;
-        (leader.goal == person.situation.goal && leader.is_guided == person.is_guided()).then_some(leader)
+        (leader.goal == person.situation.goal
+            && person.situation.ground_from_s == 0.0
+            && leader.is_guided == person.is_guided())
+        .then_some(leader)
     }
 
     fn is_due(
@@ -211,7 +215,7 @@ impl Planner {
         if let Some(leader) = leader.filter(|_| own.end != End::Clear) {
             let follows = Some((leader.responder, leader.route));
             let is_together = leader.position.distance(situation.position) <= TOGETHER_M
-                && (leader.position.z - situation.position.z).abs() < 2.0;
+                && is_same_floor(leader.position.z, situation.position.z);
             let allowed_m = if is_together { STAY_TOGETHER_DETOUR_M } else { REGROUP_DETOUR_M };
             if kept.is_some() && person.course.follows == follows {
                 return None;

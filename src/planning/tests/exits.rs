@@ -34,9 +34,9 @@ fn an_exit_declared_later_takes_over_from_the_entry() {
     let (mut live, mut exits) = (Live::default(), Vec::new());
     for fix in corridor(30.0).to(at(3, 5, 0)).stand(10.0).fixes {
         if fix.t_s == 62.0 {
-            live.scene.declare_exit("Charlie", at(30, 5, 0));
+            live.declare_exit("Charlie", at(30, 5, 0));
         }
-        let routes = live.feed(0, fix, fix.t_s).into_iter().filter_map(|(_, plan)| plan.ok());
+        let routes = live.feed(0, fix, fix.t_s).into_iter();
         exits.extend(routes.map(|route| route.line.at(f64::INFINITY)));
     }
     exits.dedup();
@@ -56,11 +56,11 @@ fn nobody_is_led_to_where_a_tracker_was_switched_on_upstairs() {
 fn the_exit_does_not_flip_for_someone_standing_between_two() {
     for (hz, seed) in [1.0, 4.0, 30.0].into_iter().flat_map(|hz| (0..10).map(move |seed| (hz, seed))) {
         let walk = Walk::start(at(0, 5, 0), hz).to(at(30, 5, 0)).to(at(15, 5, 0)).stand(70.0).scatter(0.5, 0.3, seed);
-        let (mut live, mut exit, mut standing) = (Live::default(), None, Vec::new());
-        live.scene.declare_exit("Bravo", at(0, 5, 0));
-        live.scene.declare_exit("Delta", at(30, 5, 0));
+        let (mut live, mut standing) = (Live::default(), Vec::new());
+        live.declare_exit("Bravo", at(0, 5, 0));
+        live.declare_exit("Delta", at(30, 5, 0));
         for fix in walk.fixes {
-            exit = live.feed(0, fix, fix.t_s).pop().map_or(exit, |(_, plan)| plan.ok().map(|route| route.end));
+            let exit = live.feed(0, fix, fix.t_s).ok().map(|route| route.end);
             standing.extend((fix.t_s > 55.0).then_some(exit));
         }
         standing.dedup();

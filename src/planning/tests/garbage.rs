@@ -23,7 +23,7 @@ impl Device {
         Self { fix: Walk::start(Vec3::ZERO, 4.0).last(), heading_deg: 0.0, history: Vec::new() }
     }
 
-    fn next(&mut self, rng: &mut Rng, tracker: &mut Tracker, one_in: u32) -> Vec<Fix> {
+    fn next(&mut self, rng: &mut Rng, live: &mut Live, who: usize, one_in: u32) -> Vec<Fix> {
         self.history.push(self.fix);
         let (mut sent, fix) = (self.fix, &mut self.fix);
         self.heading_deg += if fix.position.level().length() > 6.0 { 25.0 } else { 40.0 * (rng.f64() - 0.5) };
@@ -38,21 +38,22 @@ impl Device {
             5 => fix.position.z -= 4.0 * rng.f64(),
             6 => fix.t_s += 200.0 * (rng.f64() - 0.5),
             7 => fix.t_s -= 0.25 - 1e-9,
-            8 => tracker.reconnect(rng.bool()),
-            9 => tracker.flush(),
+            8 => live.reconnect(who, rng.bool()),
+            // Long enough for the end of the trail to be settled.
+            9 => live.now_s += 3.1,
             10 => {
-                tracker.reconnect(true);
+                live.reconnect(who, true);
                 (fix.seq, fix.t_s, self.history) = (0, 0.0, Vec::new());
                 return Vec::new();
             }
             11 => {
                 // Out of contact for a while.
-                (0..rng.u32(..40)).for_each(|_| drop(self.next(rng, &mut Tracker::default(), 2 * one_in + 8)));
+                (0..rng.u32(..40)).for_each(|_| drop(self.next(rng, live, who, 2 * one_in + 8)));
                 return Vec::new();
             }
             12 => return (0..5).map(|_| self.history[rng.usize(..self.history.len())]).collect(),
             13 => {
-                let mut wanted = tracker.take_wanted();
+                let mut wanted = std::mem::take(&mut live.wanted[who]);
                 rng.shuffle(&mut wanted);
                 let backlog = |hole: std::ops::Range<u64>| self.history.iter().filter(move |f| hole.contains(&f.seq));
                 return wanted.into_iter().flat_map(backlog).copied().collect();
@@ -70,23 +71,30 @@ fn garbage_never_panics_and_every_route_ends_at_an_exit() {
         let (mut rng, mut live) = (Rng::with_seed(seed), Live::default());
         let (mut devices, one_in) = ([(); 3].map(|()| Device::new()), 1 << rng.u32(..6));
         for tick in 0..900 {
-            let (who, now_s) = (rng.usize(..3), f64::from(tick) / 12.0);
+            let who = rng.usize(..3);
             if rng.u32(..2000) == 0 {
-                live.scene.declare_exit("Alpha", devices[who].fix.position);
+                live.declare_exit(&format!("Exit {tick}"), devices[who].fix.position);
             }
-            let fixes = devices[who].next(&mut rng, &mut live.trackers[who], one_in);
-            for fix in fixes {
-                for route in live.feed(who, fix, now_s).into_iter().filter_map(|(_, plan)| plan.ok()) {
-                    let graph = live.scene.graph();
-                    let crate::planning::End::Exit(exit) = route.end else { panic!("seed {seed}: {route:?}") };
-                    assert_eq!(route.line.at(f64::INFINITY), graph.position(graph.exits()[&exit].node));
+            for fix in devices[who].next(&mut rng, &mut live, who, one_in) {
+                if let Ok(route) = live.feed(who, fix, live.now_s + 1.0 / 12.0) {
+                    assert!(matches!(route.end, crate::planning::End::Exit(_)), "seed {seed}: {route:?}");
                     assert!(route.line.length_m().is_finite(), "seed {seed}");
+                    let (end, status) =
+                        (route.line.at(f64::INFINITY), live.engine.incident().status(Default::default(), 0.0));
+                    let is_there = status.exits.iter().any(|exit| exit.position.distance(end) < 0.01);
+                    // An exit that is not listed is their own entry, or has just given way to a declared one.
+                    assert!(
+                        is_there || status.exits.iter().all(|exit| exit.name != route.to),
+                        "seed {seed}: {route:?}"
+                    );
                     routes += 1;
                 }
             }
-            let is_finite = |position: Vec3, error_m: f64| (position.length() + error_m).is_finite();
-            assert!(live.trackers[who].pose().is_none_or(|p| is_finite(p.position, p.error.total_m())), "seed {seed}");
+            let pose = live.engine.guide(live.sender(who).who).pose();
+            assert!(pose.is_none_or(|pose| (pose.position.length() + pose.error.total_m()).is_finite()), "seed {seed}");
         }
+        let troubles = live.engine.incident().status(Default::default(), live.now_s).incident.troubles;
+        assert!(!troubles.concat().contains("failed"), "seed {seed}: {troubles:?}");
     }
     assert!(routes > 5000, "only {routes} routes were checked");
 }

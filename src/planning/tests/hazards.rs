@@ -22,7 +22,7 @@ fn corridor(place_m: f64) -> (Site, usize) {
 }
 
 fn close(site: &mut Site, name: &str, is_closed: bool) {
-    site.scene.edit(Edit::SetExitOpen { name: name.to_owned(), is_open: !is_closed });
+    site.set_open(name, !is_closed);
     site.plan();
 }
 

@@ -50,7 +50,7 @@ fn a_crowd_splits_between_exits_and_says_why() {
 #[test]
 fn the_commanders_capacity_replaces_the_estimate() {
     let mut site = crowd(Mode::Shared);
-    site.scene.edit(Edit::Capacity { at: at(0, 0, 0), per_s: 5.0 });
+    site.scene.edit(Edit::Capacities(vec![(at(0, 0, 0), 5.0)]));
     site.settle();
     assert_eq!(count_to(&site, "Delta"), 0);
 }
@@ -58,7 +58,7 @@ fn the_commanders_capacity_replaces_the_estimate() {
 #[test]
 fn congestion_never_makes_the_only_exit_unreachable_and_the_wait_is_told() {
     let mut site = crowd(Mode::Shared);
-    site.scene.edit(Edit::SetExitOpen { name: "Delta".to_owned(), is_open: false });
+    site.set_open("Delta", false);
     site.settle();
     site.plan();
     assert_eq!(count_to(&site, "Bravo"), 40);
@@ -73,7 +73,7 @@ fn the_near_exit_goes_to_a_mayday_then_to_low_air_then_to_the_longest_waiting() 
     for winner in 0..3 {
         // The near exit passes one person in 100 s, and the favoured stand farthest from it.
         let mut site = corridor(Mode::Shared);
-        site.scene.edit(Edit::Capacity { at: at(0, 0, 0), per_s: 0.01 });
+        site.scene.edit(Edit::Capacities(vec![(at(0, 0, 0), 0.01)]));
         let people = [23.0, 22.0, 21.0, 20.0].map(|x| stand(&mut site, x));
         (winner..3).for_each(|index| favours[index](&mut site.people[people[index]]));
         site.settle();
@@ -125,7 +125,7 @@ fn somebody_who_is_down_is_gone_round_but_not_by_their_rescuer() {
 #[test]
 fn counterflow_in_a_door_sends_people_the_other_way() {
     let (mut site, who) = ring();
-    site.scene.edit(Edit::Capacity { at: at(10, 0, 0), per_s: 0.5 });
+    site.scene.edit(Edit::Capacities(vec![(at(10, 0, 0), 0.5)]));
     for _ in 0..4 {
         let rescuer = site.evacuee(&[at(-5, 0, 0), at(-4, 0, 0)]);
         site.people[rescuer] =
@@ -161,7 +161,7 @@ fn of_two_who_meet_at_a_door_only_one_holds_and_not_for_long() {
     let mut holds = 0;
     for start_m in 0..12 {
         let mut site = corridor(Mode::Shared);
-        site.scene.edit(Edit::Capacity { at: at(12, 0, 0), per_s: 0.5 });
+        site.scene.edit(Edit::Capacities(vec![(at(12, 0, 0), 0.5)]));
         let evacuee = stand(&mut site, 18.0);
         let rescuer = stand(&mut site, 3.0 + 0.5 * f64::from(start_m));
         site.people[rescuer].goal = Goal::Point(at(25, 0, 0));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::geometry::{Polyline, Shape, Vec3};
 use crate::planning::{Advice, Mode, NoRoute, Planner, Progress, Route, Routing, Situation, Update};
-use crate::scene::{Edit, Effect, Hazard, ResponderId, Scene};
+use crate::scene::{Edit, Effect, Exit, Hazard, ResponderId, Scene};
 use crate::tracking::{Join, Sigma, Step, TrailEvent};
 
 #[derive(Default)]
@@ -50,6 +50,11 @@ impl Site {
         self.people[who].position = position;
         let step = Step { stretch: 1, join: Join::Walk, position, error: Sigma::default(), t_s: self.now_s };
         self.scene.record(ResponderId(who as u32), TrailEvent::Step(step));
+    }
+
+    pub fn set_open(&mut self, name: &str, is_open: bool) {
+        let exit = self.scene.graph().exits().values().find(|exit| exit.name == name).unwrap();
+        self.scene.edit(Edit::Exits(vec![Exit { is_open, ..exit.exit.clone() }]));
     }
 
     pub fn set_hazards(&mut self, hazards: &[(Shape, Effect)]) {

@@ -119,7 +119,7 @@ fn nobody_hears_the_cues_or_orders_of_another() {
         ana.feels(Cue::TurnAround).await;
 
         // Every cue that Cy's suit has been sent, up to one decided after Ana's.
-        let now_ms = (rig.actors().commons.clock.now_s() * 1e3) as u64;
+        let now_ms = (rig.actors().clock.now_s() * 1e3) as u64;
         let look = async || match decode(&soon(cys_suit.connection.read_datagram()).await.unwrap()).unwrap() {
             Downlink::Cue(cue) if cue.cue == Cue::Quiet && cue.fix.is_none() => cue.clock_ms,
             other => panic!("Cy heard {other:?}"),

@@ -7,10 +7,13 @@ use serde_json::json;
 use super::devices::{Bare, DOOR, Wearer, fix, has_route_of, hello, inside};
 use super::relay::{Air, by_radio};
 use super::rig::{Rig, soon, until, with_server};
-use crate::actors::incident::Admit;
-use crate::actors::vitals::Sabotage;
+use crate::actors::Actors;
 use crate::client::{Cue, JoinCode, Request, Vec3};
+use crate::clock::calendar;
+use crate::engine::Address;
+use crate::geometry::Shape;
 use crate::incident::{AlarmKind, Audience, OrderKind, Stage};
+use crate::scene::{Effect, ResponderId};
 use crate::wire::Closing;
 
 /// Twenty metres in, and being led out.
@@ -70,15 +73,16 @@ fn each_actor_that_panics_is_rebuilt_the_commander_is_told_and_the_way_out_is_wh
     with_server(async |rig| {
         let (mut ana, mut ben) = (guided(&rig.enroll("ana")).await, Bare::join(&rig.enroll("ben"), &["suit"]).await);
         let (actors, mut depth_m) = (rig.actors(), 20.0);
-        let member = actors.incident.send(Admit("ana".to_owned())).await.unwrap().unwrap();
-        for (victim, name) in [
-            (member.responder.recipient::<Sabotage>(), "tracker"),
-            (member.suit.recipient(), "guide"),
-            (actors.planner.recipient(), "planner"),
-            (actors.scene.recipient(), "scene"),
+        for victim in [
+            Address::Responder(ResponderId(0)),
+            Address::Suit(ResponderId(0)),
+            Address::Planner,
+            Address::Scene,
+            Address::Incident,
         ] {
-            soon(victim.send(Sabotage)).await.unwrap();
-            assert!(troubles(rig).await.contains(name), "{name}");
+            actors.sabotage(victim).await;
+            ana.stand();
+            until(async || troubles(rig).await, |told| told.contains(victim.part())).await;
             depth_m += 10.0;
             ana.client.request(Request::Stop);
             ana.walk_to(inside(depth_m)).await;
@@ -87,7 +91,62 @@ fn each_actor_that_panics_is_rebuilt_the_commander_is_told_and_the_way_out_is_wh
             ana.feels(Cue::TurnAround).await;
             ben.is_served().await;
         }
-        assert_eq!(actors.commons.vitals.restarts.get(), 4);
+        assert_eq!(actors.vitals.restarts.get(), 5);
+    });
+}
+
+#[test]
+fn cues_and_maydays_go_on_while_the_scene_is_stalled_and_it_then_catches_up() {
+    with_server(async |rig| {
+        let mut ana = guided(&rig.enroll("ana")).await;
+        let stall = rig.freeze(Actors::scene_thread).await;
+        ana.heading_deg = 180.0;
+        ana.feels(Cue::Forward).await;
+        ana.client.request(Request::Mayday);
+        ana.walk_to(inside(50.0)).await;
+        ana.is_shown(rig, |ana| ana.mayday).await;
+        drop(stall);
+        ana.is_shown(rig, |ana| has_route_of(ana, 50.0)).await;
+    });
+}
+
+#[test]
+fn cues_go_on_while_another_program_has_the_store_locked() {
+    with_server(async |rig| {
+        let mut ana = guided(&rig.enroll("ana")).await;
+        let other = rusqlite::Connection::open(rig.dir.path().join("hoseline.sqlite")).unwrap();
+        other.execute_batch("BEGIN EXCLUSIVE").unwrap();
+        let (actors, mut longest_ms) = (rig.actors(), 0);
+        // The revocation check waits five seconds for that lock, twice a second.
+        for _ in 0..40 {
+            let before = std::time::Instant::now();
+            ana.stand();
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            longest_ms = longest_ms.max(before.elapsed().as_millis());
+        }
+        assert!(
+            longest_ms < 4_000 && actors.vitals.cues.get() > 0,
+            "the thread that makes cues waited {longest_ms} ms"
+        );
+        ana.heading_deg = 180.0;
+        ana.feels(Cue::Forward).await;
+    });
+}
+
+#[test]
+fn the_air_clocks_count_a_sleep_and_the_gap_is_shown() {
+    with_server(async |rig| {
+        let mut ana = Wearer::gone_in(&rig.enroll("ana")).await;
+        let spare_s = ana.is_shown(rig, |ana| ana.air.is_some() && ana.route.is_some()).await.air.unwrap().spare_s;
+        let shape = Shape::Sphere { centre: Vec3::new(50.0, 50.0, 0.0), radius_m: 1.0 };
+        rig.order(OrderKind::Hazard { shape, effect: Effect::Blocked, for_s: Some(25.0) }).await;
+        rig.actors().clock.compare_with(calendar() + Duration::from_secs(30));
+        until(async || troubles(rig).await, |told| told.contains("asleep for 3")).await;
+        let status = rig.status().await;
+        assert!(status.responders[0].air.as_ref().unwrap().spare_s <= spare_s - 30.0, "{status:?}");
+        assert!(status.hazards.len() == 1 && !status.is_in_question, "{status:?}");
+        ana.client.request(Request::WayOut);
+        ana.feels(Cue::TurnAround).await;
     });
 }
 
@@ -126,10 +185,10 @@ fn an_overloaded_or_full_server_turns_away_only_newcomers_and_still_takes_mayday
             assert_eq!(error.closing, Closing::Unavailable);
             error.reason
         };
-        let ([ana, ben], commons) = (["ana", "ben"].map(|name| rig.enroll(name)), rig.actors().commons);
+        let ([ana, ben], actors) = (["ana", "ben"].map(|name| rig.enroll(name)), rig.actors());
         Bare::join(&ana, &["suit"]).await;
         // Far more than it would take to recover from while this test runs.
-        commons.vitals.lag_us.set(1 << 60);
+        actors.vitals.lag_us.set(1 << 60);
         assert!(refusal(&ben).await.contains("overloaded") && troubles(rig).await.contains("overloaded"));
         let mut again = Bare::join(&ana, &["suit"]).await;
         again.say(&json!({ "type": "request", "id": 1, "what": "mayday" })).await;

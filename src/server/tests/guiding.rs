@@ -83,7 +83,7 @@ fn cues_follow_the_wearers_turning_while_the_planner_is_frozen() {
         ana.client.request(Request::WayOut);
         ana.feels(Cue::TurnAround).await;
 
-        let thaw = rig.freeze_planner().await;
+        let thaw = rig.freeze(crate::actors::Actors::planner_thread).await;
         let mut ben = Wearer::gone_in(&rig.enroll("ben")).await;
         for (heading_deg, cue) in [(90.0, Cue::Right), (180.0, Cue::Forward), (270.0, Cue::Left)] {
             ana.heading_deg = heading_deg;

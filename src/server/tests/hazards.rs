@@ -72,7 +72,7 @@ fn the_route_comes_back_when_a_hazard_expires() {
 fn a_new_hazard_stops_the_directions_while_the_planner_is_frozen() {
     with_server(async |rig| {
         let (mut ana, _ben) = corridor(rig).await;
-        let thaw = rig.freeze_planner().await;
+        let thaw = rig.freeze(crate::actors::Actors::planner_thread).await;
         rig.order(collapse(15.0, None)).await;
         // With a current position and no route, the silence is the hazard's doing and not a late fix's.
         let is_stopped = |ana: &ResponderStatus| ana.route.is_none() && ana.position_age_s.unwrap() < 1.0;
@@ -91,7 +91,7 @@ fn a_closed_exit_gives_way_to_the_other_and_serves_again_once_opened() {
     with_server(async |rig| {
         let (mut ana, _ben) = corridor(rig).await;
         rig.order(OrderKind::CloseExit { name: "front".into() }).await;
-        assert!(!rig.status().await.overview.exits[0].open);
+        assert!(!rig.status().await.exits[0].open);
         ana.is_shown(rig, |ana| leaves_by(ana, "Back") && has_route_of(ana, 40.0)).await;
         ana.feels(Cue::Forward).await;
 

@@ -21,7 +21,7 @@ fn a_plan_guides_only_once_lined_up_follows_a_scan_and_outlasts_the_server() {
         ana.walk_to(super::devices::inside(26.0)).await;
         let (code, plan) = call(rig, "POST /plan?name=hall.json", &chief, corridor()).await;
         assert_eq!(
-            (code, &plan["in_use"], rig.status().await.overview.exits.iter().any(|exit| exit.mapped)),
+            (code, &plan["in_use"], rig.status().await.exits.iter().any(|exit| exit.mapped)),
             (200, &json!(false), false)
         );
 

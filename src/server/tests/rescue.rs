@@ -75,7 +75,7 @@ fn a_gauge_reading_reaches_the_commander() {
 #[test]
 fn asking_a_frozen_planner_who_is_nearest_ends_in_a_503_and_orders_are_still_taken() {
     with_server(async |rig| {
-        let _thaw = rig.freeze_planner().await;
+        let _thaw = rig.freeze(crate::actors::Actors::planner_thread).await;
         let started = &rig.server().started;
         let (url, token) = (format!("http://{}/api/v1/nearest", started.console), started.token.expose().to_owned());
         let asking = tokio::task::spawn_blocking(move || {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::devices::{DOOR, Wearer, has_route_of, inside, is_at};
 use super::rig::{soon, until, with_server};
 use crate::client::{Cue, Request, Vec3};
-use crate::incident::{AlarmKind, Audience, OrderKind};
+use crate::incident::{AlarmKind, Audience, OrderKind, Refusal};
 use crate::journal;
 
 #[test]
@@ -58,7 +58,10 @@ fn the_next_incident_keeps_devices_and_crews_but_no_trail_or_order() {
         ana.feels(Cue::TurnAround).await;
         soon(ana.client.settled()).await.unwrap();
         let incidents = rig.server().incidents.clone();
-        assert_eq!(incidents.next("chief", false, None).await, Err("a mayday stands for ana".to_owned()));
+        assert_eq!(
+            incidents.next("chief", false, None).await,
+            Err(Refusal::Unfinished("a mayday stands for ana".to_owned()))
+        );
         ana.is_shown(rig, |ana| ana.inside_s.is_some()).await;
         incidents.next("chief", true, None).await.unwrap();
 
@@ -69,7 +72,7 @@ fn the_next_incident_keeps_devices_and_crews_but_no_trail_or_order() {
         let shown = ana.is_shown(rig, |ana| ana.no_route.as_deref().is_some_and(is_stranded)).await;
         assert!(!shown.mayday && shown.crew.as_deref() == Some("E1"), "{shown:?}");
         let closed = journal::Recording::open(&journal::path_of(rig.dir.path(), 1)).unwrap();
-        assert!(closed.cover.closed_s.is_some() && closed.names() == ["ana"]);
+        assert!(closed.header.closed_s.is_some() && closed.names() == ["ana"]);
 
         rig.stop().await;
         rig.start_again().await;

@@ -1,13 +1,13 @@
 //! A server for one test, and ways to wait for it.
 
 use std::fmt::Debug;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
 use crate::actors::Actors;
-use crate::actors::incident::{Command, Look};
+use crate::engine::{Answer, Call};
 use crate::incident::{Incident, OrderKind, ResponderStatus, Status};
 use crate::server::{Config, Server};
 use crate::store::Store;
@@ -53,7 +53,7 @@ impl Rig {
         self.server.as_ref().unwrap()
     }
 
-    pub fn actors(&self) -> Actors {
+    pub fn actors(&self) -> Arc<Actors> {
         self.server().incidents.current()
     }
 
@@ -75,10 +75,10 @@ impl Rig {
             .unwrap();
     }
 
-    /// Holds up the planner's thread until the result is dropped.
-    pub async fn freeze_planner(&self) -> mpsc::Sender<()> {
+    /// Holds up one of the actors' threads until the result is dropped.
+    pub async fn freeze(&self, thread: fn(&Actors) -> &actix::ArbiterHandle) -> mpsc::Sender<()> {
         let ((frozen, is_frozen), (thaw, thawed)) = (tokio::sync::oneshot::channel(), mpsc::channel());
-        self.actors().planner_thread.spawn_fn(move || {
+        thread(&self.actors()).spawn_fn(move || {
             frozen.send(()).unwrap();
             let _ = thawed.recv();
         });
@@ -95,7 +95,7 @@ impl Rig {
     }
 
     pub async fn status(&self) -> Status {
-        self.actors().incident.send(Look(Incident::status)).await.unwrap()
+        self.actors().look(Incident::status).await.unwrap()
     }
 
     pub async fn find(&self, name: &str) -> Option<ResponderStatus> {
@@ -108,6 +108,9 @@ impl Rig {
     }
 
     pub async fn order(&self, kind: OrderKind) -> u64 {
-        self.actors().incident.send(Command(kind, "chief".to_owned())).await.unwrap().unwrap().id
+        match self.actors().call(Call::Order { order: kind, by: "chief".to_owned() }).await.unwrap() {
+            (Answer::Ordered(order), true) => order.id,
+            other => panic!("{other:?}"),
+        }
     }
 }

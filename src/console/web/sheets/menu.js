@@ -30,7 +30,7 @@ export function menuSheet(dashboard) {
 }
 
 /** @param {Dashboard} dashboard */
-function closingSheet(dashboard) {
+export function closingSheet(dashboard) {
   const { number } = dashboard.picture.status.incident;
   // The next incident will not know the selected person.
   dashboard.select(null);

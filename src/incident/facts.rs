@@ -1,0 +1,250 @@
+//! What happens at an incident. Deciding reads the state and lists changes; applying makes them, and never validates,
+//! decides or fails. So the recorded facts bring an incident back exactly, whatever the rules have since become.
+//!
+//! Facts are stored as JSON, so a name that has been released never changes its meaning.
+
+use serde::{Deserialize, Serialize};
+
+use super::values::Air;
+use super::values::PlanChange;
+use super::values::Standing;
+use super::values::Whereabouts;
+use super::{AlarmKind, Incident, Links, OrderKind, Person, Request, Stage};
+use crate::geometry::Vec3;
+use crate::planning::Goal;
+use crate::scene::{Edit, Exit, Floors, ResponderId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    #[serde(flatten)]
+    pub event: Event,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+/// What a fact is about. Only `Joined`, `Ordered` and `Warned` add anything by themselves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    /// People are numbered from zero as they join.
+    Joined {
+        name: String,
+    },
+    /// Orders are numbered from one. This is the order as it was given.
+    Ordered {
+        by: String,
+        order: OrderKind,
+    },
+    /// An exit that the server was started with.
+    Declared {
+        name: String,
+        at: Vec3,
+    },
+    Redrawn {
+        by: String,
+    },
+    /// The trails have shown a floor or an entry point.
+    Surveyed,
+    Expired {
+        hazard: u64,
+    },
+    /// The server was down or asleep from then until now.
+    Gap {
+        from_s: f64,
+    },
+    /// A fault of the server's that the commander must know of for the rest of the incident.
+    Warned {
+        text: String,
+    },
+    /// A part of the server failed over one input, and went on without it.
+    Failed {
+        part: String,
+    },
+    /// So many measurements and sightings could not be written.
+    Lost {
+        entries: u64,
+    },
+    Closed {
+        by: String,
+    },
+    Personal {
+        who: ResponderId,
+        #[serde(flatten)]
+        fact: Personal,
+    },
+}
+
+/// An event that concerns one person.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "fact", rename_all = "snake_case")]
+pub enum Personal {
+    Linked(Links),
+    /// One of their devices has been switched on.
+    Booted,
+    Requested {
+        what: Request,
+    },
+    Advanced {
+        order: u64,
+        stage: Stage,
+    },
+    /// Their rescue has turned into the way out.
+    Relieved {
+        order: u64,
+    },
+    Gauged {
+        litres: f64,
+    },
+    WentIn,
+    /// They were inside when the last incident was closed.
+    LeftInside,
+    CameOut,
+    Raised {
+        alarm: AlarmKind,
+    },
+    Ended {
+        alarm: AlarmKind,
+    },
+}
+
+/// One part of the state, and its new value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Links(ResponderId, Links),
+    Boots(ResponderId, Boots),
+    Asked(ResponderId, bool),
+    Mayday(ResponderId, bool),
+    Evacuation(ResponderId, Option<u64>),
+    Rescue(ResponderId, Option<(u64, Goal)>),
+    /// The order, and when it was given.
+    RollCall(ResponderId, Option<(u64, f64)>),
+    /// How far an order has got with them. It is addressed to those who have a stage.
+    Stage(ResponderId, u64, Stage),
+    Crew(ResponderId, Option<u32>),
+    Air(ResponderId, Air),
+    Whereabouts(ResponderId, Whereabouts),
+    /// Where they are first seen is no way out.
+    NoEntry(ResponderId),
+    /// They may be led only over ground that was walked from then on.
+    GroundFrom(ResponderId, f64),
+    /// Alarms are numbered from one.
+    AlarmRaised(ResponderId, AlarmKind),
+    AlarmSilenced(ResponderId, AlarmKind, bool),
+    AlarmEnded(ResponderId, AlarmKind),
+    /// Crews are numbered from zero.
+    CrewNamed(String),
+    GeneralEvacuation(Option<u64>),
+    /// Adds it, or replaces the one with its number.
+    Hazard(Standing),
+    HazardLifted(u64),
+    /// Likewise.
+    Exit(Exit),
+    Plan(PlanChange),
+    Floors(Floors),
+    Street {
+        alpha_deg: f64,
+    },
+    Capacity {
+        at: Vec3,
+        per_s: f64,
+    },
+    /// Since when it has been in question whether this is still the same incident.
+    Question(Option<f64>),
+}
+
+/// What each of someone's devices drew when it was last switched on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Boots {
+    pub tracker: Option<u64>,
+    pub suit: Option<u64>,
+}
+
+impl Incident {
+    /// Makes something happen, and has it recorded.
+    pub(super) fn happen(&mut self, event: Event, changes: Vec<Change>, now_s: f64) {
+        let fact = Fact { event, changes };
+        self.apply(&fact, now_s);
+        self.news.facts.push((now_s, fact));
+    }
+
+    pub(super) fn note(&mut self, who: ResponderId, fact: Personal, changes: Vec<Change>, now_s: f64) {
+        self.happen(Event::Personal { who, fact }, changes, now_s);
+    }
+
+    pub fn apply(&mut self, fact: &Fact, at_s: f64) {
+        match &fact.event {
+            Event::Joined { name } => {
+                self.by_name.insert(name.to_lowercase(), ResponderId(self.people.len() as u32));
+                self.people.push(Person { name: name.clone(), ..Person::default() });
+            }
+            Event::Ordered { by, order } => self.list_order(order, by, at_s),
+            Event::Warned { text } => self.warnings.push(text.clone()),
+            Event::Gap { from_s } => self.gaps.push([*from_s, at_s]),
+            Event::Failed { part } => self.failure = Some((part.clone(), at_s)),
+            _ => {}
+        }
+        for change in &fact.changes {
+            self.change(change, at_s);
+        }
+    }
+
+    fn change(&mut self, change: &Change, at_s: f64) {
+        match *change {
+            Change::Links(who, links) => self.amend(who, |person| person.links = links),
+            Change::Boots(who, boots) => self.amend(who, |person| person.boots = boots),
+            Change::Asked(who, asked) => self.amend(who, |person| person.directive.asked = asked),
+            Change::Mayday(who, stands) => self.amend(who, |person| person.directive.mayday = stands),
+            Change::Evacuation(who, order) => self.amend(who, |person| person.directive.evacuation = order),
+            Change::Rescue(who, order) => self.amend(who, |person| {
+                (person.directive.rescue, person.reached_s) = (order, None);
+            }),
+            Change::RollCall(who, order) => self.amend(who, |person| person.directive.roll_call = order),
+            Change::Stage(who, order, stage) => self.set_stage(who, order, stage),
+            Change::Crew(who, crew) => self.amend(who, |person| person.directive.crew = crew),
+            Change::Air(who, air) => self.amend(who, |person| {
+                (person.air, person.directive.reserve_at_s) = (Some(air), air.reserve_at_s());
+            }),
+            Change::Whereabouts(who, whereabouts) => self.amend(who, |person| person.whereabouts = whereabouts),
+            Change::NoEntry(who) => self.amend(who, |person| person.has_no_entry = true),
+            Change::GroundFrom(who, from_s) => self.amend(who, |person| person.directive.ground_from_s = from_s),
+            Change::AlarmRaised(who, kind) => self.list_alarm(who, kind, at_s),
+            Change::AlarmSilenced(who, kind, is_silenced) => self.alarms.set_silenced(who, kind, is_silenced),
+            Change::AlarmEnded(who, kind) => self.unlist_alarm(who, kind),
+            Change::CrewNamed(ref name) => self.crews.push(name.clone()),
+            Change::GeneralEvacuation(order) => self.general_evacuation = order,
+            Change::Hazard(ref standing) => {
+                self.hazards.insert(standing.id, standing.clone());
+                self.news.has_new_hazards = true;
+            }
+            Change::HazardLifted(id) => {
+                self.hazards.remove(&id);
+                self.news.has_new_hazards = true;
+            }
+            Change::Exit(ref exit) => {
+                self.exits.insert(exit.id, exit.clone());
+                self.news.exits.push(exit.clone());
+            }
+            Change::Plan(ref change) => {
+                self.drawing.change(change);
+                self.news.is_redrawn = true;
+            }
+            Change::Floors(ref floors) => self.floors = floors.clone(),
+            Change::Street { alpha_deg } => self.alpha_deg = Some(alpha_deg),
+            Change::Capacity { at, per_s } => {
+                self.capacities.push((at, per_s));
+                self.news.edits.push(Edit::Capacities(self.capacities.clone()));
+            }
+            Change::Question(since_s) => self.question_s = since_s,
+        }
+    }
+
+    pub(super) fn amend(&mut self, who: ResponderId, change: impl FnOnce(&mut Person)) {
+        let Some(person) = self.people.get_mut(who.0 as usize) else { return };
+        let before = person.directive;
+        change(person);
+        if person.directive != before {
+            self.news.redirected.insert(who);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What each order changes, and how far it has got with each person.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{AlarmKind, Audience, Change, Event, Incident, Order, OrderKind, Personal, Refusal, Stage};
+use crate::scene::{Hazard, ResponderId};
+
+impl Incident {
+    pub fn order(&mut self, order: OrderKind, by: &str, now_s: f64) -> Result<Order, Refusal> {
+        let changes = self.resolve(self.orders.len() as u64 + 1, &order, now_s)?;
+        self.happen(Event::Ordered { by: by.to_owned(), order }, changes, now_s);
+        Ok(self.orders_from(self.orders.len() - 1).pop().expect("an order has just been taken"))
+    }
+
+    pub(super) fn list_order(&mut self, order: &OrderKind, by: &str, at_s: f64) {
+        let (id, order, by) = (self.orders.len() as u64 + 1, order.clone(), by.to_owned());
+        self.orders.push(Order { id, order, at_s, by, stands: false, stages: BTreeMap::new() });
+    }
+
+    pub(super) fn given(&self, order: u64) -> Option<&Order> {
+        self.orders.get((order as usize).checked_sub(1)?)
+    }
+
+    pub fn last_order(&self) -> Option<&Order> {
+        self.orders.last()
+    }
+
+    pub fn orders(&self) -> Vec<Order> {
+        self.orders_from(0)
+    }
+
+    /// The orders from this index on, after any earlier ones that still stand.
+    pub(super) fn orders_from(&self, first: usize) -> Vec<Order> {
+        let directed = self.people.iter().flat_map(|person| person.directive.orders());
+        let standing: BTreeSet<_> =
+            directed.chain(self.general_evacuation).chain(self.hazards.keys().copied()).collect();
+        let earlier = standing.range(..=first as u64).filter_map(|&id| self.given(id));
+        let shown = |order: &Order| Order { stands: standing.contains(&order.id), ..order.clone() };
+        earlier.chain(&self.orders[first..]).map(shown).collect()
+    }
+
+    /// What an order that is to have this number would change.
+    fn resolve(&self, id: u64, order: &OrderKind, now_s: f64) -> Result<Vec<Change>, Refusal> {
+        let mut changes = Vec::new();
+        match *order {
+            OrderKind::Evacuate { ref who } => {
+                for person in self.audience(who)? {
+                    changes.extend(self.evacuating(person, id));
+                }
+                changes.extend((*who == Audience::All).then_some(Change::GeneralEvacuation(Some(id))));
+            }
+            OrderKind::Cancel { ref who } => {
+                for person in self.audience(who)? {
+                    changes.extend([Change::Evacuation(person, None), Change::Rescue(person, None)]);
+                }
+                changes.extend((*who == Audience::All).then_some(Change::GeneralEvacuation(None)));
+            }
+            OrderKind::Rescue { ref who, ref to } => {
+                let goal = self.goal(to)?;
+                for person in self.rescuers(who, goal)? {
+                    changes.push(Change::Stage(person, id, Stage::Sent));
+                    changes.extend([Change::Evacuation(person, None), Change::Rescue(person, Some((id, goal)))]);
+                }
+            }
+            OrderKind::Crew { ref name, ref members } => return self.forming_crew(name, members),
+            OrderKind::RollCall { ref who, within_s } if (10.0..=600.0).contains(&within_s) => {
+                for person in self.audience(who)? {
+                    changes
+                        .extend([Change::Stage(person, id, Stage::Sent), Change::RollCall(person, Some((id, now_s)))]);
+                }
+            }
+            OrderKind::RollCall { .. } => return Err(Refusal::Invalid("a roll call allows 10 to 600 seconds")),
+            OrderKind::Answer { ref responder } => {
+                let person = self.find(responder)?;
+                let called = self.person(person).directive.roll_call;
+                let (order, _) = called.ok_or(Refusal::Invalid("no roll call is waiting for their answer"))?;
+                return Ok(self.advancing(person, order, Stage::Acknowledged));
+            }
+            OrderKind::Silence { alarm } => changes.push(self.alarms.silencing(alarm)?),
+            OrderKind::MarkOutside { ref responder } => {
+                let person = self.find(responder)?;
+                changes = self.marking_outside(person, now_s);
+                if let Some(order) = self.person(person).directive.evacuation {
+                    changes.extend(self.advancing(person, order, Stage::Out));
+                }
+            }
+            OrderKind::FreshAir { ref responder } => changes.push(self.refilling(self.find(responder)?, now_s)),
+            OrderKind::Mayday { ref responder } => return Ok(self.calling_mayday(self.find(responder)?)),
+            OrderKind::ClearMayday { ref responder } => {
+                let person = self.find(responder)?;
+                changes.extend([Change::Mayday(person, false), Change::AlarmEnded(person, AlarmKind::Mayday)]);
+            }
+            OrderKind::Hazard { shape, effect, for_s } => {
+                changes.push(self.marking(id, Hazard { shape, effect }, for_s, now_s)?);
+            }
+            OrderKind::Lift { hazard } if self.hazards.contains_key(&hazard) => {
+                changes.push(Change::HazardLifted(hazard))
+            }
+            OrderKind::Lift { hazard } => return Err(Refusal::NoSuchHazard(hazard)),
+            OrderKind::Exit { ref name, at } => return self.declaring(name, at, now_s),
+            OrderKind::RenameExit { ref name, ref to } => return self.renaming(name, to),
+            OrderKind::CloseExit { ref name } => return self.opening(name, false),
+            OrderKind::OpenExit { ref name } => return self.opening(name, true),
+            OrderKind::Street { alpha_deg } if alpha_deg.is_finite() => {
+                changes.push(Change::Street { alpha_deg: alpha_deg.rem_euclid(360.0) });
+            }
+            OrderKind::Street { .. } => return Err(Refusal::Invalid("that is not a direction")),
+            OrderKind::Capacity { at, per_s } if at.is_plausible() && (0.01..=20.0).contains(&per_s) => {
+                changes.push(Change::Capacity { at, per_s });
+            }
+            OrderKind::Capacity { .. } => {
+                return Err(Refusal::Invalid("a capacity needs a place, and 0.01 to 20 people a second"));
+            }
+            OrderKind::SameIncident if self.question_s.is_some() => return Ok(self.confirming()),
+            OrderKind::SameIncident => return Err(Refusal::Invalid("the incident is not in question")),
+        }
+        Ok(changes)
+    }
+
+    pub(super) fn evacuating(&self, person: ResponderId, order: u64) -> [Change; 3] {
+        [
+            Change::Stage(person, order, Stage::Sent),
+            Change::Evacuation(person, Some(order)),
+            Change::Rescue(person, None),
+        ]
+    }
+
+    pub fn advance(&mut self, person: ResponderId, order: u64, stage: Stage, now_s: f64) {
+        let changes = self.advancing(person, order, stage);
+        if !changes.is_empty() {
+            self.note(person, Personal::Advanced { order, stage }, changes, now_s);
+        }
+    }
+
+    /// Stages never go back, and an order that is not theirs is ignored.
+    pub(super) fn advancing(&self, who: ResponderId, order: u64, stage: Stage) -> Vec<Change> {
+        let person = self.person(who);
+        let reached = self.given(order).and_then(|order| order.stages.get(&person.name));
+        if reached.is_none_or(|&reached| reached >= stage) {
+            return Vec::new();
+        }
+        let mut changes = vec![Change::Stage(who, order, stage)];
+        if stage == Stage::Acknowledged && person.directive.roll_call.is_some_and(|(id, _)| id == order) {
+            changes.push(Change::RollCall(who, None));
+        }
+        changes
+    }
+
+    pub(super) fn set_stage(&mut self, who: ResponderId, order: u64, stage: Stage) {
+        let order = (order as usize).checked_sub(1).and_then(|index| self.orders.get_mut(index));
+        if let Some((order, person)) = order.zip(self.people.get(who.0 as usize)) {
+            order.stages.insert(person.name.clone(), stage);
+        }
+    }
+}

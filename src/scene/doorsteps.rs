@@ -1,0 +1,105 @@
+//! Joins the incident's exits to the trails, and notes where each person was first seen.
+
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Mark;
+use super::{
+    Change, EntryPoint, Exit, NodeId, PlacedExit, ResponderId, Scene, Serves, Terrain, Way, is_on_same_ground,
+};
+use crate::geometry::{SAME_FLOOR_M, is_same_floor};
+use crate::tracking::Join;
+
+/// A trail serves an exit if it passes this close, give or take its own error. Any wider could reach a trail
+/// behind the wall beside the door.
+const DOORSTEP_M: f64 = 1.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    point: EntryPoint,
+    node: NodeId,
+    /// The highest that this person has been since.
+    climbed_to_m: f64,
+}
+
+impl Scene {
+    /// Takes in exits that are new or have changed.
+    pub(super) fn set_exits(&mut self, exits: Vec<Exit>) {
+        let mut bears_on_plan = false;
+        for exit in exits {
+            let known = self.graph.exits().get(&exit.id);
+            if known.is_some_and(|known| known.exit == exit) {
+                continue;
+            }
+            let is_door = exit.entry_of().is_none();
+            bears_on_plan |=
+                known.map_or(is_door, |known| known.is_open != exit.is_open || is_door && known.serves != exit.serves);
+            let node = known.map(|known| known.node).unwrap_or_else(|| self.place_exit(&exit));
+            if exit.serves == Serves::Nobody {
+                self.doors.retain(|&door| door != node);
+            }
+            self.change(Change::Exit(Box::new(PlacedExit { exit, node })));
+        }
+        if bears_on_plan {
+            self.lay_mapped_ways();
+        }
+    }
+
+    /// An entry point is the first node of its owner's trail, unless a restart has lost that.
+    fn place_exit(&mut self, exit: &Exit) -> NodeId {
+        let entry = exit.entry_of().and_then(|who| self.entries.get(&who));
+        if let Some(entry) = entry.filter(|entry| entry.point.position.distance(exit.position) <= DOORSTEP_M) {
+            return entry.node;
+        }
+        let node = self.add_node(exit.position, Mark::default());
+        self.reach_from_trails(node);
+        self.doors.push(node);
+        node
+    }
+
+    pub(super) fn reach_from_trails(&mut self, door: NodeId) {
+        let mut near = Vec::new();
+        self.octree.within(self.graph.position(door), 4.0 * DOORSTEP_M, |other| near.push(other));
+        for other in near {
+            self.try_doorstep(other, door);
+        }
+    }
+
+    fn try_doorstep(&mut self, node: NodeId, door: NodeId) {
+        let [here, there] = [node, door].map(|node| self.graph.position(node));
+        let error_m = self.graph.error_m(node).min(1.5);
+        if here.distance_across(there) <= DOORSTEP_M + error_m && is_same_floor(here.z, there.z) {
+            // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
+            let doubt_m = here.distance_across(there) as f32;
+            self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m, minute: self.minute });
+        }
+    }
+
+    /// Joins a new trail node to the exits that it reaches, and notes whether it is someone's first.
+    pub(super) fn reach_exits(&mut self, who: ResponderId, node: NodeId, join: Join) {
+        for index in 0..self.doors.len() {
+            self.try_doorstep(node, self.doors[index]);
+        }
+        let position = self.graph.position(node);
+        if let Some(entry) = self.entries.get_mut(&who) {
+            entry.climbed_to_m = entry.climbed_to_m.max(position.z);
+        } else if join == Join::Entry {
+            let climbed_here = |Entry { point, climbed_to_m, .. }: &Entry| {
+                point.position.z < position.z
+                    && !is_on_same_ground(point.position, position)
+                    && *climbed_to_m > position.z - SAME_FLOOR_M
+            };
+            let point = EntryPoint { who, position, is_upstairs: self.entries.values().any(climbed_here) };
+            self.entries.insert(who, Entry { point, node, climbed_to_m: position.z });
+            self.new_entries.push(point);
+        }
+    }
+
+    /// Those that have been found since the last call.
+    pub fn take_entry_points(&mut self) -> Vec<EntryPoint> {
+        std::mem::take(&mut self.new_entries)
+    }
+
+    pub fn entry_points(&self) -> impl Iterator<Item = EntryPoint> {
+        self.entries.values().map(|entry| entry.point)
+    }
+}
