@@ -1,9 +1,31 @@
 //! Kinds of argument that several commands take.
 
+use std::path::PathBuf;
+
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
+use crate::client::JoinCode;
+use crate::formats::secret::SecretSource;
 use crate::geometry::Vec3;
+
+#[derive(clap::Args)]
+pub struct Join {
+    /// A file that holds the join code. Or set HOSELINE_JOIN to the code
+    #[arg(long, value_name = "FILE")]
+    join_file: Option<PathBuf>,
+    /// The code itself, which other users of this machine can then see
+    #[arg(long, value_name = "CODE", conflicts_with = "join_file")]
+    join: Option<String>,
+}
+
+impl Join {
+    /// The code is parsed here because clap would repeat a damaged one, secret and all, in its message.
+    pub fn code(self) -> anyhow::Result<JoinCode> {
+        let source = SecretSource { what: "join code", flag: "join", variable: "HOSELINE_JOIN" };
+        Ok(source.required(self.join, self.join_file.as_deref())?.parse()?)
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Exits {

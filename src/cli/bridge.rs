@@ -1,23 +1,22 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use super::arguments::{point, within};
+use super::arguments::{Join, point, within};
 use super::interrupted;
 use super::wearer::Wearer;
 use crate::bridge::poses::{self, Anchor, Directions, Placement, body_axis};
 use crate::bridge::{minecraft_mod, minecraft_rcon};
 use crate::client::{Role, Vec3};
+use crate::formats::secret::SecretSource;
+
+const PASSWORD: SecretSource =
+    SecretSource { what: "RCON password", flag: "password", variable: "HOSELINE_RCON_PASSWORD" };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     bridge: Bridge,
-}
-
-#[derive(clap::Args)]
-struct Join {
-    /// The join code
-    #[arg(long = "join", value_name = "CODE", env = "HOSELINE_JOIN", hide_env_values = true)]
-    code: String,
 }
 
 #[derive(clap::Subcommand)]
@@ -39,9 +38,12 @@ enum Bridge {
         /// Where the Minecraft server's RCON listens
         #[arg(long = "rcon", value_name = "ADDR", default_value = "127.0.0.1:25575")]
         address: String,
-        /// Its rcon.password
-        #[arg(long, env = "HOSELINE_RCON_PASSWORD", hide_env_values = true)]
-        password: String,
+        /// A file that holds its rcon.password. Or set HOSELINE_RCON_PASSWORD to the password
+        #[arg(long, value_name = "FILE")]
+        password_file: Option<PathBuf>,
+        /// The password itself, which other users of this machine can then see
+        #[arg(long, conflicts_with = "password_file")]
+        password: Option<String>,
         /// Guide everyone from the start, without waiting for an order
         #[arg(long)]
         way_out: bool,
@@ -97,7 +99,7 @@ pub async fn run(args: Args) -> Result<()> {
     match args.bridge {
         Bridge::MinecraftMod { join, address, wearer } => {
             let client =
-                wearer.join(&join.code, vec![Role::Tracker, wearer.kind.map_or(Role::Display, |_| Role::Suit)])?;
+                wearer.join(join.code()?, vec![Role::Tracker, wearer.kind.map_or(Role::Display, |_| Role::Suit)]);
             let mut bridge = minecraft_mod::Bridge::new(&address, &client);
             let result = tokio::select! {
                 never = bridge.run() => match never {},
@@ -108,13 +110,14 @@ pub async fn run(args: Args) -> Result<()> {
             client.close().await;
             result
         }
-        Bridge::MinecraftRcon { join, address, password, way_out } => {
-            let mut bridge = minecraft_rcon::Bridge::new(join.code.parse()?, way_out);
+        Bridge::MinecraftRcon { join, address, password_file, password, way_out } => {
+            let password = PASSWORD.required(password, password_file.as_deref())?;
+            let mut bridge = minecraft_rcon::Bridge::new(join.code()?, way_out);
             tokio::select! { Err(error) = bridge.run(&address, &password) => Err(error), () = interrupted() => Ok(()) }
         }
         Bridge::Stdin { join, frame, wearer } => {
             let shows = wearer.kind.map(|_| Role::Suit).or(wearer.json.then_some(Role::Display));
-            let client = wearer.join(&join.code, [Role::Tracker].into_iter().chain(shows).collect())?;
+            let client = wearer.join(join.code()?, [Role::Tracker].into_iter().chain(shows).collect());
             let result = tokio::select! {
                 result = poses::run(std::io::stdin(), frame.into(), &client) => result,
                 result = wearer.wear(&client, false), if shows.is_some() => result,

@@ -9,6 +9,7 @@ use super::recording;
 use super::remote::Remote;
 use crate::client::{Client, JoinCode, Options, Reading, Role};
 use crate::clock::Clock;
+use crate::formats::secret::SecretSource;
 use crate::formats::walk::{self, Walk};
 use crate::store::Store;
 use crate::tracking::Fix;
@@ -18,6 +19,8 @@ const LONGEST_PAUSE_S: f64 = 60.0;
 /// How often someone who is held at the end of their walk reports.
 const HOLD_INTERVAL_S: f64 = 0.25;
 const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
+/// Not `HOSELINE_JOIN`, which may be set for a suit in the same shell.
+const CODES: SecretSource = SecretSource { what: "join codes", flag: "join", variable: "HOSELINE_FEED_JOIN" };
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +28,12 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     data_dir: DataDir,
-    /// A join code for each person, in the file's order. Without any, they are enrolled under their names
-    #[arg(long, value_name = "CODE")]
+    /// A file of join codes, one to a line, for each person in the walk's order; repeat for more files. Or set
+    /// HOSELINE_FEED_JOIN to the codes. Without any, people are enrolled under their names
+    #[arg(long, value_name = "FILE")]
+    join_file: Vec<PathBuf>,
+    /// A code itself, which other users of this machine can then see; repeat for each person
+    #[arg(long, value_name = "CODE", conflicts_with = "join_file")]
     join: Vec<String>,
     /// How many times faster than life
     #[arg(long, default_value_t = 1.0, value_parser = within(1.0, 1e5))]
@@ -59,15 +66,16 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 fn codes(args: &Args, walk: &Walk) -> Result<Vec<JoinCode>> {
-    if args.join.is_empty() {
+    let codes = CODES.several(args.join.clone(), &args.join_file)?;
+    if codes.is_empty() {
         Remote::find(&args.data_dir.path())?;
         let store = Store::open(&args.data_dir.path())?;
         let local = store.last_start()?.map(|start| start.devices_from_here().to_string());
         return walk.tracks.iter().map(|track| store.enroll(&track.name, local.as_deref())).collect();
     }
-    let (needed, given) = (walk.tracks.len(), args.join.len());
-    ensure!(needed == given, "the file has {needed} people, and --join was given {given} times");
-    args.join.iter().map(|code| Ok(code.parse()?)).collect()
+    let (needed, given) = (walk.tracks.len(), codes.len());
+    ensure!(needed == given, "the walk needs a join code for each person: {needed}, and not {given}");
+    codes.iter().map(|code| Ok(code.parse()?)).collect()
 }
 
 fn reading(fix: &Fix) -> Reading {

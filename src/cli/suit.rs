@@ -4,6 +4,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 
+use super::arguments::Join;
 use super::output::{print, print_json};
 use super::wearer::Wearer;
 use crate::client::{Cue, Playing, Role};
@@ -17,15 +18,8 @@ const PAUSE_TIME: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The responder's join code
-    #[arg(
-        long,
-        value_name = "CODE",
-        env = "HOSELINE_JOIN",
-        hide_env_values = true,
-        required_unless_present = "self_test"
-    )]
-    join: Option<String>,
+    #[command(flatten)]
+    join: Join,
     /// Play every direction and pattern in turn, and name each. It needs no server
     #[arg(long)]
     self_test: bool,
@@ -34,10 +28,10 @@ pub struct Args {
 }
 
 pub async fn run(Args { join, self_test, wearer }: Args) -> Result<()> {
-    let Some(code) = join.filter(|_| !self_test) else {
+    if self_test {
         return tokio::select! { result = rehearse(&wearer) => result, () = super::interrupted() => Ok(()) };
-    };
-    let client = wearer.join(&code, vec![Role::Suit])?;
+    }
+    let client = wearer.join(join.code()?, vec![Role::Suit]);
     let result = tokio::select! { result = wearer.wear(&client, true) => result, () = super::interrupted() => Ok(()) };
     client.close().await;
     result

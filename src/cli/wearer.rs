@@ -83,14 +83,13 @@ impl Wearer {
         }
     }
 
-    /// The code is parsed here because clap would repeat a damaged one, secret and all, in its message.
-    pub fn join(&self, code: &str, roles: Vec<Role>) -> Result<Client> {
-        let client = Client::start(code.parse::<JoinCode>()?, Options { roles, profile: self.profile(), player: None });
+    pub fn join(&self, code: JoinCode, roles: Vec<Role>) -> Client {
+        let client = Client::start(code, Options { roles, profile: self.profile(), player: None });
         client.report_vest(self.driver().is_none());
         if self.way_out {
             client.request(Request::WayOut);
         }
-        Ok(client)
+        client
     }
 
     /// Plays the cues until the client gives up. `listens` is false if standard input has another use.

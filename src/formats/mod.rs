@@ -4,6 +4,7 @@
 //! so, because a misread position becomes a wrong way out.
 
 pub mod plan;
+pub mod secret;
 pub mod sheet;
 pub mod svg;
 pub mod walk;

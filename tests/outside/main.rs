@@ -13,5 +13,6 @@ mod public_data;
 mod record;
 mod restarts;
 mod route;
+mod secrets;
 #[cfg(unix)]
 mod surroundings;

@@ -89,8 +89,13 @@ fn players_come_and_go_and_each_reads_their_own_cue() {
     let line = |code: String, password| {
         format!("bridge minecraft-rcon --rcon {} --password {password} --join {code}", game.address)
     };
-    desk.fails(&line(desk.run("enroll game --gateway"), "guess"), "rcon.password");
-    let bridge = desk.start(&line(desk.run("enroll game --gateway"), "secret"));
+    desk.write("game.code", &desk.run("enroll game --gateway"));
+    desk.write("password", "secret\r\n");
+    desk.fails(&line(desk.read("game.code"), "guess"), "rcon.password");
+    let bridge = desk.start(&format!(
+        "bridge minecraft-rcon --rcon {} --password-file password --join-file game.code",
+        game.address
+    ));
     until(|| game.state().empty_replies, |&count| count > 0);
 
     let shown = ["Alex", "§c[Chief] §rSteve§r", "@a", "x\"};op"];

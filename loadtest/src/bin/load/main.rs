@@ -13,11 +13,14 @@ mod walker;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use hoseline::internals::SecretSource;
 
 use crate::report::Report;
 use crate::target::Target;
+
+const LINK: SecretSource = SecretSource { what: "link", flag: "link", variable: "HOSELINE_LINK" };
 
 /// As in the `hoseline` command.
 #[global_allocator]
@@ -36,11 +39,15 @@ struct Args {
     /// Fixes a second from each
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=25))]
     rate: u32,
-    /// Aim at the server that this commander's link opens, instead of starting one. Its incident must be empty
-    #[arg(long, value_name = "http://HOST:PORT/#TOKEN")]
+    /// Aim at the server that the commander's link in this file opens, instead of starting one. Or set HOSELINE_LINK
+    /// to the link. Its incident must be empty
+    #[arg(long, value_name = "FILE")]
+    link_file: Option<PathBuf>,
+    /// The link itself, which other users of this machine can then see
+    #[arg(long, value_name = "http://HOST:PORT/#TOKEN", conflicts_with = "link_file")]
     link: Option<String>,
     /// Where that server's devices connect, if it cannot say
-    #[arg(long, value_name = "HOST:PORT", requires = "link")]
+    #[arg(long, value_name = "HOST:PORT")]
     address: Option<String>,
     /// Also measure the mosquitto on the PATH relaying the load over TLS
     #[arg(long)]
@@ -80,7 +87,9 @@ fn main() -> ExitCode {
 async fn run(args: Args) -> Result<()> {
     let load = Load { responders: args.responders as usize, rate_hz: args.rate.into(), seconds: args.seconds.into() };
     machine::allow_sockets(load.responders)?;
-    let target = args.link.as_deref().map_or_else(Target::start, |link| Target::named(link, args.address.clone()))?;
+    let link = LINK.optional(args.link, args.link_file.as_deref())?;
+    ensure!(link.is_some() || args.address.is_none(), "--address goes with --link-file");
+    let target = link.as_deref().map_or_else(Target::start, |link| Target::named(link, args.address.clone()))?;
     let drill = crowd::drill(target, load).await?;
     let brief = Load { seconds: load.seconds.min(10.0), ..load };
     let echo = relays::measure_echo(brief).await.context("the echo failed")?;
