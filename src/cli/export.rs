@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::board::place;
 use super::order::confirmation;
@@ -12,6 +12,8 @@ use crate::journal::{self, Figures, Recording};
 use crate::scene::ResponderId;
 use crate::tracking::Fix;
 
+const FILES: [&str; 4] = ["tracks.csv", "events.csv", "cues.csv", "figures.csv"];
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -19,6 +21,9 @@ pub struct Args {
     /// The directory for tracks.csv, events.csv, cues.csv and figures.csv [default: incident-NUMBER]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace those files if they are there
+    #[arg(long)]
+    force: bool,
     /// Print each person's figures as JSON
     #[arg(long)]
     json: bool,
@@ -28,6 +33,10 @@ pub fn run(args: &Args) -> Result<()> {
     let recording = args.which.open()?;
     let (number, figures) = (recording.header.number, journal::figures(&recording)?);
     let dir = args.out.clone().unwrap_or_else(|| format!("incident-{number}").into());
+    for path in FILES.map(|name| dir.join(name)) {
+        let is_free = path.symlink_metadata().is_err();
+        ensure!(is_free || args.force, "{} exists; add --force to replace it, or choose another --out", path.display());
+    }
     write(&recording, &figures, &dir).with_context(|| format!("cannot export to {}", dir.display()))?;
     match args.json {
         true => print_json(&serde_json::json!({ "incident": number, "figures": figures })),
@@ -37,8 +46,17 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
+/// A directory that is already there is left as it is, since it may have other uses.
+fn create_private_dir(dir: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
+
 fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
-    std::fs::create_dir_all(dir)?;
+    create_private_dir(dir)?;
+    let [tracks_csv, events_csv, cues_csv, figures_csv] = FILES.map(|name| dir.join(name));
     let names = recording.names();
     let name = |who: ResponderId| Cell::text(names.get(who.0 as usize).unwrap_or(&""));
     let number = |value: f64, decimals| Cell::Number(Some(value), decimals);
@@ -49,10 +67,10 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
         [name(who), t, x, y, z, Cell::Number(heading, 1), Cell::Number(accuracy_m, 3)]
     };
     let header = ["responder", "t", "x", "y", "z", "heading", "accuracy"];
-    sheet::write(&dir.join("tracks.csv"), header, tracks(recording)?.into_iter().map(fix))?;
+    sheet::write(&tracks_csv, header, tracks(recording)?.into_iter().map(fix))?;
 
     let cues = recording.cues()?.into_iter().map(|((at_s, who), cue)| [number(at_s, 2), name(who), Cell::text(cue)]);
-    sheet::write(&dir.join("cues.csv"), ["t", "responder", "cue"], cues)?;
+    sheet::write(&cues_csv, ["t", "responder", "cue"], cues)?;
 
     let (mut incident, mut events) = (Incident::default(), Vec::new());
     for (at_s, fact) in &recording.facts {
@@ -90,7 +108,7 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
         };
         events.push([number(*at_s, 2), who, Cell::text(kind), Cell::Text(detail)]);
     }
-    sheet::write(&dir.join("events.csv"), ["t", "who", "event", "detail"], events)?;
+    sheet::write(&events_csv, ["t", "who", "event", "detail"], events)?;
 
     let row = |one: &Figures| {
         let of_guidance = |value: f64, decimals| Cell::Number(one.guided_at_s.map(|_| value), decimals);
@@ -106,7 +124,7 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
     };
     let header =
         ["responder", "guided_at_s", "time_out_s", "distance_out_m", "wrong_turns", "off_route_s", "distance_m"];
-    Ok(sheet::write(&dir.join("figures.csv"), header, figures.iter().map(row))?)
+    Ok(sheet::write(&figures_csv, header, figures.iter().map(row))?)
 }
 
 fn told(fact: Personal) -> (&'static str, String) {

@@ -96,3 +96,30 @@ fn an_export_reads_back_and_keeps_names_from_being_formulas() {
     desk.fails("export 9", "0009.sqlite");
     desk.fails("replay walk.csv", "not a database");
 }
+
+#[test]
+fn an_export_is_private_replaces_nothing_unasked_and_is_safe_to_split_on_semicolons() {
+    let (desk, name) = (Desk::new(), "a;=1+1");
+    desk.write("walk.csv", &csv(&[(name, walk(&[[5.0, 5.0, 0.0], [5.0, 25.0, 0.0]]))]));
+    let _server = desk.serve("");
+    let _feed = desk.start("feed walk.csv --speed 1000 --hold 600");
+    until(|| desk.responder(name), |one| one["state"] == "working");
+    desk.run("order close --force");
+
+    std::fs::create_dir(desk.path("used")).unwrap();
+    desk.write("used/figures.csv", "mine");
+    desk.fails("export 1 --out used", "--force");
+    assert_eq!(std::fs::read_dir(desk.path("used")).unwrap().count(), 1);
+    assert_eq!(desk.read("used/figures.csv"), "mine");
+
+    desk.run("export 1 --out used --force");
+    desk.run("export 1 --out new");
+    let figures = desk.read("used/figures.csv");
+    assert!(figures.contains("\na;'=1+1,") && !figures.contains(";="), "{figures}");
+    assert_eq!(desk.routes("new/tracks.csv")[0]["responder"], name);
+    #[cfg(unix)]
+    for (path, mode) in [("new", 0o700), ("new/tracks.csv", 0o600), ("used/figures.csv", 0o600)] {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(desk.path(path).metadata().unwrap().permissions().mode() & 0o777, mode, "{path}");
+    }
+}

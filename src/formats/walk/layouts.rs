@@ -80,7 +80,7 @@ fn read_csv(table: &Table) -> Result<Walk, TableError> {
             heading_deg: row.optional_number(heading)?,
             accuracy_m: row.optional_number(accuracy)?,
         };
-        tracks.add(unguarded(row.filled(responder)?), point, &row)?;
+        tracks.add(&unguarded(row.filled(responder)?), point, &row)?;
     }
     Ok(tracks.into_walk(Axes::EastNorthUp))
 }
