@@ -7,7 +7,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,6 +25,8 @@ const SCHEMA: &str = "
     CREATE INDEX codes_by_kind ON codes (is_gateway, name);
     CREATE TABLE logins (hash BLOB PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL, commands INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE last_start (devices TEXT NOT NULL, console TEXT NOT NULL, api TEXT NOT NULL, token TEXT NOT NULL);";
+/// Which of the codes are for simulated devices. It is made with the first of them, so a store may well lack it.
+const SIMULATED: &str = "CREATE TABLE IF NOT EXISTS simulated (hash BLOB PRIMARY KEY)";
 
 const DAMAGED: &str = "It has been left as it is. Restore it from a backup, or move it away to start with a new key, \
     which ends every join code and login";
@@ -60,6 +62,34 @@ impl LastStart {
 pub struct Holder {
     name: String,
     is_gateway: bool,
+    /// The code was made for a drill, a recording or a load test, and not for a device that someone wears.
+    pub is_simulated: bool,
+}
+
+/// Why a join code is being made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// For someone new. It is refused with [`NameTaken`] if the name has a code that is not simulated.
+    First,
+    /// For one more device of whoever has the name.
+    Again,
+    /// For a simulated device, which neither needs the name to be free nor takes it.
+    Simulated,
+}
+
+/// A name that has a join code already, as it was first spelled.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.advice("--again"))]
+pub struct NameTaken(String);
+
+impl NameTaken {
+    /// Both ways out, given how the caller asks for a second device.
+    pub fn advice(&self, again: &str) -> String {
+        format!(
+            "{} is already enrolled. For a second device for the same person, add {again}; for someone else, choose another name",
+            self.0
+        )
+    }
 }
 
 impl Holder {
@@ -204,19 +234,25 @@ impl Store {
         }))
     }
 
-    /// Makes one more join code for `name`. Without an `address`, it names the one that the server last used.
-    pub fn enroll(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
-        self.add_code(name, false, address)
+    /// Makes a join code for `name`. Without an `address`, it names the one that the server last used.
+    pub fn enroll(&self, name: &str, address: Option<&str>, purpose: Purpose) -> Result<JoinCode> {
+        self.add_code(name, false, address, purpose)
+    }
+
+    pub fn enroll_simulated(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
+        self.enroll(name, address, Purpose::Simulated)
     }
 
     /// Makes a code that speaks for any player called `PLAYER@name`, and for nobody else.
-    pub fn enroll_gateway(&self, name: &str, address: Option<&str>) -> Result<JoinCode> {
+    pub fn enroll_gateway(&self, name: &str, address: Option<&str>, purpose: Purpose) -> Result<JoinCode> {
         ensure!(!name.contains('@'), "a gateway's name cannot hold an @");
-        self.add_code(name, true, address)
+        self.add_code(name, true, address, purpose)
     }
 
-    fn add_code(&self, name: &str, is_gateway: bool, address: Option<&str>) -> Result<JoinCode> {
+    fn add_code(&self, name: &str, is_gateway: bool, address: Option<&str>, purpose: Purpose) -> Result<JoinCode> {
         let name = checked_name(name)?;
+        // Locked before the checks, so that two people who are enrolled at once cannot both find a name free.
+        let change = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let rivals = "SELECT DISTINCT name FROM codes WHERE is_gateway = NOT ?";
         for rival in self.db.prepare_cached(rivals)?.query_map([is_gateway], |row| row.get::<_, String>(0))? {
             let rival = rival?;
@@ -233,16 +269,49 @@ impl Store {
             (None, start) => start.map_or(DEFAULT_LISTEN.to_owned(), |start| start.devices.to_string()),
         };
         ensure!(JoinCode::is_address(&address), "{address:?} is not an address of the form HOST:PORT");
+        if purpose == Purpose::First
+            && let Some(taken) = self.taken(name)?
+        {
+            return Err(taken.into());
+        }
         let secret = Secret::generate();
         // A name that differs only in case is the same person, spelled as they first were.
         let insert = "INSERT INTO codes VALUES (?1, coalesce((SELECT name FROM codes WHERE folded = ?3), ?2), ?3, ?4)";
-        self.db.execute(insert, params![secret.hash(), name, folded(name), is_gateway])?;
-        Ok(JoinCode { address, pin: Pin::of(&self.identity()?.certificate), secret })
+        change.execute(insert, params![secret.hash(), name, folded(name), is_gateway])?;
+        if purpose == Purpose::Simulated {
+            change.execute(SIMULATED, [])?;
+            change.execute("INSERT INTO simulated VALUES (?)", [secret.hash()])?;
+        }
+        let pin = Pin::of(&self.identity()?.certificate);
+        change.commit()?;
+        Ok(JoinCode { address, pin, secret })
+    }
+
+    fn taken(&self, name: &str) -> Result<Option<NameTaken>> {
+        let query = if self.has_simulated()? {
+            "SELECT name FROM codes WHERE folded = ? AND hash NOT IN (SELECT hash FROM simulated)"
+        } else {
+            "SELECT name FROM codes WHERE folded = ?"
+        };
+        Ok(self.db.query_row(query, [folded(name)], |row| row.get(0).map(NameTaken)).optional()?)
+    }
+
+    fn has_simulated(&self) -> Result<bool> {
+        Ok(self.db.prepare_cached("SELECT 1 FROM sqlite_master WHERE name = 'simulated'")?.exists([])?)
     }
 
     /// Revokes all of a responder's codes, and returns how many there were.
     pub fn revoke(&self, name: &str) -> Result<usize> {
-        Ok(self.db.execute("DELETE FROM codes WHERE folded = ?", [folded(name)])?)
+        let change = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        if self.has_simulated()? {
+            change.execute(
+                "DELETE FROM simulated WHERE hash IN (SELECT hash FROM codes WHERE folded = ?)",
+                [folded(name)],
+            )?;
+        }
+        let count = change.execute("DELETE FROM codes WHERE folded = ?", [folded(name)])?;
+        change.commit()?;
+        Ok(count)
     }
 
     /// The names that have a join code.
@@ -274,11 +343,14 @@ impl Store {
 
     /// Whose secret has this hash.
     pub fn holder(&self, hash: &[u8; 32]) -> Result<Option<Holder>> {
-        Ok(self
-            .db
-            .prepare_cached("SELECT name, is_gateway FROM codes WHERE hash = ?")?
-            .query_row([hash], |row| Ok(Holder { name: row.get(0)?, is_gateway: row.get(1)? }))
-            .optional()?)
+        let query = if self.has_simulated()? {
+            "SELECT name, is_gateway, hash IN (SELECT hash FROM simulated) FROM codes WHERE hash = ?"
+        } else {
+            "SELECT name, is_gateway, 0 FROM codes WHERE hash = ?"
+        };
+        let read =
+            |row: &rusqlite::Row| Ok(Holder { name: row.get(0)?, is_gateway: row.get(1)?, is_simulated: row.get(2)? });
+        Ok(self.db.prepare_cached(query)?.query_row([hash], read).optional()?)
     }
 
     /// A number that changes whenever someone else has written to the store.
@@ -326,8 +398,39 @@ mod tests {
     fn revoking_a_name_ends_its_codes_in_every_case() {
         let dir = tempfile::tempdir().unwrap();
         let store = Store::create(dir.path()).unwrap();
-        ["Émile", "émile"].into_iter().for_each(|name| drop(store.enroll(name, None).unwrap()));
+        ["Émile", "émile"].into_iter().for_each(|name| drop(store.enroll(name, None, Purpose::Again).unwrap()));
         assert_eq!(store.enrolled().unwrap(), ["Émile"]);
         assert_eq!(store.revoke("ÉMILE").unwrap(), 2);
+    }
+
+    #[test]
+    fn a_name_is_taken_by_a_real_code_and_never_by_or_from_a_simulated_one() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::create(dir.path()).unwrap();
+        store.enroll_simulated("Émile", None).unwrap();
+        store.enroll("Émile", None, Purpose::First).unwrap();
+        for enroll in [Store::enroll, Store::enroll_gateway] {
+            let error = enroll(&store, " éMILE ", None, Purpose::First).unwrap_err();
+            assert_eq!(error.downcast::<NameTaken>().unwrap().0, "Émile");
+        }
+        store.enroll_simulated("émile", None).unwrap();
+        store.enroll("émile", None, Purpose::Again).unwrap();
+        assert_eq!(store.revoke("émile").unwrap(), 4);
+        store.enroll("émile", None, Purpose::First).unwrap();
+    }
+
+    #[test]
+    fn simulated_codes_are_marked_in_a_table_that_only_the_first_of_them_makes() {
+        let dir = tempfile::tempdir().unwrap();
+        let (store, server) = (Store::create(dir.path()).unwrap(), Store::open(dir.path()).unwrap());
+        let is_simulated = |code: &JoinCode| server.holder(&code.secret.hash()).unwrap().unwrap().is_simulated;
+        let real = store.enroll("ana", None, Purpose::First).unwrap();
+        let revision = store.revision().unwrap();
+        assert!(!is_simulated(&real) && !store.has_simulated().unwrap());
+        assert_eq!(store.revision().unwrap(), revision);
+
+        let simulated = store.enroll_simulated("ana", None).unwrap();
+        assert!(is_simulated(&simulated) && !is_simulated(&real));
+        assert_eq!(store.db.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0)).unwrap(), 1);
     }
 }

@@ -72,7 +72,7 @@ impl Crews {
     pub async fn join(data_dir: &Path, scenario: &Scenario, seed: u64, script: &Script) -> Result<Self> {
         let look = |remote: remote::Remote| Ok((remote.get::<Status>("status")?, remote.start.devices_from_here()));
         let ((status, address), store) = (remote::call(data_dir, look).await?, Store::open(data_dir)?);
-        let enroll = |name: &str| store.enroll(name, Some(&address.to_string()));
+        let enroll = |name: &str| store.enroll_simulated(name, Some(&address.to_string()));
         let drill = LiveDrill::start(scenario, seed, script, status.incident.speed, enroll).await?;
         let is_new = |(name, _): &(String, _)| status.exits.iter().all(|exit| exit.name != *name);
         let exits = drill.exits().into_iter().filter(is_new).map(|(name, at)| OrderKind::Exit { name, at });

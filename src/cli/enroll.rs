@@ -2,11 +2,11 @@ use anyhow::{Result, ensure};
 
 use super::data_dir::DataDir;
 use super::output::{print, print_json};
-use crate::store::Store;
+use crate::store::{Purpose, Store};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The responder. Enrol them again for a second device; earlier codes keep working
+    /// The responder
     name: String,
     #[command(flatten)]
     data_dir: DataDir,
@@ -16,6 +16,9 @@ pub struct Args {
     /// Make a code for `bridge minecraft-rcon`, whose players join as PLAYER@NAME
     #[arg(long)]
     gateway: bool,
+    /// Make another code for someone who is enrolled, as for a second device. Earlier codes keep working
+    #[arg(long)]
+    again: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -23,7 +26,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let enroll = if args.gateway { Store::enroll_gateway } else { Store::enroll };
-    let code = enroll(&Store::create(&args.data_dir.path())?, &args.name, args.address.as_deref())?;
+    let purpose = if args.again { Purpose::Again } else { Purpose::First };
+    let code = enroll(&Store::create(&args.data_dir.path())?, &args.name, args.address.as_deref(), purpose)?;
     if args.json { print_json(&serde_json::json!({ "code": code.to_string() })) } else { print(code) }
 }
 

@@ -71,7 +71,7 @@ fn codes(args: &Args, walk: &Walk) -> Result<Vec<JoinCode>> {
         Remote::find(&args.data_dir.path())?;
         let store = Store::open(&args.data_dir.path())?;
         let local = store.last_start()?.map(|start| start.devices_from_here().to_string());
-        return walk.tracks.iter().map(|track| store.enroll(&track.name, local.as_deref())).collect();
+        return walk.tracks.iter().map(|track| store.enroll_simulated(&track.name, local.as_deref())).collect();
     }
     let (needed, given) = (walk.tracks.len(), codes.len());
     ensure!(needed == given, "the walk needs a join code for each person: {needed}, and not {given}");

@@ -1,5 +1,6 @@
 //! Enrolling and revoking responders' devices.
 
+use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path};
 use qrcode::{Color, QrCode};
 use schemars::JsonSchema;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::access::Commander;
 use super::failure::Answer;
 use super::{Api, Failure};
+use crate::store::{NameTaken, Purpose};
 
 /// Someone who has a join code.
 #[derive(Serialize, JsonSchema)]
@@ -21,6 +23,12 @@ pub struct Enrolment {
     name: String,
     /// Where the device will find the server, as HOST:PORT. By default, where it listens.
     address: Option<String>,
+    /// This is one more device for someone who is enrolled. Without it, a name that has a join code gets 409.
+    #[serde(default)]
+    again: bool,
+    /// The device is simulated. Its code neither needs the name to be free nor takes it.
+    #[serde(default)]
+    simulated: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -44,9 +52,18 @@ pub async fn list(api: Data<Api>) -> Answer<Vec<Enrolled>> {
 }
 
 pub async fn enroll(api: Data<Api>, Commander(by): Commander, Json(asked): Json<Enrolment>) -> Answer<Invitation> {
-    let Enrolment { name, address } = asked;
-    let code = api.source.store()?.enroll(&name, address.as_deref()).map_err(Failure::refused)?.to_string();
-    tracing::info!(responder = name, by, "device enrolled");
+    let Enrolment { name, address, again, simulated } = asked;
+    let purpose = match (simulated, again) {
+        (true, _) => Purpose::Simulated,
+        (false, true) => Purpose::Again,
+        (false, false) => Purpose::First,
+    };
+    let explain = |error: anyhow::Error| match error.downcast_ref::<NameTaken>() {
+        Some(taken) => Failure::new(StatusCode::CONFLICT, taken.advice("\"again\": true")),
+        None => Failure::refused(error),
+    };
+    let code = api.source.store()?.enroll(&name, address.as_deref(), purpose).map_err(explain)?.to_string();
+    tracing::info!(responder = name, by, again, simulated, "device enrolled");
     let qr = QrCode::new(&code).map_err(Failure::refused)?;
     let row = |row: &[Color]| row.iter().map(|color| color.select('1', '0')).collect();
     Ok(Json(Invitation {

@@ -106,7 +106,7 @@ async fn arrive(site: Data<Site>, request: HttpRequest, body: Payload) -> Result
 async fn walk(tower: &Tower, name: String, session: &mut Session, mut heard: MessageStream) -> Result<()> {
     // The same seed as the simulated crews', so the same building.
     let building = tower.scenario.build(&mut fastrand::Rng::with_seed(tower.seed))?;
-    let client = Client::start(Store::open(&tower.data_dir)?.enroll(&name, None)?, Options::default());
+    let client = Client::start(Store::open(&tower.data_dir)?.enroll_simulated(&name, None)?, Options::default());
     let (clock, door) = (Clock::start(1.0), &building.exits()[0]);
     let (mut position, mut heading_deg) = (door.muster, (door.door - door.muster).heading_deg());
     let mut greeting = building.drawing();

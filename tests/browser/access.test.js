@@ -65,6 +65,22 @@ test("a device is enrolled with a QR code, and revoked", async () => {
   await tab.page.close();
 });
 
+test("a name that is enrolled gets a second code only if it is the same person", async () => {
+  await api(link, "POST", "devices", { name: "Smith" });
+  const tab = await Tab.open(browser, link);
+  await tab.command("Menu", /Devices/);
+  for (const answer of [/Someone else/, /Same person/]) {
+    await tab.sheet.getByLabel("Wearer").fill("smith");
+    await tab.press("Enrol");
+    await tab.sees("dialog h2", "Smith is enrolled. A second device for the same person?");
+    await tab.press(answer);
+  }
+  await tab.sheet.getByRole("img", { name: "QR code" }).waitFor();
+  assert.equal(await station.run("revoke", "Smith").then((said) => said.trim()), "Revoked 2 join codes.");
+  tab.assertClean(/409/);
+  await tab.page.close();
+});
+
 test("an observer sees a mayday, but is offered no order and is refused any", async () => {
   const observer = await station.login("Safety", "--observer");
   const tab = await Tab.open(browser, observer);

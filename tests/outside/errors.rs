@@ -60,3 +60,16 @@ fn a_configuration_fault_names_its_file_and_key_and_flags_outrank_the_file() {
     assert!(status["exits"][0]["name"] == "Side Alpha" && status["incident"]["speed"] == 2.0, "{status}");
     assert!(!desk.run("enroll ana").contains(":1/") && server.stderr().lines().all(|line| line.starts_with('{')));
 }
+
+#[test]
+fn a_name_is_given_twice_only_when_that_is_asked_for() {
+    let desk = Desk::new();
+    let _server = desk.serve("");
+    desk.write("walk.csv", "responder,t,x,y,z\nSmith,0,1,1,0\n");
+    desk.run("feed walk.csv");
+    desk.run("enroll Smith");
+    let stderr = desk.fails("enroll smith", "Smith is already enrolled");
+    assert!(stderr.contains("--again") && stderr.contains("another name"), "{stderr}");
+    desk.run("enroll smith --again");
+    assert_eq!(desk.run("revoke SMITH"), "Revoked 3 join codes.\n");
+}

@@ -187,7 +187,7 @@ impl Desk {
     }
 
     pub fn suit(&self, name: &str, options: &str) -> Running {
-        self.start(&format!("suit --json --join {} {options}", self.run(&format!("enroll {name}"))))
+        self.start(&format!("suit --json --join {} {options}", self.run(&format!("enroll {name} --again"))))
     }
 
     /// What `status` says of someone, or null.

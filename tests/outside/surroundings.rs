@@ -13,7 +13,7 @@ fn every_command_finds_one_data_directory_wherever_it_is_started() {
         }
         (desk.is_homed, desk.working_dir) = (true, "here");
         let server = desk.serve("");
-        let pin = |desk: &Desk| desk.run("enroll ana").split('/').nth(3).unwrap().to_owned();
+        let pin = |desk: &Desk| desk.run("enroll ana --again").split('/').nth(3).unwrap().to_owned();
         let first = pin(&desk);
         desk.run("order street 90");
         desk.working_dir = "there";

@@ -6,6 +6,7 @@ use super::devices::{Bare, DOOR, Wearer, client, fix, hello, inside, is_at};
 use super::rig::{soon, until, with_server};
 use crate::client::{Client, Cue, ErrorKind, JoinCode, Options, Request, Role};
 use crate::incident::{Audience, OrderKind};
+use crate::store::Purpose;
 use crate::wire::{Closing, Downlink, Pin, Secret, VERSION, decode};
 
 async fn assert_told_to_enrol(code: JoinCode, cause: &str) {
@@ -42,7 +43,7 @@ fn revoking_cuts_off_that_responder_and_nobody_else() {
 #[test]
 fn a_gateway_speaks_only_for_its_own_players() {
     with_server(async |rig| {
-        let (ana, gateway) = (rig.enroll("ana"), rig.store().enroll_gateway("game", None).unwrap());
+        let (ana, gateway) = (rig.enroll("ana"), rig.store().enroll_gateway("game", None, Purpose::First).unwrap());
         let join = async |code: &JoinCode, player: Option<&str>| {
             let options = Options { player: player.map(str::to_owned), ..Options::default() };
             soon(Client::start(code.clone(), options).connected()).await
@@ -59,7 +60,10 @@ fn a_gateway_speaks_only_for_its_own_players() {
         }
         assert_eq!(rig.status().await.responders.len(), 1);
         rig.enroll("cy@hall");
-        assert!(rig.store().enroll("ben@GAME", None).is_err() && rig.store().enroll_gateway("Hall", None).is_err());
+        assert!(
+            rig.store().enroll("ben@GAME", None, Purpose::First).is_err()
+                && rig.store().enroll_gateway("Hall", None, Purpose::First).is_err()
+        );
     });
 }
 

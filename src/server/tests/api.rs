@@ -94,6 +94,25 @@ fn an_order_is_taken_from_our_own_page_only_and_bears_its_givers_name() {
 }
 
 #[test]
+fn the_api_reuses_a_name_only_when_asked_or_for_a_simulated_device() {
+    with_server(async |rig| {
+        let chief = [login(rig, "chief", Rank::Commander)];
+        for (body, simulated) in [
+            (json!({ "name": "Smith", "simulated": true }), true),
+            (json!({ "name": "Smith" }), false),
+            (json!({ "name": "smith", "again": true }), false),
+            (json!({ "name": "smith", "simulated": true }), true),
+        ] {
+            let (_, invitation) = call(rig, "POST /devices", &chief, body).await;
+            let code: crate::wire::JoinCode = invitation["code"].as_str().unwrap().parse().unwrap();
+            assert_eq!(rig.store().holder(&code.secret.hash()).unwrap().unwrap().is_simulated, simulated);
+        }
+        let (status, answer) = call(rig, "POST /devices", &chief, json!({ "name": "SMITH" })).await;
+        assert!(status == 409 && answer["error"].as_str().unwrap().contains("\"again\": true"), "{answer}");
+    });
+}
+
+#[test]
 fn a_device_enrolled_by_the_api_joins_under_a_name_that_needs_escaping() {
     with_server(async |rig| {
         let chief = [login(rig, "chief", Rank::Commander)];

@@ -10,7 +10,7 @@ use crate::actors::Actors;
 use crate::engine::{Answer, Call};
 use crate::incident::{Incident, OrderKind, ResponderStatus, Status};
 use crate::server::{Config, Server};
-use crate::store::Store;
+use crate::store::{Purpose, Store};
 use crate::wire::JoinCode;
 
 /// Only a failing test waits this long. It is less than quinn's default idle timeout, which must not pass for ours.
@@ -91,7 +91,7 @@ impl Rig {
     }
 
     pub fn enroll(&self, name: &str) -> JoinCode {
-        self.store().enroll(name, None).unwrap()
+        self.store().enroll(name, None, Purpose::Again).unwrap()
     }
 
     pub async fn status(&self) -> Status {

@@ -77,7 +77,7 @@ impl Target {
 
     pub fn enroll(&self, name: &str) -> Result<hoseline::client::JoinCode> {
         let invitation: Value = serde_json::from_str(
-            &self.call("api/v1/devices", Some(json!({ "name": name, "address": self.address })))?,
+            &self.call("api/v1/devices", Some(json!({ "name": name, "address": self.address, "simulated": true })))?,
         )?;
         Ok(invitation["code"].as_str().unwrap_or_default().parse()?)
     }

@@ -1,6 +1,6 @@
 // Enrolling and revoking devices.
 
-import { call } from "../api.js";
+import { call, statusOf } from "../api.js";
 import { button, el, field, form, nameInput, svg } from "../dom.js";
 import { byName } from "../triage.js";
 import { openSheet, option, showProblem } from "./sheet.js";
@@ -22,9 +22,9 @@ function qrPicture(rows) {
  * @param {string} name
  * @param {string} address
  */
-async function enrol(name, address) {
+async function enrol(name, address, again = false) {
   /** @type {{name: string, code: string, qr: string[]}} */
-  const device = await call("POST", "devices", { name, address: address.trim() || undefined });
+  const device = await call("POST", "devices", { name, address: address.trim() || undefined, again });
   openSheet(
     `Code for ${device.name}`,
     qrPicture(device.qr),
@@ -32,6 +32,27 @@ async function enrol(name, address) {
     el("p", "hint", "Scan or copy it now: it is not shown again. Whoever has it can join under this name."),
     option("Done", "", devicesSheet),
   );
+}
+
+/**
+ * Two people under one name would be one on the board, so a name that is taken is asked about.
+ * @param {string} name
+ * @param {string} address
+ */
+async function enrolOrAsk(name, address) {
+  try {
+    await enrol(name, address);
+  } catch (error) {
+    if (statusOf(error) !== 409) throw error;
+    /** @type {{name: string}[]} */
+    const devices = await call("GET", "devices");
+    const wearer = devices.find((device) => device.name.toLowerCase() === name.trim().toLowerCase())?.name ?? name;
+    openSheet(
+      `${wearer} is enrolled. A second device for the same person?`,
+      option("Same person", "Their other codes keep working", () => enrol(name, address, true).catch(showProblem)),
+      option("Someone else", "Choose another name", devicesSheet),
+    );
+  }
 }
 
 /** @param {string} name */
@@ -48,7 +69,7 @@ export async function devicesSheet() {
   const name = nameInput();
   const address = el("input", { placeholder: "Optional", autocomplete: "off", spellcheck: "false" });
   const list = el("ul", "devices");
-  const submit = () => enrol(name.value, address.value).catch(showProblem);
+  const submit = () => enrolOrAsk(name.value, address.value).catch(showProblem);
   openSheet("Devices", form("Enrol", submit, field("Wearer", name), field("Server address", address)), list);
   try {
     /** @type {{name: string}[]} */
