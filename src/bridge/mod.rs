@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::net::TcpStream;
 
-use crate::client::{Reading, Vec3};
+use crate::client::{Client, Reading, Vec3};
 use crate::geometry::Axes;
 use crate::log;
 
@@ -27,6 +27,19 @@ async fn connect(address: &str) -> Result<TcpStream> {
     let stream = in_time(async { Ok(TcpStream::connect(address).await?) }).await?;
     stream.set_nodelay(true)?;
     Ok(stream)
+}
+
+/// For a program that is about to end. A mayday is kept only by the client, and would end with it.
+pub async fn stay_for_mayday(client: &Client) -> Result<()> {
+    if !client.is_calling() {
+        return Ok(());
+    }
+    if client.failure().is_none() {
+        log::say("MAYDAY: not yet heard. Staying until the server has it; Ctrl-C gives it up.");
+    }
+    client.mayday_answered().await.context("the MAYDAY was not heard")?;
+    log::say("MAYDAY: the server has answered.");
+    Ok(())
 }
 
 /// A player at a point in the game's axes. Its yaw is 0 to the south.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::arguments::{Join, point, within};
 use super::interrupted;
-use super::wearer::Wearer;
+use super::wearer::{Wearer, attend};
 use crate::bridge::poses::{self, Anchor, Directions, Placement, body_axis};
 use crate::bridge::{minecraft_mod, minecraft_rcon};
 use crate::client::{Role, Vec3};
@@ -103,8 +103,7 @@ pub async fn run(args: Args) -> Result<()> {
             let mut bridge = minecraft_mod::Bridge::new(&address, &client);
             let result = tokio::select! {
                 never = bridge.run() => match never {},
-                result = wearer.wear(&client, true) => result,
-                () = interrupted() => Ok(()),
+                result = attend(&client, wearer.wear(&client, true)) => result,
             };
             bridge.close().await;
             client.close().await;
@@ -118,11 +117,13 @@ pub async fn run(args: Args) -> Result<()> {
         Bridge::Stdin { join, frame, wearer } => {
             let shows = wearer.kind.map(|_| Role::Suit).or(wearer.json.then_some(Role::Display));
             let client = wearer.join(join.code()?, [Role::Tracker].into_iter().chain(shows).collect());
-            let result = tokio::select! {
-                result = poses::run(std::io::stdin(), frame.into(), &client) => result,
-                result = wearer.wear(&client, false), if shows.is_some() => result,
-                () = interrupted() => Ok(()),
+            let work = async {
+                tokio::select! {
+                    result = poses::run(std::io::stdin(), frame.into(), &client) => result,
+                    result = wearer.wear(&client, false), if shows.is_some() => result,
+                }
             };
+            let result = attend(&client, work).await;
             client.close().await;
             result
         }

@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 use super::arguments::Join;
 use super::output::{print, print_json};
-use super::wearer::Wearer;
+use super::wearer::{Wearer, attend};
 use crate::client::{Cue, Playing, Role};
 use crate::log;
 use crate::suit::{describe, drive, rehearsal};
@@ -32,7 +32,7 @@ pub async fn run(Args { join, self_test, wearer }: Args) -> Result<()> {
         return tokio::select! { result = rehearse(&wearer) => result, () = super::interrupted() => Ok(()) };
     }
     let client = wearer.join(join.code()?, vec![Role::Suit]);
-    let result = tokio::select! { result = wearer.wear(&client, true) => result, () = super::interrupted() => Ok(()) };
+    let result = attend(&client, wearer.wear(&client, true)).await;
     client.close().await;
     result
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::OsString;
-use std::io::IsTerminal;
+use std::io::{BufRead, IsTerminal};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use super::arguments::word;
 use super::output::{print, print_json, redraw};
+use crate::bridge::stay_for_mayday;
 use crate::client::{Client, Forward, JoinCode, Options, Profile, Request, Role, Vocabulary};
 use crate::log;
 use crate::suit::{Driver, Mirror, describe, draw, drive};
@@ -107,11 +108,32 @@ impl Wearer {
     }
 }
 
+/// Does a device's work until it ends or is interrupted. However it ends, only an interruption gives up a mayday.
+pub async fn attend(client: &Client, work: impl Future<Output = Result<()>>) -> Result<()> {
+    let whole = async {
+        let result = work.await;
+        if client.failure().is_none() {
+            stay_for_mayday(client).await?;
+        }
+        result
+    };
+    let result = tokio::select! { result = whole => result, () = super::interrupted() => Ok(()) };
+    if client.is_calling() {
+        log::say("MAYDAY: given up, and the server may not have it. Call it by radio.");
+    }
+    result
+}
+
 async fn show(client: &Client, json: bool, listens: bool, vest_fault: &RefCell<Option<String>>) -> Result<()> {
     let (typing, mut typed) = mpsc::channel(1);
     if listens {
         std::thread::spawn(move || {
-            std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| typing.blocking_send(line))
+            // As bytes, since one line that is not UTF-8 must not end the listening.
+            for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
+                if typing.blocking_send(String::from_utf8_lossy(&line).into_owned()).is_err() {
+                    break;
+                }
+            }
         });
     }
     let draws = !json && std::io::stdout().is_terminal();

@@ -45,14 +45,52 @@ impl Error {
     }
 }
 
+/// What the server has yet to answer, of the things that can be waited for one by one.
+#[derive(Default)]
+struct Unanswered {
+    /// The numbers of the trail messages on this connection. Zero may be there several times.
+    trails: Vec<u64>,
+    /// A mayday has been called, whether or not it could be sent.
+    is_calling: bool,
+    /// Its number, once it has been.
+    mayday: Option<u64>,
+}
+
+impl Unanswered {
+    fn sent(&mut self, message: &Uplink) {
+        match *message {
+            Uplink::Trail { id, .. } => self.trails.push(id),
+            Uplink::Request { id, what: Request::Mayday } => (self.is_calling, self.mayday) = (true, Some(id)),
+            _ => {}
+        }
+    }
+
+    fn received(&mut self, message: &Downlink) {
+        let (Downlink::Ack { id } | Downlink::Refused { id, .. }) = *message else { return };
+        if let Some(index) = self.trails.iter().position(|&trail| trail == id) {
+            self.trails.remove(index);
+        }
+        if self.mayday == Some(id) {
+            (self.is_calling, self.mayday) = (false, None);
+        }
+    }
+}
+
 struct State {
     device: Device,
+    unanswered: Unanswered,
     link: Option<(quinn::Endpoint, Link)>,
     name: Option<String>,
     trouble: Option<String>,
     failure: Option<Error>,
     /// What [`Client::next`] last returned.
     played: Option<Playing>,
+}
+
+impl State {
+    fn is_trail_delivered(&self) -> bool {
+        self.name.is_some() && self.unanswered.trails.is_empty()
+    }
 }
 
 struct Shared {
@@ -73,6 +111,7 @@ impl Shared {
         let mut state = self.state.lock();
         let result = change(&mut state, self.clock.now_s());
         for message in state.device.take_outbox() {
+            state.unanswered.sent(&message);
             match (&state.link, &message) {
                 (Some((_, link)), Uplink::Fix(_)) => link.send_datagram(&message),
                 (Some((_, link)), _) => link.send_reliably(&message),
@@ -101,7 +140,15 @@ impl Client {
     /// Without a socket, it opens a new one for each attempt, since the network may have changed.
     pub(crate) fn start_on(code: JoinCode, options: Options, clock: Clock, socket: Option<Socket>) -> Self {
         let device = Device::new(options, fastrand::u64(..1 << 53));
-        let state = State { device, link: None, name: None, trouble: None, failure: None, played: None };
+        let state = State {
+            device,
+            unanswered: Unanswered::default(),
+            link: None,
+            name: None,
+            trouble: None,
+            failure: None,
+            played: None,
+        };
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new(), clock });
         Self { task: tokio::spawn(stay_connected(shared.clone(), code, socket)), shared }
     }
@@ -149,7 +196,32 @@ impl Client {
     /// Passes on the wearer's request, and keeps trying until the server has it. The exception is
     /// [`Request::Blocked`], which is about one spot: out of contact it ends in a [`Client::refusal`].
     pub fn request(&self, request: Request) {
-        self.shared.update(|state, now_s| state.device.request(request, now_s));
+        self.shared.update(|state, now_s| {
+            state.unanswered.is_calling |= request == Request::Mayday;
+            state.device.request(request, now_s);
+        });
+    }
+
+    /// Whether the server has yet to answer a mayday.
+    pub(crate) fn is_calling(&self) -> bool {
+        self.shared.state.lock().unanswered.is_calling
+    }
+
+    pub(crate) async fn mayday_answered(&self) -> Result<(), Error> {
+        self.wait_for(|state, _| (!state.unanswered.is_calling).then_some(())).await
+    }
+
+    /// Waits until the server has every upload, and all that it has asked for again. Requests do not count.
+    pub(crate) async fn trail_delivered(&self) -> Result<(), Error> {
+        self.wait_for(|state, _| state.is_trail_delivered().then_some(())).await
+    }
+
+    /// Likewise, but only while there is contact. Says whether there is.
+    pub(crate) async fn ready_to_upload(&self) -> Result<bool, Error> {
+        self.wait_for(
+            |state, _| if state.trouble.is_some() { Some(false) } else { state.is_trail_delivered().then_some(true) },
+        )
+        .await
     }
 
     /// Whether the server has a mayday standing for the wearer. Only a suit is told when it is cleared.
@@ -255,6 +327,7 @@ async fn stay_connected(shared: Arc<Shared>, code: JoinCode, socket: Option<Sock
         let failure = kind.map(|kind| Error { kind, reason: error.reason.clone() });
         let was_connected = shared.update(|state, _| {
             state.device.disconnect();
+            state.unanswered.trails.clear();
             if let Some((_, link)) = state.link.take() {
                 link.close(&error);
             }
@@ -283,6 +356,7 @@ async fn converse(shared: &Shared, code: &JoinCode, socket: Socket) -> Result<In
             if let Downlink::Welcome { name, .. } = &message {
                 (state.name, state.trouble) = (Some(name.clone()), None);
             }
+            state.unanswered.received(&message);
             state.device.receive(message, now_s);
         });
     };

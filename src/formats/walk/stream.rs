@@ -1,6 +1,7 @@
 //! One person's poses a line at a time, as a tracker prints them: JSON, a table with a header, or bare numbers.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::clock::Clock;
 use super::layouts::{ACCURACY, HEADING, RESPONDER, T, X, Y, Z, position};
@@ -37,11 +38,13 @@ pub struct Sighted {
     pub rotation: Option<[f64; 4]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     pub pose: Option<Sighted>,
     pub request: Option<Request>,
     pub air_l: Option<f64>,
+    /// What was wrong with the rest of a line whose request or air could still be read.
+    pub fault: Option<String>,
 }
 
 #[derive(Default)]
@@ -53,11 +56,18 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// An error spoils only its own line.
+    /// An error spoils only its own line, and never a request on it.
     pub fn read(&mut self, line: &str) -> Result<Line, String> {
         let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
         if line.trim_start().starts_with('{') {
-            return json(line);
+            return json(line).or_else(|fault| salvage(line, fault));
+        }
+        // A tracker that was cut off in one line, or that logs to the same pipe, leaves text before its request.
+        if !line.trim_start().starts_with('#')
+            && let Some(request) = spelled_request(&line.to_lowercase())
+        {
+            let fault = Some(format!("{} is not a JSON object", quoted(line)));
+            return Ok(Line { request: Some(request), fault, ..Line::default() });
         }
         let (text, is_remark) =
             (format!("{}{line}\n", self.preamble), line.trim().is_empty() || line.trim_start().starts_with('#'));
@@ -139,15 +149,57 @@ fn json(line: &str) -> Result<Line, String> {
         request: Option<Request>,
         air: Option<f64>,
     }
+    let text = line.to_lowercase();
     let Object { t, pos, x, y, z, heading, accuracy, q, request, air } =
-        serde_json::from_str(&line.to_lowercase()).map_err(|error| error.to_string().replace(" at line 1", " at"))?;
+        serde_json::from_str(&text).map_err(|error| error.to_string().replace(" at line 1", " at"))?;
     let position = pos.or_else(|| Some(Vec3::new(x?, y?, z?)));
     if position.is_none() && request.is_none() && air.is_none() {
         return Err(format!("{} has no pos, no x, y and z, no request and no air", quoted(line)));
     }
+    if position.is_none()
+        && let Ok(object) = serde_json::from_str::<Value>(&text)
+        && ["pos", "position", "x", "y", "z"].iter().any(|key| object.get(key).is_some())
+    {
+        return Err(format!("{} has no whole position", quoted(line)));
+    }
     let pose =
         position.map(|position| Sighted { t_s: t, position, heading_deg: heading, accuracy_m: accuracy, rotation: q });
-    Ok(Line { pose, request, air_l: air })
+    Ok(Line { pose, request, air_l: air, fault: None })
+}
+
+/// The request and the air on a bad line. A tracker is likeliest to be lost just when its wearer calls for help.
+fn salvage(line: &str, fault: String) -> Result<Line, String> {
+    let text = line.to_lowercase();
+    // Python writes these for numbers that JSON has no word for.
+    let strict = text.replace("-infinity", "null").replace("infinity", "null").replace("nan", "null");
+    let (request, air_l) = match serde_json::from_str::<Value>(&strict) {
+        Ok(object) => (object["request"].as_str().and_then(request_named), object["air"].as_f64()),
+        Err(_) => (spelled_request(&text), None),
+    };
+    if request.is_none() && air_l.is_none() {
+        return Err(fault);
+    }
+    Ok(Line { pose: None, request, air_l, fault: Some(fault) })
+}
+
+/// Finds `"request": "word"`, in either kind of quotes, in text that is not JSON. A mayday outranks any other.
+fn spelled_request(text: &str) -> Option<Request> {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let after_key = |rest: &str| {
+        let value = rest.strip_prefix(QUOTES)?.trim_start().strip_prefix(':')?.trim_start().strip_prefix(QUOTES)?;
+        request_named(value.split(QUOTES).next()?)
+    };
+    let mut found = None;
+    for (at, key) in text.match_indices("request") {
+        if text[..at].ends_with(QUOTES) && found != Some(Request::Mayday) {
+            found = after_key(&text[at + key.len()..]).or(found);
+        }
+    }
+    found
+}
+
+fn request_named(word: &str) -> Option<Request> {
+    serde_json::from_value(word.trim().into()).ok()
 }
 
 #[cfg(test)]
@@ -173,6 +225,39 @@ mod tests {
             "1,5;1;2,5;3",
         ] {
             assert_eq!(read(text), [Ok((Some(1.5), Vec3::new(1.0, 2.5, 3.0)))], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_request_is_taken_whatever_else_is_wrong_with_its_line() {
+        for text in [
+            r#"{"pos": [NaN, Infinity, -Infinity], "request": "mayday"}"#,
+            r#"{"request": "mayday", "pos": null}"#,
+            r#"{"request": "mayday", "x": 1, "y": null, "z": 0}"#,
+            r#"{"pos": "lost", "Request": "MAYDAY"}"#,
+            r#"{"pos": [1, 2], "request": "mayday"}"#,
+            r#"{"pos": [1, 2, 1e999], "request": "mayday"}"#,
+            r#"{"pos": [1, 2, 3], "t": "noon", "air": [], "request": "mayday"}"#,
+            r#"{"request": "mayday", "pos": [1, "#,
+            r#"{"request": "mayday"}{"request": "stop"}"#,
+            r#"1.5 2{"request": "mayday"}"#,
+            "{'pos': (nan, nan, nan), 'request': 'mayday'}",
+        ] {
+            let line = Stream::default().read(text).unwrap();
+            assert_eq!((line.request, line.pose, line.fault.is_some()), (Some(Request::Mayday), None, true), "{text}");
+        }
+        assert_eq!(Stream::default().read(r#"{"x": NaN, "air": 900}"#).unwrap().air_l, Some(900.0));
+    }
+
+    #[test]
+    fn a_mention_of_a_mayday_is_not_one() {
+        for text in [
+            r#"# {"request": "mayday"} calls for help"#,
+            r#"{"pos": NaN, "last": {"request": "mayday"}}"#,
+            r#"{"pos": NaN, "request": null, "note": "mayday"}"#,
+            r#"{"last_request": "mayday", "pos": ["#,
+        ] {
+            assert_eq!(Stream::default().read(text).unwrap_or_default().request, None, "{text}");
         }
     }
 

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod bad_input;
+mod bridge;
 mod devices;
 mod faults;
 mod guiding;

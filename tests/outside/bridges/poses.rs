@@ -39,3 +39,59 @@ fn input_with_no_pose_is_an_error() {
     assert!(bridge.end() == Some(1) && bridge.stderr().contains("none of the 1 lines"), "{}", bridge.stderr());
     desk.fails("bridge stdin --join x --axes nne", "one letter of e or w");
 }
+
+#[test]
+fn a_mayday_beside_a_lost_pose_arrives_and_the_pose_is_warned_of() {
+    let desk = Desk::new();
+    let _server = desk.serve("");
+    let mut bridge = desk.start(&format!("bridge stdin --join {}", desk.run("enroll ana")));
+    bridge.type_line(r#"{"pos": [NaN, NaN, NaN], "request": "mayday"}"#);
+    until(|| desk.responder("ana"), |ana| ana["mayday"] == true);
+    until(|| bridge.stderr(), |said| said.contains("line 1 is skipped but for its request"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_mayday_called_out_of_contact_outlasts_the_input_however_that_ends() {
+    const MAYDAY: &str = r#"{"request": "mayday"}"#;
+    let desk = Desk::new();
+    let server = desk.serve("");
+    let cases = [
+        ("ana", "", "1 2 0", 0),
+        ("ben", "", "no pose", 1),
+        ("cy", "--entry 0,0,0 --entry-heading 0", "1 2 0", 1),
+        ("quitter", "", "1 2 0", 0),
+    ];
+    let codes = cases.map(|(name, ..)| desk.run(&format!("enroll {name}")));
+    server.signal("STOP");
+    let mut bridges = Vec::new();
+    for ((_, flags, line, _), code) in cases.iter().zip(codes) {
+        let mut bridge = desk.start(&format!("bridge stdin {flags} --join {code}"));
+        bridge.type_line(line);
+        bridge.type_line(MAYDAY);
+        bridge.end_input();
+        until(|| bridge.stderr(), |said| said.contains("Staying until the server has it"));
+        bridges.push(bridge);
+    }
+    // Longer than a trail is waited for.
+    std::thread::sleep(std::time::Duration::from_secs(11));
+    let mut quitter = bridges.pop().unwrap();
+    quitter.signal("INT");
+    assert!(quitter.end() == Some(0) && quitter.stderr().contains("MAYDAY: given up"), "{}", quitter.stderr());
+
+    server.signal("CONT");
+    for ((name, .., status), mut bridge) in cases.into_iter().zip(bridges) {
+        assert_eq!(bridge.end(), Some(status), "{name}: {}", bridge.stderr());
+        assert_eq!(desk.responder(name)["mayday"], true, "{name}");
+    }
+}
+
+#[test]
+fn a_suit_hears_a_mayday_after_a_garbled_line_and_at_the_end_of_its_input() {
+    let desk = Desk::new();
+    let _server = desk.serve("");
+    let mut suit = desk.suit("ana", "");
+    suit.type_bytes(b"\xff\xfe\nmayday");
+    suit.end_input();
+    until(|| desk.responder("ana"), |ana| ana["mayday"] == true);
+}
