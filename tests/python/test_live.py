@@ -1,5 +1,6 @@
 """The client against the real server."""
 
+import asyncio
 import math
 
 import pytest
@@ -135,3 +136,12 @@ async def test_a_gateways_player_has_a_display_beside_a_suit_that_goes_missing(s
         assert suit.connected
     async with Device(code) as nobody:
         assert await rejection(nobody) == 1
+
+
+@in_event_loop
+async def test_a_flood_of_air_readings_does_not_hold_up_a_mayday(server):
+    async with Device(await server.run("enroll", "ana")) as device:
+        await device.wait_for(lambda: device.connected)
+        for litres in range(2500, 1499, -1):
+            device.report_air(litres)
+        assert await asyncio.wait_for(device.request("mayday"), 5) == Answer(True)

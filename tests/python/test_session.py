@@ -145,3 +145,21 @@ def test_a_full_trail_gives_what_it_still_has():
     trail.want(0, 2)
     trail.want(0, 4)
     assert [(seq, fix.t) for seq, fix in trail.next_batch()] == [(2, 2), (3, 3)]
+
+
+def test_a_fast_gauge_sends_its_newest_reading_once_a_second(rig):
+    for tick in range(250):
+        rig.session.report_air(2000 - tick)
+        wait = rig.session.send_air(now=tick / 100)
+    assert wait == pytest.approx(0.51)
+    assert rig.session.send_air(now=3) is None
+    assert [message["litres"] for message in rig.sent] == [2000, 1900, 1800, 1751]
+
+
+def test_a_held_air_reading_is_not_kept_for_the_next_connection(rig):
+    for litres in (2000, 1999):
+        rig.session.report_air(litres)
+        rig.session.send_air(now=0)
+    rig.connect()
+    rig.session.send_air(now=60)
+    assert rig.sent == []

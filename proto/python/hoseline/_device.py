@@ -50,6 +50,7 @@ class Device:
         self._last_t = -math.inf
         self._changed = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
+        self._air_timer: asyncio.TimerHandle | None = None
         self._ended: Exception | None = None
 
     async def __aenter__(self) -> Self:
@@ -116,8 +117,13 @@ class Device:
         return self._session.report(Fix(t, (x, y, z), heading, heading_of, accuracy), now)
 
     def report_air(self, litres: float) -> None:
-        """Sends the free air left in the cylinder. A reading taken while disconnected is dropped."""
-        self._session.send(encode.air(litres))
+        """Sends the free air left in the cylinder: at most one reading a second, the newest.
+
+        A reading taken while disconnected is dropped.
+        """
+        self._session.report_air(litres)
+        if self._air_timer is None:
+            self._send_air()
 
     def report_vest(self, working: bool) -> None:
         """Says whether the motors can be reached. While they cannot, the commander sees the suit as missing."""
@@ -218,6 +224,10 @@ class Device:
         finally:
             self._session.disconnected()
             self._wake()
+
+    def _send_air(self) -> None:
+        wait = self._session.send_air(time.monotonic())
+        self._air_timer = None if wait is None else asyncio.get_running_loop().call_later(wait, self._send_air)
 
     def _end(self, error: Exception) -> None:
         self._ended = self._ended or error

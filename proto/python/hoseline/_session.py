@@ -1,5 +1,6 @@
 """What a device remembers across connections, and what it says in answer to the server. No I/O and no clock."""
 
+import math
 from collections.abc import Callable
 from typing import Protocol
 
@@ -10,6 +11,8 @@ from ._requests import Answer, Requests
 from ._trail import Trail
 
 _TRAIL_ID = 0
+# The server takes 50 messages a second from the stream, so faster readings would queue ahead of a mayday.
+_AIR_INTERVAL_S = 1.0
 
 
 class Sender(Protocol):
@@ -31,6 +34,8 @@ class Session:
         self._batch_in_flight = False
         self._acknowledged: set[int] = set()
         self._vest_working = True
+        self._held_air: bytes | None = None
+        self._air_due = -math.inf
 
     def cue(self, now: float) -> Cue:
         ordered = self.order.id is not None or self.order.mayday
@@ -58,6 +63,7 @@ class Session:
 
     def disconnected(self) -> None:
         self.link = None
+        self._held_air = None
         self.requests.disconnected()
         self._trail.forget_wanted()
         self._batch_in_flight = False
@@ -89,6 +95,22 @@ class Session:
         if self.link:
             self.link.send_datagram(encode.fix(seq, fix))
         return seq
+
+    def report_air(self, litres: float) -> None:
+        """Holds the reading for `send_air`, in place of any older one."""
+        message = encode.air(litres)
+        if self.link:
+            self._held_air = message
+
+    def send_air(self, now: float) -> float | None:
+        """Sends the held reading if one is due. If it is still held, returns the seconds until it will be."""
+        if self._held_air is None:
+            return None
+        if now < self._air_due:
+            return self._air_due - now
+        self.send(self._held_air)
+        self._held_air, self._air_due = None, now + _AIR_INTERVAL_S
+        return None
 
     def report_vest(self, working: bool) -> None:
         if working != self._vest_working:
