@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::output::{clock_time, spoken, table};
 use crate::geometry::{Shape, Vec3, rounded};
-use crate::incident::{Alarm, AlarmKind, ResponderStatus, Standing, Status};
+use crate::incident::{Alarm, AlarmKind, ResponderStatus, Standing, State, Status};
 use crate::scene::Effect;
 
 const COLUMNS: usize = 120;
@@ -29,9 +29,13 @@ pub fn place(at: Vec3) -> String {
 
 pub fn hazard(shape: Shape, effect: Effect) -> String {
     let effect = if effect == Effect::Blocked { "BLOCKED" } else { "costly" };
+    format!("{effect} {}", area(shape))
+}
+
+pub fn area(shape: Shape) -> String {
     match shape {
-        Shape::Box { min, max } => format!("{effect} from {} to {}", place(min), place(max)),
-        Shape::Sphere { centre, radius_m } => format!("{effect} within {radius_m} m of {}", place(centre)),
+        Shape::Box { min, max } => format!("from {} to {}", place(min), place(max)),
+        Shape::Sphere { centre, radius_m } => format!("within {radius_m} m of {}", place(centre)),
     }
 }
 
@@ -55,6 +59,14 @@ fn alarms(status: &Status) -> Vec<String> {
     (status.responders.iter().filter(|one| one.mayday).map(mayday))
         .chain(stranded.map(|(reason, names)| format!("NO ROUTE for {names}: {reason}")))
         .chain(others)
+        .chain(
+            by_remark(status, |one| (one.state == State::Unknown).then_some("POSITION UNKNOWN"))
+                .map(|(remark, names)| format!("{remark}: {names}")),
+        )
+        .chain(
+            by_remark(status, |one| one.beyond_exit.then_some("BEYOND AN EXIT, and counted inside until marked"))
+                .map(|(remark, names)| format!("{remark}: {names}")),
+        )
         .chain(vague.map(|(reason, names)| format!("UNRELIABLE cues for {names}: {reason}")))
         .chain(status.incident.troubles.iter().cloned())
         .chain(status.is_in_question.then(|| "Answer with `hoseline order same-incident` or `order close`.".to_owned()))
@@ -79,6 +91,10 @@ fn notes(status: &Status) -> Vec<String> {
     });
     (status.hazards.iter().map(standing))
         .chain([("CLOSED", false), ("Open", true)].into_iter().filter_map(exits))
+        .chain(status.doubtful_exits.iter().map(|exit| {
+            format!("{} at {} may be indoors, and is no exit unless you confirm it", exit.name, place(exit.position))
+        }))
+        .chain(status.staging.iter().map(|staging| format!("Staging {}: outside {}", staging.id, area(staging.shape))))
         .chain(reasons.map(|(reason, names)| format!("{reason} ({names})")))
         .collect()
 }

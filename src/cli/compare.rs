@@ -150,7 +150,7 @@ fn own_method(walk: &Walk, who: usize) -> Search {
         ways_out(walk.tracks.len(), &[], recording::fixes(walk)).expect("no exit is refused").swap_remove(who)
     });
     let (result, length_m) = match way_out {
-        Ok((_, waypoints)) => (Ending::Found, Some(to_the_millimetre(length_m(&waypoints)))),
+        Ok((_, waypoints, _)) => (Ending::Found, Some(to_the_millimetre(length_m(&waypoints)))),
         Err(NoRoute::OverBudget) => (Ending::OverBudget, None),
         Err(_) => (Ending::NoRoute, None),
     };

@@ -110,7 +110,7 @@ impl Crews {
 
 async fn give(data_dir: &Path, orders: Vec<OrderKind>) -> Result<()> {
     remote::call(data_dir, move |remote| {
-        orders.iter().try_for_each(|order| remote.post::<Given>("orders", order).map(drop))
+        orders.iter().try_for_each(|order| remote.post::<Given>("orders?simulated=true", order).map(drop))
     })
     .await
 }

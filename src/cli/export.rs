@@ -88,6 +88,9 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
                     Some(Change::Plan(PlanChange::Rescan { region, .. })) => {
                         format!("scanned round {}", place(region.rect.centre))
                     }
+                    Some(Change::Plan(PlanChange::Contradict { at })) => {
+                        format!("out of use: it does not fit at {}", place(*at))
+                    }
                     _ => "removed".to_owned(),
                 };
                 (Cell::text(by), "plan", what)
@@ -100,7 +103,7 @@ fn write(recording: &Recording, figures: &[Figures], dir: &Path) -> Result<()> {
                 (Cell::text(""), "server", format!("{entries} positions and cues were not recorded"))
             }
             Event::Closed { by } => (Cell::text(by), "closed", String::new()),
-            Event::Surveyed => continue,
+            Event::Surveyed | Event::Inherited | Event::Personal { fact: Personal::Seen, .. } => continue,
             Event::Personal { who, fact } => {
                 let (kind, detail) = told(*fact);
                 (name(*who), kind, detail)
@@ -138,6 +141,9 @@ fn told(fact: Personal) -> (&'static str, String) {
         Personal::Advanced { order, stage } => ("progress", format!("order {order}: {}", spoken(stage))),
         Personal::Relieved { order } => ("progress", format!("order {order}: turned for the way out")),
         Personal::Gauged { litres } => ("air", format!("{litres:.0} L")),
+        Personal::Simulated => ("device", "simulated".to_owned()),
+        Personal::Seen => ("seen", String::new()),
+        Personal::WentBeyond => ("went beyond an exit", String::new()),
         Personal::WentIn => ("went in", String::new()),
         Personal::LeftInside => ("went in", "during the last incident".to_owned()),
         Personal::CameOut => ("outside", String::new()),

@@ -52,6 +52,8 @@ struct Answer {
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fixes: Option<Counts>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    guidance_unreliable: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -82,7 +84,13 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn by_engine(walk: &Walk, exits: &[(String, Vec3)]) -> Result<Vec<Answer>> {
     let answer = |(plan, counts): (WayOut, Counts)| match plan {
-        Ok((exit, waypoints)) => Answer { waypoints, exit: Some(exit), fixes: Some(counts), ..Answer::default() },
+        Ok((exit, waypoints, is_reliable)) => Answer {
+            waypoints,
+            guidance_unreliable: !is_reliable,
+            exit: Some(exit),
+            fixes: Some(counts),
+            ..Answer::default()
+        },
         Err(reason) => Answer { reason: Some(format!("{reason}")), fixes: Some(counts), ..Answer::default() },
     };
     Ok(ways_out(walk.tracks.len(), exits, recording::fixes(walk))?.into_iter().map(answer).collect())
@@ -141,5 +149,6 @@ fn row(answer: &Answer) -> [String; 3] {
             .collect::<Vec<_>>()
             .join(", ")
     });
-    [answer.responder.clone(), way_out, fixes]
+    let doubt = if answer.guidance_unreliable { " (UNRELIABLE: the positions are too vague)" } else { "" };
+    [answer.responder.clone(), way_out + doubt, fixes]
 }

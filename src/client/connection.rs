@@ -190,7 +190,7 @@ impl Client {
     /// Reports the litres of free air left in the wearer's cylinder. Out of contact the reading is dropped, so
     /// report every few seconds.
     pub fn report_air(&self, litres: f64) {
-        self.shared.update(|state, _| state.device.report_air(litres));
+        self.shared.update(|state, now_s| state.device.report_air(litres, now_s));
     }
 
     /// Passes on the wearer's request, and keeps trying until the server has it. The exception is

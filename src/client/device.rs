@@ -20,6 +20,13 @@ const MOST_IN_FLIGHT: usize = 5;
 /// How much slower than ours the server's clock may run: several times what quartz does.
 const CLOCK_SLACK: f64 = 1e-3;
 
+/// A cue is behind the wearer if it has missed a fix that is this old. The device's own is then the better one.
+const BEHIND_S: f64 = 1.0;
+/// A gauge is passed on no oftener, so that its readings never stand in a mayday's way.
+const AIR_S: f64 = 1.0;
+/// Unless it has changed by more than any breathing explains.
+const AIR_CHANGE_L: f64 = 50.0;
+
 /// What kind of device a client is.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -70,6 +77,10 @@ pub struct Device {
     /// From the last welcome.
     incident: Option<u64>,
     reported_s: f64,
+    /// The last reading of their air that was sent, and when.
+    gauged: Option<(f64, f64)>,
+    /// The route that it holds leads to someone, and not out.
+    is_led_in: bool,
     fallback: Fallback,
 }
 
@@ -97,6 +108,8 @@ impl Device {
             was_guided: false,
             incident: None,
             reported_s: 0.0,
+            gauged: None,
+            is_led_in: false,
             fallback: Fallback::default(),
         }
     }
@@ -197,6 +210,15 @@ impl Device {
             Request::Mayday | Request::Blocked => {}
         }
         self.send_until_acknowledged(|id| Uplink::Request { id, what });
+        self.give_up_rescue();
+    }
+
+    /// A rescuer who calls a mayday or asks for the way out is not led on, whether or not the server has heard.
+    fn give_up_rescue(&mut self) {
+        if self.is_led_in && (self.awaits(Request::Mayday) || self.awaits(Request::WayOut) || self.is_mayday_heard) {
+            self.is_led_in = false;
+            self.fallback.turn_back();
+        }
     }
 
     /// Cues run out seconds before a dead connection is given up.
@@ -221,8 +243,11 @@ impl Device {
     }
 
     /// Out of contact it is dropped, because an old reading would promise air that has since been breathed.
-    pub fn report_air(&mut self, litres: f64) {
-        self.send(Uplink::Air { litres });
+    pub fn report_air(&mut self, litres: f64, now_s: f64) {
+        if self.gauged.is_none_or(|(sent, at_s)| now_s - at_s >= AIR_S || (litres - sent).abs() >= AIR_CHANGE_L) {
+            self.gauged = Some((litres, now_s));
+            self.send(Uplink::Air { litres });
+        }
     }
 
     pub fn refusal(&self) -> Option<&str> {
@@ -290,8 +315,10 @@ impl Device {
                 self.wanted.push_back(from..until);
                 self.send_backlog();
             }
-            Downlink::Route { waypoints, accuracy, no_retrace, .. } => {
-                self.fallback.set_route(waypoints, accuracy, no_retrace)
+            Downlink::Route { waypoints, accuracy, no_retrace, exit } => {
+                self.is_led_in = exit.is_none() && self.is_rescuing;
+                self.fallback.set_route(waypoints, accuracy, no_retrace);
+                self.give_up_rescue();
             }
             Downlink::Unknown => {}
         }
@@ -349,6 +376,10 @@ impl Device {
             if !matches!(message.cue, Cue::TurnBack | Cue::RollCall) {
                 self.was_guided = message.cue != Cue::Quiet;
             }
+            // The message that withdraws the route may never come.
+            if message.cue == Cue::NoRoute {
+                self.fallback.withdraw();
+            }
             self.cue = Some((Playing::sent(message, &self.options.profile), clock_ms, expires_s));
         }
     }
@@ -362,13 +393,25 @@ impl Device {
         self.was_guided || self.asked || self.order.is_some() || self.is_mayday_heard || self.awaits(Request::Mayday)
     }
 
+    /// Whether a cue about the way was worked out from where the wearer was a while ago.
+    fn is_behind(&self, playing: &Playing, now_s: f64) -> bool {
+        let is_about_the_way = playing.bearing_deg.is_some() || matches!(playing.cue, Cue::NoGuidance | Cue::NoHeading);
+        let missed = playing.fix.and_then(|seq| self.history.get(self.history.partition_point(|fix| fix.seq <= seq)));
+        let age_s = |(missed, newest): (&FixMessage, &FixMessage)| newest.t - missed.t + now_s - self.reported_s;
+        is_about_the_way && missed.zip(self.history.back()).is_some_and(|pair| age_s(pair) > BEHIND_S)
+    }
+
     pub fn playing(&mut self, now_s: f64) -> Playing {
-        match &self.cue {
-            Some((playing, _, expires_s)) if now_s < *expires_s => playing.clone(),
-            _ if self.is_guided() => {
-                self.fallback.playing(&self.history, self.reported_s, &self.options.profile, now_s)
+        let sent = self.cue.as_ref().filter(|&&(.., expires_s)| now_s < expires_s).map(|(playing, ..)| playing.clone());
+        let own = |this: &mut Self| this.fallback.playing(&this.history, this.reported_s, &this.options.profile, now_s);
+        match sent {
+            // A bad link is never worse than none.
+            Some(sent) if self.is_behind(&sent, now_s) => {
+                Some(own(self)).filter(|own| own.cue != Cue::NoGuidance).unwrap_or(sent)
             }
-            _ => Playing::offline(Cue::Quiet.into(), &self.options.profile),
+            Some(sent) => sent,
+            None if self.is_guided() => own(self),
+            None => Playing::offline(Cue::Quiet.into(), &self.options.profile),
         }
     }
 }

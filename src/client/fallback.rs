@@ -43,6 +43,15 @@ impl Fallback {
         (self.is_news, self.is_retracing, self.no_retrace) = (true, false, no_retrace);
     }
 
+    pub fn withdraw(&mut self) {
+        self.told = Told::NoRoute;
+    }
+
+    /// Forgets a route that leads farther in, so that their own trail leads them out.
+    pub fn turn_back(&mut self) {
+        *self = Self { no_retrace: self.no_retrace, ..Self::default() };
+    }
+
     pub fn route(&self) -> Option<&Polyline> {
         if let Told::Route(route) = &self.told { Some(&route.line) } else { None }
     }
@@ -82,6 +91,11 @@ impl Fallback {
             signal = Cue::NoGuidance.into();
         }
         let left_m = guide.left().map(|(metres, _)| metres as f32);
-        Playing { left_m, retracing: self.is_retracing, ..Playing::offline(signal, profile) }
+        Playing {
+            left_m,
+            unreliable: guide.pose().is_some_and(|pose| !pose.is_reliable()),
+            retracing: self.is_retracing,
+            ..Playing::offline(signal, profile)
+        }
     }
 }

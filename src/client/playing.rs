@@ -3,9 +3,6 @@ use serde::Serialize;
 use crate::guidance::{Cue, Pattern, Profile, Side, Signal};
 use crate::wire::CueMessage;
 
-/// A direction's pulse is split in two when the device made it, so the wearer knows that it may be out of date.
-const OFFLINE_STRIDE_MS: [u16; 4] = [200, 100, 200, 500];
-
 /// What the suit should be doing now.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -34,14 +31,15 @@ pub struct Playing {
     pub offline: bool,
     /// Offline, and leading back along the wearer's own trail, because the server's route is missing or has failed.
     pub retracing: bool,
+    /// The position is too vague for directions to be relied on. Their pulse is then split, as it is offline.
+    #[serde(rename = "guidance_unreliable", skip_serializing_if = "std::ops::Not::not")]
+    pub unreliable: bool,
 }
 
 impl Playing {
     pub(crate) fn offline(signal: Signal, profile: &Profile) -> Self {
-        let (bearing_deg, mut pattern) = (signal.bearing_deg.map(|deg| deg as f32), Pattern::of(signal, profile));
-        if bearing_deg.is_some() {
-            pattern.pulse_ms = OFFLINE_STRIDE_MS.to_vec();
-        }
+        let (bearing_deg, pattern) =
+            (signal.bearing_deg.map(|deg| deg as f32), Pattern::of(signal, profile).doubted(signal));
         Self {
             cue: signal.cue,
             bearing_deg,
@@ -52,12 +50,13 @@ impl Playing {
             fix: None,
             offline: true,
             retracing: false,
+            unreliable: false,
         }
     }
 
     /// Where the server's pattern cannot be played as it was meant, the device's own for that word stands in.
     pub(super) fn sent(message: CueMessage, profile: &Profile) -> Self {
-        let CueMessage { cue, zones, pulse_ms, bearing, turn, fix, left_m, left_s, .. } = message;
+        let CueMessage { cue, zones, pulse_ms, bearing, turn, fix, left_m, left_s, unreliable, .. } = message;
         // A word that we do not know reads as "no guidance", and must not keep the feel of what it was.
         let is_meant = cue != Cue::NoGuidance;
         let (bearing_deg, turn) = (bearing.filter(|_| is_meant), turn.filter(|_| is_meant));
@@ -65,6 +64,6 @@ impl Playing {
             Some(zones) => Pattern { zones, pulse_ms },
             None => Pattern::of(Signal { turn, ..cue.into() }, profile),
         };
-        Self { cue, bearing_deg, turn, pattern, left_m, left_s, fix, offline: false, retracing: false }
+        Self { cue, bearing_deg, turn, pattern, left_m, left_s, fix, offline: false, retracing: false, unreliable }
     }
 }

@@ -303,9 +303,9 @@ fn reporting_a_blockage_keeps_the_wish_for_the_way_out() {
 #[test]
 fn an_air_reading_is_never_kept_for_later() {
     let mut bench = Bench::offline();
-    bench.0.report_air(1000.0);
+    bench.0.report_air(1000.0, 0.0);
     bench.reconnect(1.0);
-    bench.0.report_air(900.0);
+    bench.0.report_air(900.0, 1.0);
     assert_eq!(bench.sent(), json!([{ "type": "air", "litres": 900.0 }]));
 }
 

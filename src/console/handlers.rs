@@ -27,6 +27,12 @@ pub struct Moment {
     from: usize,
 }
 
+#[derive(Deserialize)]
+pub struct Giving {
+    #[serde(default)]
+    simulated: bool,
+}
+
 /// All that a console draws.
 #[derive(Serialize, JsonSchema)]
 pub struct Frame {
@@ -88,8 +94,14 @@ pub async fn frame(api: Data<Api>, moment: Query<Moment>) -> Answer<Frame> {
     Ok(Json(Frame { picture, trails: api.source.trails(moment.at, moment.from).await? }))
 }
 
-pub async fn order(api: Data<Api>, Commander(by): Commander, Json(order): Json<OrderKind>) -> Answer<Given> {
-    match api.source.call(Call::Order { order, by }).await? {
+pub async fn order(
+    api: Data<Api>,
+    Commander(by): Commander,
+    giving: Query<Giving>,
+    Json(order): Json<OrderKind>,
+) -> Answer<Given> {
+    let call = if giving.simulated { Call::Simulate { order, by } } else { Call::Order { order, by } };
+    match api.source.call(call).await? {
         (engine::Answer::Ordered(order), recorded) => Ok(Json(Given { order: *order, recorded })),
         _ => unreachable!("an order is answered with itself"),
     }

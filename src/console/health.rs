@@ -38,7 +38,7 @@ pub async fn metrics(api: Data<Api>) -> Result<HttpResponse, Failure> {
     put(
         "hoseline_responders",
         "Responders at the incident.",
-        [State::Outside, State::Working, State::Leaving, State::Rescuing].map(in_state).to_vec(),
+        [State::Unknown, State::Outside, State::Working, State::Leaving, State::Rescuing].map(in_state).to_vec(),
     );
     let of_kind = |kind| {
         (format!("{{kind={}}}", json!(kind)), status.alarms.iter().filter(|alarm| alarm.kind == kind).count() as f64)

@@ -1,5 +1,7 @@
 //! The path-finding service.
 
+use std::sync::Arc;
+
 use actix_web::http::StatusCode;
 use actix_web::web::{self, Data, Json, Query};
 use actix_web::{Either, HttpResponse};
@@ -8,8 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Api, Failure};
-use crate::floorplan::{Agent, Link, Path, Router};
+use crate::floorplan::{Agent, Floorplan, Link, Path, Router};
 use crate::geometry::Vec3;
+use crate::scene::{Hazard, Hazards};
 
 /// Graphs are kept for this many sizes of agent.
 const MOST_ROUTERS: usize = 8;
@@ -51,9 +54,11 @@ pub async fn find(
     if !from.is_plausible() || !to.is_plausible() {
         return Err(Failure::refused("that point is out of the world"));
     }
-    let plan = api.source.look(None, |incident, _, _| incident.plan()).await?;
+    let (plan, hazards) =
+        api.source.look(None, |incident, _, _| (incident.plan(), Vec::from_iter(incident.hazards()))).await?;
     let (_, plan) = plan.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "no floor plan is loaded"))?;
     let finding = web::block(move || {
+        let plan = with_hazards(plan, &hazards);
         let mut routers = api.routers.0.lock();
         let known = routers.iter().position(|router| router.agent == agent).map(|index| routers.remove(index));
         let mut router = known.unwrap_or_else(|| Router::new(plan.clone(), agent));
@@ -73,4 +78,19 @@ pub async fn find(
         )),
         Some(_) => Err(Failure::malformed("the format is json or text")),
     }
+}
+
+/// A blocked hazard is one more solid, and a stair that it touches is no way.
+fn with_hazards(mut plan: Arc<Floorplan>, hazards: &[Hazard]) -> Arc<Floorplan> {
+    let solids: Vec<_> = hazards.iter().filter_map(|hazard| hazard.obstacle()).collect();
+    if !solids.is_empty() {
+        let (plan, hazards) = (Arc::make_mut(&mut plan), Hazards::from_iter(hazards.iter().copied()));
+        plan.obstacles.extend(solids);
+        plan.connectors.retain(|way| {
+            way.points
+                .windows(2)
+                .all(|leg| hazards.toll_m(leg[0], leg[1]).is_finite() && hazards.depth_m(leg[0]) <= 0.0)
+        });
+    }
+    plan
 }

@@ -16,6 +16,7 @@ use crate::incident::{OrderKind, Target};
 const BASE: &str = "/api/v1";
 const AT: Parameter = ("at", "number", "In a replay, seconds into the incident. By default, its end.");
 const FROM: Parameter = ("from", "integer", "How many trail segments the caller already holds.");
+const SIMULATED: Parameter = ("simulated", "boolean", "It is a part of a simulation, and reaches no real responder.");
 const UPLOAD: [Parameter; 4] = [
     ("name", "string", "What to call it."),
     ("scale", "number", "For an image, metres to a pixel."),
@@ -57,7 +58,7 @@ fn operations() -> Vec<Operation> {
         json(get("/orders"), "Every order given", handlers::orders).asks(AT),
         json(get("/frame"), "The status, routes and trails together", handlers::frame).asks(AT).asks(FROM),
         other::<handlers::Frame>(get("/live"), stream, web::to(live::open)),
-        json(post("/orders"), "Give an order", handlers::order).takes::<OrderKind>().commands(),
+        json(post("/orders"), "Give an order", handlers::order).asks(SIMULATED).takes::<OrderKind>().commands(),
         json(post("/nearest"), "Who could be sent to a target, nearest by route first", handlers::nearest)
             .takes::<Target>(),
         json(get("/devices"), "Who is enrolled", devices::list),

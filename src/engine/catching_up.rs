@@ -49,8 +49,8 @@ impl Rebuild {
     }
 }
 
-/// An exit's name and the waypoints to it.
-pub type WayOut = Result<(String, Vec<Vec3>), NoRoute>;
+/// An exit's name, the waypoints to it, and whether the walker's sensor is good enough for those to be relied on.
+pub type WayOut = Result<(String, Vec<Vec3>, bool), NoRoute>;
 
 /// Each person's way out from their last position. Their fixes, in the order that they happened, are given with their
 /// number, and the engine takes them as one backlog.
@@ -87,7 +87,11 @@ fn way_out(incident: &Incident, who: ResponderId) -> (WayOut, Counts) {
         let points = route.line.points();
         let pose =
             sighting.report.pose.filter(|pose| pose.position.distance(points[0]) > 0.01 + 2.0 * pose.error.fast_m);
-        (route.to.clone(), pose.map(|pose| pose.position).into_iter().chain(points.iter().copied()).collect())
+        (
+            route.to.clone(),
+            pose.map(|pose| pose.position).into_iter().chain(points.iter().copied()).collect(),
+            sighting.report.pose.is_some_and(|pose| pose.is_reliable()),
+        )
     });
     (way, sighting.counts)
 }

@@ -2,10 +2,11 @@
 
 use super::machine::{Machine, Moment};
 use super::messages::{
-    Address, Answer, Briefing, Call, Effect, Entry, Greeting, IncidentInput, Sender, Setup, Shown, Ticket,
+    Address, Answer, Briefing, Call, Effect, Entry, Greeting, IncidentInput, Sender, Setup, Shown, Surroundings, Ticket,
 };
 use crate::floorplan::Walls;
-use crate::guidance::Profile;
+use crate::geometry::Vec3;
+use crate::guidance::{Place, Profile};
 use crate::incident::{Boots, Incident, Links, NOTICED_GAP_S, Redrawing, Refusal};
 use crate::scene::{Edit, Hazards, ResponderId};
 use crate::wire::{Downlink, Role};
@@ -51,13 +52,14 @@ pub struct IncidentKeeper {
     members: Vec<Member>,
     /// As they were last published.
     hazards: Hazards,
-    walls: Walls,
+    /// The declared and mapped exits, each with its date.
+    doors: Vec<(Vec3, f64)>,
 }
 
 impl IncidentKeeper {
     pub fn new(setup: Setup, incident: Incident) -> Self {
-        let (members, hazards, walls) = Default::default();
-        Self { setup, incident, phase: Phase::Recalling, members, hazards, walls }
+        let (members, hazards, doors) = Default::default();
+        Self { setup, incident, phase: Phase::Recalling, members, hazards, doors }
     }
 
     pub fn incident(&self) -> &Incident {
@@ -101,6 +103,13 @@ impl IncidentKeeper {
         let (incident, now_s) = (&mut self.incident, moment.now_s);
         let answer = match call {
             Call::Admit(name) => self.admit(&name, moment).map(Answer::Admitted),
+            Call::AdmitAs { name, is_simulated } => self
+                .admit(&name, moment)
+                .and_then(|_| self.incident.admit_as(&name, is_simulated, now_s))
+                .map(Answer::Admitted),
+            Call::Simulate { order, by } => {
+                incident.order_as(order, &by, true, now_s).map(|order| Answer::Ordered(order.into()))
+            }
             Call::Order { order, by } => incident.order(order, &by, now_s).map(|order| Answer::Ordered(order.into())),
             Call::Redraw { change, by } => incident.redraw(change, &by, now_s).map(|()| Answer::Redrawn),
             Call::Rank(target) => match incident.goal(&target) {
@@ -177,10 +186,14 @@ impl IncidentKeeper {
         effects.push(Effect::Briefed(who, Briefing { directive, hazards, profile, epoch, has_position }));
     }
 
-    /// A newcomer may be in another building than the plan's.
-    fn wall(&self, who: ResponderId, effects: &mut Vec<Effect>) {
-        let is_newcomer = self.incident.directive(who).ground_from_s > 0.0;
-        effects.push(Effect::Walled(who, if is_newcomer { Walls::default() } else { self.walls.clone() }));
+    fn orient(&self, who: ResponderId, effects: &mut Vec<Effect>) {
+        let directive = self.incident.directive(who);
+        // A newcomer may be in another building than the plan's.
+        let walls = if directive.ground_from_s > 0.0 { Walls::default() } else { self.incident.walls().clone() };
+        let doors =
+            self.doors.iter().filter(|&&(_, since_s)| since_s >= directive.ground_from_s).map(|&(at, _)| at).collect();
+        let (is_outside, is_marked) = (self.incident.is_outside(who), directive.place == Place::Outside);
+        effects.push(Effect::Oriented(who, Surroundings { walls, doors, is_outside, is_marked }));
     }
 
     /// Facts come first, so that nothing is answered or saved ahead of them in the record.
@@ -196,22 +209,25 @@ impl IncidentKeeper {
             news.redirected.insert(who);
         }
         if news.is_redrawn {
-            let plan = self.incident.plan_in_use();
-            self.walls = plan.as_deref().map(Walls::of).unwrap_or_default();
-            effects.extend([Effect::Edited(Edit::Walls(self.walls.clone())), Effect::Redrawn(plan)]);
+            effects.push(Effect::Edited(Edit::Walls(self.incident.walls().clone())));
+            effects.push(Effect::Redrawn(self.incident.plan_in_use()));
+        }
+        if news.has_new_doors {
+            self.doors = self.incident.doors();
         }
         if news.has_new_hazards {
-            self.hazards = self.incident.hazards();
+            self.hazards = self.incident.hazards().collect();
             news.edits.push(Edit::Hazards(self.hazards.clone()));
         }
-        if news.has_new_hazards || news.is_redrawn {
+        if news.has_new_hazards || news.has_new_doors || news.is_redrawn {
             news.redirected.extend(self.incident.ids());
         }
         // Suits hear before the scene, so that none goes on pointing into a hazard while the planner works.
         for who in news.redirected {
             self.brief(who, effects);
-            self.wall(who, effects);
+            self.orient(who, effects);
             effects.push(Effect::Edited(Edit::Steered(who, self.incident.directive(who).is_guided())));
+            effects.extend(self.incident.is_simulated(who).then_some(Effect::Edited(Edit::Simulated(who))));
         }
         news.edits.extend((!news.exits.is_empty()).then_some(Edit::Exits(news.exits)));
         effects.extend(news.edits.into_iter().map(Effect::Edited));
@@ -250,6 +266,8 @@ impl IncidentKeeper {
                 self.record_sighting(who, SIGHTING_S, now_s, &mut after);
             }
             IncidentInput::Warn(text) => self.incident.warn(text, now_s),
+            IncidentInput::TakenOver(who) => self.incident.note_takeover(who, now_s),
+            IncidentInput::Contradicted(at) => self.incident.contradict_plan(at, now_s),
             IncidentInput::Entered(point) => self.incident.enter(point, now_s),
             IncidentInput::Surveyed(overview) => self.incident.review(overview, now_s),
             IncidentInput::Measured(ticket, goal, lengths_m) => {
@@ -264,7 +282,7 @@ impl IncidentKeeper {
                 self.incident.note_failure(address.part(), now_s);
                 if let Address::Responder(who) | Address::Suit(who) = address {
                     self.brief(who, &mut after);
-                    self.wall(who, &mut after);
+                    self.orient(who, &mut after);
                 } else {
                     self.incident.restate();
                 }

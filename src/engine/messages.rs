@@ -12,7 +12,7 @@ use crate::incident::{
 };
 use crate::planning::{Goal, Mode, Overview, Route, Situation, Update};
 use crate::scene::{Change, Chart, Edit, EntryPoint, Hazards, ResponderId, Scene, Setback, TrailMap, Venue};
-use crate::tracking::{Counts, Fix, Pose, Tracker, TrailEvent};
+use crate::tracking::{Counts, Fix, Passages, Pose, Tracker, TrailEvent};
 use crate::wire::{Downlink, Role, Uplink};
 
 /// What every incident on a server starts from.
@@ -93,10 +93,29 @@ pub type Ticket = u64;
 #[derive(Clone, Debug)]
 pub enum Call {
     Admit(String),
-    Order { order: OrderKind, by: String },
-    Redraw { change: Redrawing, by: String },
+    /// For a simulated device, or a real tracker.
+    AdmitAs {
+        name: String,
+        is_simulated: bool,
+    },
+    /// An order that is a part of a drill or a load test.
+    Simulate {
+        order: OrderKind,
+        by: String,
+    },
+    Order {
+        order: OrderKind,
+        by: String,
+    },
+    Redraw {
+        change: Redrawing,
+        by: String,
+    },
     Rank(Target),
-    Close { force: bool, by: String },
+    Close {
+        force: bool,
+        by: String,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -179,6 +198,17 @@ pub struct Briefing {
     pub has_position: bool,
 }
 
+/// All that a responder holds of the incident.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub walls: Walls,
+    /// The declared and mapped exits.
+    pub doors: Arc<[Vec3]>,
+    pub is_outside: bool,
+    /// By the commander's word, and not merely by their position.
+    pub is_marked: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Batch {
     /// The changes build the graph from nothing.
@@ -199,6 +229,8 @@ pub enum Effect {
     Connected(Sender, Greeting),
     Disconnected(Sender),
     Heard(Sender, Uplink),
+    /// A datagram from their tracker could not be read.
+    Garbled(ResponderId),
     Called(Ticket, Call),
     /// An entry is being read back from the record.
     Recalled(Entry),
@@ -224,9 +256,10 @@ pub enum Effect {
     },
 
     // From a responder.
-    Tracked(ResponderId, Option<Pose>, Counts),
+    Tracked(ResponderId, Option<Pose>, Counts, Passages),
     /// Numbered from zero, so that the scene can tell when one is missing.
     Walked(ResponderId, u64, TrailEvent),
+    TakenOver(ResponderId),
     TrackCopied(ResponderId, u64, Box<Track>),
 
     // From a suit.
@@ -236,6 +269,7 @@ pub enum Effect {
 
     // From the scene, and the charter.
     Entered(EntryPoint),
+    Contradicted(Vec3),
     Changed(Batch),
     Checkpointed(Box<Estimates>),
     Charted(Option<Arc<Chart>>),
@@ -249,7 +283,7 @@ pub enum Effect {
     // From the incident.
     Enlisted(ResponderId),
     Briefed(ResponderId, Briefing),
-    Walled(ResponderId, Walls),
+    Oriented(ResponderId, Surroundings),
     Edited(Edit),
     Redrawn(Option<Arc<Floorplan>>),
     Woke(ResponderId),
@@ -286,7 +320,8 @@ pub enum ResponderInput {
         fix: Fix,
         boot: Option<u64>,
     },
-    Walls(Walls),
+    Surroundings(Surroundings),
+    Garbled,
     /// The server's clock has jumped.
     Woke,
     Copy(u64),
@@ -296,7 +331,7 @@ pub enum ResponderInput {
 #[derive(Clone, Debug)]
 pub enum SuitInput {
     Briefing(Briefing),
-    Tracked(Option<Pose>, Counts),
+    Tracked(Option<Pose>, Counts, Passages),
     Routed(Update),
     Retrace,
 }
@@ -328,6 +363,8 @@ pub enum IncidentInput {
     },
     Recalled(Box<Fact>),
     Warn(String),
+    TakenOver(ResponderId),
+    Contradicted(Vec3),
     Connected(Sender, Greeting),
     Disconnected(Sender),
     Vest(Sender, bool),

@@ -1,13 +1,16 @@
 //! One for each person: turns their fixes into a pose for their suit and a trail for the scene.
 
 use super::machine::{Machine, Moment};
-use super::messages::{Address, Effect, Entry, Measurement, ResponderInput, Sender, Track};
+use super::messages::{Address, Effect, Entry, Measurement, ResponderInput, Sender, Surroundings, Track};
 use crate::scene::ResponderId;
-use crate::tracking::Fix;
+use crate::tracking::{Fix, Pose};
 use crate::wire::{Downlink, Role};
 
 /// A tracker is a few kilobytes, and this many fixes are about as much.
 const INPUTS_PER_COPY: usize = 32;
+/// A new tracker is on somebody else if it starts this much farther off than a brisk walk would have taken the wearer.
+const TAKEOVER_M: f64 = 8.0;
+const BRISK_MPS: f64 = 1.5;
 
 #[derive(Clone, Debug)]
 pub struct Responder {
@@ -39,11 +42,19 @@ impl Responder {
     }
 
     fn accept(&mut self, fix: Fix, now_s: f64, effects: &mut Vec<Effect>) {
+        let is_far = |last: Pose| last.position.distance(fix.position) > TAKEOVER_M + BRISK_MPS * (now_s - last.at_s);
+        if self.new_boot.is_some() && self.track.tracker.pose().is_some_and(is_far) {
+            effects.push(Effect::TakenOver(self.who));
+        }
         let pose = self.track.tracker.accept(fix, now_s);
         (self.track.fed_s, self.is_settled) = (now_s, false);
         let measurement = Measurement::Fix { fix, boot: self.new_boot.take() };
         effects.push(Effect::Logged(Entry::Measurement(self.who, measurement)));
-        effects.push(Effect::Tracked(self.who, pose, self.track.tracker.counts()));
+        self.tell_suit(pose, effects);
+    }
+
+    fn tell_suit(&self, pose: Option<Pose>, effects: &mut Vec<Effect>) {
+        effects.push(Effect::Tracked(self.who, pose, self.track.tracker.counts(), self.track.tracker.passages()));
     }
 
     fn pass_on(&mut self, moment: Moment, effects: &mut Vec<Effect>) {
@@ -88,13 +99,21 @@ impl Machine for Responder {
                 }
                 self.accept(fix, moment.now_s, effects);
             }
-            ResponderInput::Walls(walls) => self.track.tracker.set_walls(walls),
+            ResponderInput::Surroundings(Surroundings { walls, doors, is_outside, is_marked }) => {
+                self.track.tracker.set_walls(walls);
+                self.track.tracker.set_exits(doors);
+                self.track.tracker.set_outside(is_outside, is_marked);
+            }
+            ResponderInput::Garbled => {
+                self.track.tracker.count_garbled();
+                self.tell_suit(None, effects);
+            }
             ResponderInput::Woke => self.track.tracker.reconnect(false),
             ResponderInput::Copy(through) => {
                 effects.push(Effect::TrackCopied(self.who, through, Box::new(self.track.clone())));
             }
             ResponderInput::Restate => {
-                effects.push(Effect::Tracked(self.who, self.track.tracker.pose(), self.track.tracker.counts()));
+                self.tell_suit(self.track.tracker.pose(), effects);
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Moment};
 use super::messages::{Address, Batch, Effect, Entry, Estimates, Ground, Measurement, SceneInput, Track};
-use crate::scene::{Edit, ResponderId};
+use crate::scene::{Edit, ResponderId, SIMULATED_S};
 use crate::tracking::TrailEvent;
 
 /// Between batches the planner rests this long for each person, within these limits, since a batch has it look at
@@ -61,6 +61,7 @@ impl SceneKeeper {
         if std::mem::replace(&mut next_events[index], number + 1) != number {
             scene.interrupt(who, event);
         }
+        scene.set_time(if scene.is_simulated(who) { SIMULATED_S } else { now_s });
         trails.record(who, event, now_s);
         scene.record(who, event);
     }
@@ -136,6 +137,7 @@ impl Machine for SceneKeeper {
             }
         }
         effects.extend(self.ground.scene.take_entry_points().into_iter().map(Effect::Entered));
+        effects.extend(self.ground.scene.take_contradiction().map(Effect::Contradicted));
         // Changes that a stalled planner has not taken are dropped once the whole graph is the shorter story.
         if self.is_whole || self.ground.scene.untaken_changes() > 8 * self.size() {
             self.is_whole = true;

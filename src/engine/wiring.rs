@@ -51,7 +51,8 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
     let delivery = match effect {
         // From a fix to a cue.
         Effect::Heard(from, message) => return route_uplink(from, message, deliver),
-        Effect::Tracked(who, pose, counts) => Suit(who, Reliable, SuitInput::Tracked(pose, counts)),
+        Effect::Garbled(who) => Responder(who, Perishable, ResponderInput::Garbled),
+        Effect::Tracked(who, pose, counts, passages) => Suit(who, Reliable, SuitInput::Tracked(pose, counts, passages)),
         Effect::Said(who, role, message) => {
             if role == Role::Suit {
                 deliver(Outside(Output::Device(who, Role::Display, message.clone())));
@@ -85,6 +86,8 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         Effect::Reported(who, report, counts) => {
             Incident(Newest(Some(who)), IncidentInput::Reported(who, report, counts))
         }
+        Effect::TakenOver(who) => Incident(Reliable, IncidentInput::TakenOver(who)),
+        Effect::Contradicted(at) => Incident(Newest(None), IncidentInput::Contradicted(at)),
         Effect::Entered(point) => Incident(Reliable, IncidentInput::Entered(point)),
         Effect::Surveyed(overview) => Incident(Newest(None), IncidentInput::Surveyed(overview)),
         Effect::Measured(ticket, goal, lengths_m) => {
@@ -94,7 +97,7 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         // From the incident.
         Effect::Enlisted(who) => Enlist(who),
         Effect::Briefed(who, briefing) => Suit(who, Newest(None), SuitInput::Briefing(briefing)),
-        Effect::Walled(who, walls) => Responder(who, Newest(None), ResponderInput::Walls(walls)),
+        Effect::Oriented(who, surroundings) => Responder(who, Newest(None), ResponderInput::Surroundings(surroundings)),
         Effect::Woke(who) => Responder(who, Newest(None), ResponderInput::Woke),
         Effect::Edited(edit) => Scene(Reliable, SceneInput::Edit(edit)),
         Effect::Redrawn(plan) => Charter(Newest(None), plan),

@@ -2,6 +2,7 @@
 //! the obstacles, enlarged by the agent's clearance, searched with A*.
 
 mod escape;
+mod floor;
 mod level;
 mod rect;
 mod router;
@@ -10,6 +11,7 @@ mod sight;
 mod tests;
 mod walls;
 
+pub use floor::Outline;
 pub use level::Level;
 pub use rect::Rect;
 pub use router::{Agent, Path, Router};

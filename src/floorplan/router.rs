@@ -113,7 +113,7 @@ impl Router {
     }
 
     fn obstacles(plan: &Floorplan, z: f64, height_m: f64) -> impl Iterator<Item = Obstacle> {
-        plan.obstacles.iter().copied().filter(move |obstacle| obstacle.blocks(z, height_m))
+        plan.obstacles.iter().copied().filter(move |obstacle| obstacle.blocks(z, height_m)).chain(plan.rails(z))
     }
 
     fn slice(&self, z: f64, terminals: Vec<Vec3>) -> Level {

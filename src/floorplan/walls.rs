@@ -13,6 +13,12 @@ const WAIST_M: f64 = 1.1;
 /// Routes keep this far from walls where there is room, and to the middle where there is not.
 const ELBOW_M: f64 = 0.45;
 
+/// Someone is enclosed if, of so many lines of sight, no more than these few go this far. Half of them do from a
+/// doorway, and a quarter from an inner corner of the outside.
+const RAYS: u32 = 16;
+const MOST_OPEN_RAYS: usize = 3;
+const WIDEST_ROOM_M: f64 = 100.0;
+
 /// The default has none. Clones share one index.
 #[derive(Clone, Debug, Default)]
 pub struct Walls(Arc<RTree<GeomWithData<Rectangle<[f64; 3]>, Rect>>>);
@@ -49,6 +55,16 @@ impl Walls {
     pub fn are_crossed(&self, a: Vec3, b: Vec3, margin_m: f64) -> bool {
         self.near(a.lerp(b, 0.5), a.distance_across(b) / 2.0 + 2.0 * margin_m)
             .any(|rect| rect.grown(margin_m).is_crossed(a, b))
+    }
+
+    /// Whether walls stand all round someone, but for a door or two.
+    pub fn enclose(&self, feet: Vec3) -> bool {
+        let near: Vec<_> = self.near(feet, WIDEST_ROOM_M).collect();
+        let is_open = |ray: &u32| {
+            let end = feet + Vec3::along((f64::from(*ray) + 0.5) * 360.0 / f64::from(RAYS)) * WIDEST_ROOM_M;
+            !near.iter().any(|wall| wall.is_crossed(feet, end))
+        };
+        (0..RAYS).filter(is_open).count() <= MOST_OPEN_RAYS
     }
 
     /// Moves a point of a route clear of the walls beside it. One that is inside a wall stays: somebody walked there.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Vec3;
+use super::{Vec3, is_same_floor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -25,6 +25,15 @@ impl Shape {
     pub fn is_solid(self) -> bool {
         let [min, max] = self.bounds();
         min.is_plausible() && max.is_plausible() && min.x < max.x && min.y < max.y && min.z < max.z
+    }
+
+    /// Whether someone stands in it, as drawn on their floor, or within a margin of it.
+    pub fn holds_feet(self, feet: Vec3, margin_m: f64) -> bool {
+        let floor_m = match self {
+            Self::Box { min, .. } => min.z,
+            Self::Sphere { centre, .. } => centre.z,
+        };
+        is_same_floor(feet.z, floor_m) && self.depth_m(Vec3 { z: floor_m, ..feet }) >= -margin_m
     }
 
     /// The distance to its surface: positive inside, and negative outside.

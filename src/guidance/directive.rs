@@ -3,7 +3,7 @@
 use super::{Cue, Profile, Signal};
 use crate::geometry::Vec3;
 use crate::planning::{End, Goal, Routing};
-use crate::tracking::Pose;
+use crate::tracking::{Passages, Pose};
 
 /// The reminder that air is too low to go on.
 const TURN_BACK: Reminder = Reminder { plays_s: 3.0, every_s: 20.0 };
@@ -34,6 +34,18 @@ pub struct Directive {
     pub roll_call: Option<(u64, f64)>,
     /// They are led only over ground that has been walked since then, and to exits that have been known since.
     pub ground_from_s: f64,
+    pub place: Place,
+}
+
+/// Where someone is taken to be, as far as it bears on leading them out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Inside,
+    /// They have walked on past an exit. Leading them to it could be leading them back to the building.
+    Beyond,
+    /// The commander has them outside.
+    Outside,
 }
 
 impl Directive {
@@ -74,6 +86,7 @@ pub struct Report {
     /// The ground just in front of them.
     pub ahead: Option<Vec3>,
     pub profile: Profile,
+    pub passages: Passages,
 }
 
 impl Report {

@@ -6,9 +6,9 @@ use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
 use super::pace::Pace;
 use super::pilot::Pilot;
-use super::{Cue, Directive, Profile, Report, Signal, Vocabulary};
+use super::{Cue, Directive, Place, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
-use crate::planning::{Advice, End, NoRoute, Progress, Route, Routing, Situation, Update};
+use crate::planning::{Advice, End, Goal, NoRoute, Progress, Route, Routing, Situation, Update};
 use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
 use crate::tracking::Pose;
 
@@ -124,10 +124,10 @@ impl Guide {
         }
     }
 
-    /// A suit has just connected, and knows nothing.
+    /// A suit has just connected, and may hold any route or none.
     pub fn greet(&mut self, profile: Profile) {
         self.profile = profile;
-        (self.sent_s, self.copied) = (f64::NEG_INFINITY, (None, f64::NEG_INFINITY));
+        (self.sent_s, self.copied) = (f64::NEG_INFINITY, (Some(u64::MAX), f64::NEG_INFINITY));
     }
 
     pub fn set_pose(&mut self, pose: Pose) {
@@ -221,6 +221,11 @@ impl Guide {
         self.sent_s + REFRESH_S + if is_answering { REFINE_S } else { 0.0 }
     }
 
+    /// A rescuer is led in from wherever they are.
+    fn place(&self) -> Place {
+        if self.directive.goal() == Goal::Out { self.directive.place } else { Place::Inside }
+    }
+
     /// The cue at this moment.
     pub fn decide(&self, now_s: f64) -> Signal {
         if let Some(reminder) = self.directive.reminder(now_s) {
@@ -231,6 +236,11 @@ impl Guide {
         }
         if now_s < self.alert_until_s && self.directive.evacuation.is_some() {
             return Cue::Evacuate.into();
+        }
+        match self.place() {
+            Place::Inside => {}
+            Place::Beyond => return Cue::NoGuidance.into(),
+            Place::Outside => return Cue::Arrived.into(),
         }
         let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s)) else { return Cue::NoGuidance.into() };
         match (&self.routing, &self.corridor) {
@@ -246,8 +256,12 @@ impl Guide {
 
     /// The route to copy to the device, if the one that it holds is out of date. `Some(None)` withdraws it.
     pub fn route_for_device(&mut self, now_s: f64) -> Option<Option<Arc<Route>>> {
+        if self.routing == Err(NoRoute::NoPosition) {
+            return None;
+        }
         let route = self
             .route()
+            .filter(|_| self.place() == Place::Inside)
             .filter(|route| route.end != End::Clear && (self.corridor.is_some() || !self.hazards.blocks_anything()));
         let id = route.map(|route| route.id);
         // While the evacuation signal plays, the planner is still sharing people out between the exits.
@@ -256,7 +270,7 @@ impl Guide {
             is_wanted || id.is_none() || (!self.directive.is_guided() && now_s - self.copied.1 >= ROUTE_COPY_S);
         let route = route.cloned();
         (id != self.copied.0 && is_due).then(|| {
-            self.copied = (id, now_s);
+            self.copied = (id, if id.is_some() { now_s } else { f64::NEG_INFINITY });
             route
         })
     }
@@ -300,7 +314,17 @@ impl Guide {
         let ahead = on_route.or_else(|| Some(self.pose?.position + Vec3::along(self.pose?.heading?.deg) * AHEAD_M));
         let (pose, signal, routing, left) = (self.pose, self.signal, self.routing.clone(), self.left());
         let (pace_mps, setbacks) = (self.pace.mps(), self.pilot.setbacks());
-        Report { pose, signal, routing, left, pace_mps, setbacks, ahead, profile: self.profile }
+        Report {
+            pose,
+            signal,
+            routing,
+            left,
+            pace_mps,
+            setbacks,
+            ahead,
+            profile: self.profile,
+            passages: Default::default(),
+        }
     }
 }
 

@@ -98,6 +98,11 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Splits a direction's pulse in two, so that the wearer knows to trust it less.
+    pub(crate) fn doubted(self, signal: Signal) -> Self {
+        Self { pulse_ms: if signal.bearing_deg.is_some() { vec![200, 100, 200, 500] } else { self.pulse_ms }, ..self }
+    }
+
     pub(crate) fn of(signal: Signal, profile: &Profile) -> Self {
         use Zone::*;
         const FRONT: &[Zone] = &[ChestLeft, ChestRight, AbdomenLeft, AbdomenRight];

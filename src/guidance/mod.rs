@@ -15,7 +15,7 @@ mod tests;
 mod vocabulary;
 
 pub use cue::{Cue, Side, Signal};
-pub use directive::{Directive, Report};
+pub use directive::{Directive, Place, Report};
 pub use guide::{CRUMBS, CUE_TTL_S, Guide};
 pub use haptics::{Forward, Motor, Pattern, Profile, Zone};
 pub use vocabulary::Vocabulary;

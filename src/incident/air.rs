@@ -22,9 +22,9 @@ impl Air {
 }
 
 impl Person {
-    /// The time until their reserve, less the time to the exit if that is known.
+    /// The time until their reserve, less the time to the exit by the last way that was known.
     pub(super) fn spare_air_s(&self, now_s: f64) -> Option<f64> {
-        let to_exit_s = self.time_to_exit_s().filter(|_| self.is_inside()).unwrap_or(0.0);
+        let to_exit_s = self.to_exit_s.filter(|_| self.is_inside()).unwrap_or(0.0);
         Some((self.air?.litres_at(now_s) - RESERVE_L) / USE_L_PER_S - to_exit_s)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AlarmKind, Change, Incident, OrderKind, Person, Personal, Refusal};
 use crate::geometry::{STOREY_M, Vec3};
+use crate::guidance::Place;
 use crate::planning::NoRoute;
 use crate::scene::ResponderId;
 use crate::tracking::Pose;
@@ -30,11 +31,12 @@ const STUCK_SETBACKS: u32 = 2;
 const PARTED_M: f64 = 15.0;
 
 /// The kinds that come and go by themselves, and how long the cause must last.
-const WATCHED: [(AlarmKind, f64); 9] = [
+const WATCHED: [(AlarmKind, f64); 10] = [
     (AlarmKind::TurnBack, 0.0),
     (AlarmKind::Motionless, 0.0),
     (AlarmKind::LostContact, 0.0),
     (AlarmKind::NoRoute, 3.0),
+    (AlarmKind::Unaccounted, 5.0),
     (AlarmKind::NoAnswer, 0.0),
     (AlarmKind::Stuck, 0.0),
     (AlarmKind::PositionLost, 0.0),
@@ -44,7 +46,7 @@ const WATCHED: [(AlarmKind, f64); 9] = [
 
 impl AlarmKind {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Mayday].into_iter().chain(WATCHED.map(|(kind, _)| kind))
+        [Self::Mayday, Self::TakenOver].into_iter().chain(WATCHED.map(|(kind, _)| kind))
     }
 }
 
@@ -145,9 +147,17 @@ impl Incident {
             for (index, (alarm, patience_s)) in WATCHED.into_iter().enumerate() {
                 let stands = self.alarms.stands(id, alarm);
                 let person = &self.people[id.0 as usize];
-                let holds = match person.is_unseen() {
-                    true => alarm == AlarmKind::NoAnswer && self.is_overdue(person, now_s),
-                    false => person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s),
+                let holds = match alarm {
+                    AlarmKind::Unaccounted => {
+                        let is_ordered = person.directive.evacuation.is_some() || person.directive.rescue.is_some();
+                        is_ordered
+                            && (person.is_unseen()
+                                || person.directive.place == Place::Beyond && person.directive.rescue.is_none())
+                    }
+                    AlarmKind::NoAnswer => {
+                        !person.is_outside() && person.answer_by_s.is_some_and(|due_s| now_s > due_s)
+                    }
+                    _ => person.is_inside() && self.has_cause(person, alarm, stands, &crews, now_s),
                 };
                 let since_s = &mut self.observed(id).watch.causes[index];
                 *since_s = holds.then(|| since_s.unwrap_or(now_s));
@@ -164,11 +174,24 @@ impl Incident {
         }
     }
 
-    fn is_overdue(&self, person: &Person, now_s: f64) -> bool {
-        person.directive.roll_call.is_some_and(|(order, called_s)| {
-            let order = &self.orders[order as usize - 1].order;
-            matches!(order, OrderKind::RollCall { within_s, .. } if now_s > called_s + within_s)
-        })
+    /// A second roll call gives nobody longer to answer the first.
+    pub(super) fn set_roll_call(&mut self, who: ResponderId, call: Option<(u64, f64)>) {
+        let due_s = call.and_then(|(order, called_s)| match self.given(order)?.order {
+            OrderKind::RollCall { within_s, .. } => Some(called_s + within_s),
+            _ => None,
+        });
+        self.amend(who, |person| {
+            person.answer_by_s = due_s.map(|due_s| person.answer_by_s.map_or(due_s, |first_s| first_s.min(due_s)));
+            person.directive.roll_call = call;
+        });
+    }
+
+    /// Their name has passed to a tracker that is far from where they were.
+    pub fn note_takeover(&mut self, who: ResponderId, now_s: f64) {
+        let alarm = AlarmKind::TakenOver;
+        if !self.person(who).is_outside() && !self.alarms.stands(who, alarm) {
+            self.note(who, Personal::Raised { alarm }, vec![Change::AlarmRaised(who, alarm)], now_s);
+        }
     }
 
     fn has_cause(&self, person: &Person, alarm: AlarmKind, stands: bool, crews: &[Vec<Vec3>], now_s: f64) -> bool {
@@ -178,7 +201,7 @@ impl Incident {
         };
         let (age_s, is_linked) = (now_s - pose.at_s, person.links.tracker || person.links.suit);
         match alarm {
-            AlarmKind::Mayday => person.directive.mayday,
+            AlarmKind::Mayday | AlarmKind::TakenOver | AlarmKind::Unaccounted | AlarmKind::NoAnswer => stands,
             AlarmKind::TurnBack => {
                 let least_s = if stands { 2.0 * TURN_BACK_S } else { TURN_BACK_S };
                 person.spare_air_s(now_s).is_some_and(|spare_s| spare_s <= least_s)
@@ -188,7 +211,6 @@ impl Incident {
             AlarmKind::NoRoute => {
                 report.routing.as_ref().is_err_and(|reason| !matches!(reason, NoRoute::NoPosition | NoRoute::Pending))
             }
-            AlarmKind::NoAnswer => self.is_overdue(person, now_s),
             AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
             AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,
             AlarmKind::NoSuit => is_linked && !person.links.suit && person.directive.is_guided(),

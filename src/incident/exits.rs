@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::orders::checked_name;
 use super::{Change, Event, Incident, Refusal};
 use crate::floorplan::Egress;
-use crate::geometry::{STOREY_M, Vec3};
-use crate::scene::{EntryPoint, Exit, ExitId, Origin, Serves, is_on_same_ground};
+use crate::geometry::{Shape, Vec3};
+use crate::scene::{Effect, Exit, ExitId, Hazard, Origin, Serves};
 
 /// An exit that the server is started with is one that the incident has, if they are this close.
 const SAME_POINT_M: f64 = 0.01;
+
+/// With a hazard's margin, this reaches the door 2 m away, and no corridor behind its wall.
+const CORDON_M: f64 = 1.8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ExitView {
@@ -32,8 +35,13 @@ impl Incident {
         self.exits.values().filter(|exit| exit.serves == Serves::Everyone)
     }
 
+    /// The declared and mapped ones, each with its date.
+    pub fn doors(&self) -> Vec<(Vec3, f64)> {
+        self.exits().filter(|exit| exit.entry_of().is_none()).map(|exit| (exit.position, exit.since_s)).collect()
+    }
+
     /// The plan's come last.
-    pub(super) fn exit_views(&self) -> Vec<ExitView> {
+    pub(super) fn exit_views<'a>(exits: impl Iterator<Item = &'a Exit>) -> Vec<ExitView> {
         let view = |exit: &Exit| ExitView {
             id: exit.id,
             name: exit.name.clone(),
@@ -42,7 +50,7 @@ impl Incident {
             declared: exit.origin == Origin::Declared,
             mapped: exit.origin == Origin::Mapped,
         };
-        let mut views: Vec<_> = self.exits().map(view).collect();
+        let mut views: Vec<_> = exits.map(view).collect();
         views.sort_by_key(|view| view.mapped);
         views
     }
@@ -59,7 +67,7 @@ impl Incident {
         }
     }
 
-    fn next_exit_id(&self) -> ExitId {
+    pub(super) fn next_exit_id(&self) -> ExitId {
         self.exits.len() as ExitId
     }
 
@@ -79,15 +87,16 @@ impl Incident {
     }
 
     /// Once an exit is declared, entry points no longer serve.
-    pub(super) fn declaring(&self, name: &str, position: Vec3, now_s: f64) -> Result<Vec<Change>, Refusal> {
+    pub(super) fn declaring(&self, name: &str, position: Vec3, since_s: f64) -> Result<Vec<Change>, Refusal> {
         let (id, name) = (self.next_exit_id(), self.checked_exit_name(name)?);
         if !position.is_plausible() {
             return Err(Refusal::Invalid("that point is out of the world"));
         }
         let (origin, serves) = (Origin::Declared, Serves::Everyone);
-        let mut changes =
-            vec![Change::Exit(Exit { id, name, position, origin, serves, is_open: true, since_s: now_s })];
-        for entry in self.exits.values().filter(|exit| exit.entry_of().is_some() && exit.serves != Serves::Nobody) {
+        let mut changes = vec![Change::Exit(Exit { id, name, position, origin, serves, is_open: true, since_s })];
+        for entry in self.exits.values().filter(|exit| {
+            exit.entry_of().is_some() && exit.serves != Serves::Nobody && (since_s >= 0.0 || exit.since_s < 0.0)
+        }) {
             changes.push(Change::Exit(Exit { serves: Serves::Nobody, ..entry.clone() }));
         }
         Ok(changes)
@@ -96,6 +105,22 @@ impl Incident {
     pub(super) fn renaming(&self, name: &str, to: &str) -> Result<Vec<Change>, Refusal> {
         let exit = self.find_exit(name)?;
         Ok(vec![Change::Exit(Exit { name: self.checked_exit_name(to)?, ..exit.clone() })])
+    }
+
+    pub(super) fn removing(&self, name: &str) -> Result<Vec<Change>, Refusal> {
+        Ok(vec![Change::Exit(Exit { serves: Serves::Nobody, is_open: true, ..self.find_exit(name)?.clone() })])
+    }
+
+    /// What keeps routes from passing each closed exit on their way to another. It leaves an open one beside it free.
+    pub(super) fn cordons(&self) -> impl Iterator<Item = Hazard> {
+        self.exits().filter(|exit| !exit.is_open).filter_map(|closed| {
+            let open_m = self.exits().filter(|exit| exit.is_open).map(|open| open.position.distance(closed.position));
+            let radius_m = open_m.map(|apart_m| apart_m / 2.0 - 0.5).fold(CORDON_M, f64::min);
+            (radius_m > 0.0).then_some(Hazard {
+                shape: Shape::Sphere { centre: closed.position, radius_m },
+                effect: Effect::Blocked,
+            })
+        })
     }
 
     /// Exits that are side by side are one door, unless the commander has declared both.
@@ -108,50 +133,8 @@ impl Incident {
         Ok(self.exits().filter(is_same_door).map(|exit| Change::Exit(Exit { is_open, ..exit.clone() })).collect())
     }
 
-    fn is_closed_at(&self, position: Vec3) -> bool {
+    pub(super) fn is_closed_at(&self, position: Vec3) -> bool {
         self.exits().any(|exit| !exit.is_open && exit.is_beside(position))
-    }
-
-    /// Takes in where someone was first seen.
-    pub fn enter(&mut self, EntryPoint { who, position, is_upstairs }: EntryPoint, now_s: f64) {
-        let person = self.person(who);
-        let declared = || self.exits().filter(|exit| exit.origin == Origin::Declared);
-        let has_declared = declared().next().is_some();
-        if person.has_no_entry || declared().any(|exit| exit.since_s >= person.directive.ground_from_s) {
-            return;
-        }
-        let entry = Exit {
-            id: self.next_exit_id(),
-            name: format!("Entry {}", who.0 + 1),
-            position,
-            origin: Origin::Entry { who, is_upstairs },
-            serves: Serves::OwnerAtLast,
-            is_open: !self.is_closed_at(position),
-            since_s: now_s,
-        };
-        let mut changes = if has_declared { vec![Change::Exit(entry)] } else { self.reviewing_entries(entry) };
-        changes.push(Change::NoEntry(who));
-        self.happen(Event::Surveyed, changes, now_s);
-    }
-
-    /// The ground is the level where most people came in, and the lower of two that are equal.
-    fn reviewing_entries(&self, newest: Exit) -> Vec<Change> {
-        let entries = || self.exits.values().filter(|exit| exit.entry_of().is_some()).chain([&newest]);
-        let is_candidate = |exit: &&Exit| matches!(exit.origin, Origin::Entry { is_upstairs: false, .. });
-        let mut places: Vec<Vec3> = entries().filter(is_candidate).map(|exit| exit.position).collect();
-        places.sort_by(|a, b| a.z.total_cmp(&b.z));
-        let peers =
-            |low: &Vec3| places.partition_point(|p| p.z <= low.z + STOREY_M) - places.partition_point(|p| p.z < low.z);
-        let ground = places.iter().rev().copied().max_by_key(peers);
-        let mut changes = Vec::new();
-        for entry in entries() {
-            let is_on_ground = ground.is_some_and(|ground| is_on_same_ground(ground, entry.position));
-            let serves = if is_on_ground { Serves::Everyone } else { Serves::OwnerAtLast };
-            if serves != entry.serves || entry.id == newest.id {
-                changes.push(Change::Exit(Exit { serves, ..entry.clone() }));
-            }
-        }
-        changes
     }
 
     /// Replaces the plan's exits by these, but for those that have been declared already.
@@ -163,13 +146,17 @@ impl Incident {
             let names = checked_name(name).ok().map(str::to_owned).into_iter().chain([format!("Door {number}")]);
             let is_declared = |exit: &Exit| exit.origin == Origin::Declared && exit.is_beside(*position);
             if let (Some(name), false) = (names.into_iter().find(is_free), kept.iter().any(is_declared)) {
+                // A door stays closed through every version of the plan, wherever that has been moved to.
+                let is_same =
+                    |exit: &&Exit| exit.origin == Origin::Mapped && (exit.name == name || exit.is_beside(*position));
+                let was_closed = self.exits.values().rfind(is_same).is_some_and(|exit| !exit.is_open);
                 kept.push(Exit {
                     id: self.next_exit_id() + (kept.len() - first_new) as ExitId,
                     name,
                     position: position.rounded(),
                     origin: Origin::Mapped,
                     serves: Serves::Everyone,
-                    is_open: !self.is_closed_at(*position),
+                    is_open: !was_closed && !self.is_closed_at(*position),
                     since_s: now_s,
                 });
             }

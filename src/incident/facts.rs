@@ -6,11 +6,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::values::Air;
+use super::values::LeftInside;
 use super::values::PlanChange;
 use super::values::Standing;
 use super::values::Whereabouts;
 use super::{AlarmKind, Incident, Links, OrderKind, Person, Request, Stage};
-use crate::geometry::Vec3;
+use crate::geometry::{Shape, Vec3};
 use crate::planning::Goal;
 use crate::scene::{Edit, Exit, Floors, ResponderId};
 
@@ -64,6 +65,8 @@ pub enum Event {
     Lost {
         entries: u64,
     },
+    /// What an incident takes from the one before.
+    Inherited,
     Closed {
         by: String,
     },
@@ -95,7 +98,12 @@ pub enum Personal {
     Gauged {
         litres: f64,
     },
+    /// Their devices are a simulator's.
+    Simulated,
+    /// They have a position for the first time, or since they were marked.
+    Seen,
     WentIn,
+    WentBeyond,
     /// They were inside when the last incident was closed.
     LeftInside,
     CameOut,
@@ -113,6 +121,7 @@ pub enum Personal {
 pub enum Change {
     Links(ResponderId, Links),
     Boots(ResponderId, Boots),
+    Simulated(ResponderId),
     Asked(ResponderId, bool),
     Mayday(ResponderId, bool),
     Evacuation(ResponderId, Option<u64>),
@@ -135,6 +144,14 @@ pub enum Change {
     /// Crews are numbered from zero.
     CrewNamed(String),
     GeneralEvacuation(Option<u64>),
+    /// It holds for whoever joins the crew.
+    CrewEvacuation(u32, Option<u64>),
+    /// This order is a part of a simulation.
+    SimulatedOrder(u64),
+    SharesSimulation,
+    /// Ground that is outside, by the number of the order that marked it.
+    Staging(u64, Option<Shape>),
+    LeftInside(Vec<LeftInside>),
     /// Adds it, or replaces the one with its number.
     Hazard(Standing),
     HazardLifted(u64),
@@ -193,19 +210,32 @@ impl Incident {
         match *change {
             Change::Links(who, links) => self.amend(who, |person| person.links = links),
             Change::Boots(who, boots) => self.amend(who, |person| person.boots = boots),
+            Change::Simulated(who) => {
+                self.amend(who, |person| person.is_simulated = true);
+                self.news.redirected.insert(who);
+            }
+            Change::CrewEvacuation(crew, order) => drop(self.crew_evacuations.insert(crew, order)),
+            Change::SimulatedOrder(order) => drop(self.simulated_orders.insert(order)),
+            Change::SharesSimulation => self.shares_simulation = true,
+            Change::Staging(id, Some(shape)) => drop(self.staging.insert(id, shape)),
+            Change::Staging(id, None) => drop(self.staging.remove(&id)),
+            Change::LeftInside(ref left) => self.left_inside = left.clone(),
             Change::Asked(who, asked) => self.amend(who, |person| person.directive.asked = asked),
             Change::Mayday(who, stands) => self.amend(who, |person| person.directive.mayday = stands),
             Change::Evacuation(who, order) => self.amend(who, |person| person.directive.evacuation = order),
             Change::Rescue(who, order) => self.amend(who, |person| {
                 (person.directive.rescue, person.reached_s) = (order, None);
             }),
-            Change::RollCall(who, order) => self.amend(who, |person| person.directive.roll_call = order),
+            Change::RollCall(who, order) => self.set_roll_call(who, order),
             Change::Stage(who, order, stage) => self.set_stage(who, order, stage),
             Change::Crew(who, crew) => self.amend(who, |person| person.directive.crew = crew),
             Change::Air(who, air) => self.amend(who, |person| {
                 (person.air, person.directive.reserve_at_s) = (Some(air), air.reserve_at_s());
             }),
-            Change::Whereabouts(who, whereabouts) => self.amend(who, |person| person.whereabouts = whereabouts),
+            Change::Whereabouts(who, whereabouts) => self.amend(who, |person| {
+                (person.whereabouts, person.directive.place, person.was_away) =
+                    (whereabouts, whereabouts.place(), false);
+            }),
             Change::NoEntry(who) => self.amend(who, |person| person.has_no_entry = true),
             Change::GroundFrom(who, from_s) => self.amend(who, |person| person.directive.ground_from_s = from_s),
             Change::AlarmRaised(who, kind) => self.list_alarm(who, kind, at_s),
@@ -222,7 +252,9 @@ impl Incident {
                 self.news.has_new_hazards = true;
             }
             Change::Exit(ref exit) => {
-                self.exits.insert(exit.id, exit.clone());
+                let before = self.exits.insert(exit.id, exit.clone());
+                self.news.has_new_hazards |= !exit.is_open || before.is_some_and(|before| !before.is_open);
+                self.news.has_new_doors |= exit.entry_of().is_none();
                 self.news.exits.push(exit.clone());
             }
             Change::Plan(ref change) => {
@@ -241,9 +273,9 @@ impl Incident {
 
     pub(super) fn amend(&mut self, who: ResponderId, change: impl FnOnce(&mut Person)) {
         let Some(person) = self.people.get_mut(who.0 as usize) else { return };
-        let before = person.directive;
+        let before = (person.directive, person.is_outside());
         change(person);
-        if person.directive != before {
+        if (person.directive, person.is_outside()) != before {
             self.news.redirected.insert(who);
         }
     }

@@ -10,7 +10,7 @@ use super::{AlarmKind, Audience, Change, Event, Fact, Incident, OrderKind, Perso
 use super::{Request, Stage, Standing, Target, checked_name};
 use crate::geometry::Vec3;
 use crate::planning::Goal;
-use crate::scene::{Exit, Floors, Hazard, Origin, ResponderId, Serves};
+use crate::scene::{Doubt, Exit, Floors, Hazard, Origin, ResponderId, Serves};
 
 const FULL_L: f64 = 1240.0;
 const USE_L_PER_S: f64 = 70.0 / 60.0;
@@ -73,16 +73,14 @@ impl Converter {
             Event::Declared { name, at } => self.declaration(name, *at),
             Event::Redrawn { .. } => self.redrawing(Redrawing::deserialize(&json["change"])?),
             Event::Surveyed => self.survey(Survey::deserialize(json)?),
-            Event::Personal { who, fact } if (who.0 as usize) < self.incident.people.len() => self.personal(
-                *who,
-                *fact,
-                Deserialize::deserialize(&serde_json::json!({ "outside": { "over": json["over"] } }))?,
-            ),
+            Event::Personal { who, fact } if (who.0 as usize) < self.incident.people.len() => {
+                self.personal(*who, *fact)
+            }
             _ => Vec::new(),
         })
     }
 
-    fn personal(&self, who: ResponderId, fact: Personal, outside: Whereabouts) -> Vec<Change> {
+    fn personal(&self, who: ResponderId, fact: Personal) -> Vec<Change> {
         match fact {
             Personal::Linked(links) => vec![Change::Links(who, links)],
             Personal::Requested { what: Request::WayOut } => vec![Change::Asked(who, true), Change::Rescue(who, None)],
@@ -96,7 +94,9 @@ impl Converter {
             Personal::Gauged { litres } => vec![self.air(who, litres, true)],
             Personal::WentIn => self.place(who, Whereabouts::Inside { since_s: self.now_s }),
             Personal::LeftInside => vec![Change::NoEntry(who)],
-            Personal::CameOut => self.place(who, outside),
+            Personal::CameOut => {
+                self.place(who, Whereabouts::AtExit { was_inside: self.incident.person(who).is_inside() })
+            }
             Personal::Raised { alarm } => vec![self.alarm(who, alarm)],
             Personal::Ended { alarm } => vec![Change::AlarmEnded(who, alarm)],
             _ => Vec::new(),
@@ -150,7 +150,7 @@ impl Converter {
             OrderKind::Silence { alarm } => changes.push(incident.alarms.silencing(alarm).ok()?),
             OrderKind::MarkOutside { ref responder } => {
                 let who = find(responder)?;
-                changes = self.place(who, Whereabouts::MarkedOutside { at: None });
+                changes = self.place(who, Whereabouts::MarkedOutside { at: None, entries: u32::MAX, marked_s: now_s });
                 if let Some(order) = incident.person(who).directive.evacuation {
                     changes.extend(self.stage(who, order, Stage::Out));
                 }
@@ -268,13 +268,13 @@ impl Converter {
         let mut listed = self.entries.clone();
         for exit in self.incident.exits.values().filter(|exit| exit.entry_of().is_some()) {
             let index = listed.iter().position(|entry| entry.position == exit.position);
-            let serves = index.map(|index| listed.remove(index)).map_or(Serves::OwnerAtLast, |_| Serves::Everyone);
+            let serves = index.map(|index| listed.remove(index)).map_or(Serves::Doubtful, |_| Serves::Everyone);
             changes.extend((serves != exit.serves).then(|| Change::Exit(Exit { serves, ..exit.clone() })));
         }
         for Entry { name, position, open } in listed {
             let number = name.strip_prefix("Entry ").and_then(|number| number.parse::<u32>().ok()?.checked_sub(1));
             let Some(who) = number.map(ResponderId) else { continue };
-            let exit = self.new_exit(&changes, &name, position, Origin::Entry { who, is_upstairs: false });
+            let exit = self.new_exit(&changes, &name, position, Origin::Entry { who, doubt: Doubt::None });
             changes.extend([Change::Exit(Exit { is_open: open, ..exit }), Change::NoEntry(who)]);
         }
         changes

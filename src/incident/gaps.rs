@@ -4,6 +4,7 @@
 use super::facts::Boots;
 use super::values::Standing;
 use super::{Change, Event, Incident, Links, Personal};
+use crate::geometry::Vec3;
 use crate::scene::ResponderId;
 
 /// A shorter gap is a quick restart, and not worth the commander's attention.
@@ -65,17 +66,16 @@ impl Incident {
             }
         }
         self.note(who, Personal::Booted, changes, now_s);
+        self.carry_over(who, now_s);
     }
 
     /// What it changes for newcomers that this is the same incident after all.
     pub(super) fn confirming(&self) -> Vec<Change> {
         let mut changes = vec![Change::Question(None)];
         for who in self.ids().filter(|&who| self.person(who).directive.ground_from_s > 0.0) {
-            changes.push(Change::GroundFrom(who, 0.0));
-            let directive = self.person(who).directive;
-            if let (Some(order), None, None) = (self.general_evacuation, directive.evacuation, directive.rescue) {
-                changes.extend(self.evacuating(who, order));
-            }
+            let from_s = self.earliest_for(self.is_simulated(who));
+            changes.push(Change::GroundFrom(who, from_s));
+            changes.extend(self.resuming_evacuation(who, from_s));
         }
         changes
     }
@@ -106,6 +106,11 @@ impl Incident {
         }
         if let Some((part, _)) = self.failure.as_ref().filter(|(_, at_s)| now_s - at_s < TOLD_S) {
             troubles.push(format!("The server's {part} failed and was rebuilt. Routes may have changed."));
+        }
+        if let Some(Vec3 { x, y, z }) = self.drawing.contradicted_at() {
+            troubles.push(format!(
+                "The floor plan guides nobody: it does not fit the trails or the exit at {x:.0},{y:.0},{z:.0}. Line it up, or confirm it."
+            ));
         }
         troubles.extend(self.warnings.iter().cloned());
         troubles

@@ -2,7 +2,7 @@
 
 use super::{Change, Event, Incident, OrderKind, Refusal, Standing};
 use crate::geometry::Shape;
-use crate::scene::{Effect, Hazard, Hazards, ResponderId};
+use crate::scene::{Effect, Hazard, ResponderId};
 
 /// Far more than any commander could keep track of.
 const MOST_HAZARDS: usize = 1_000;
@@ -10,8 +10,9 @@ const MOST_HAZARDS: usize = 1_000;
 const BLOCKAGE_RADIUS_M: f64 = 0.9;
 
 impl Incident {
-    pub fn hazards(&self) -> Hazards {
-        self.hazards.values().map(|standing| standing.hazard).collect()
+    /// All that routes must keep out of: the hazards that stand, and the closed exits.
+    pub fn hazards(&self) -> impl Iterator<Item = Hazard> {
+        self.hazards.values().map(|standing| standing.hazard).chain(self.cordons())
     }
 
     pub(super) fn marking(&self, id: u64, hazard: Hazard, for_s: Option<f64>, now_s: f64) -> Result<Change, Refusal> {

@@ -3,6 +3,7 @@
 mod air;
 mod alarms;
 mod closing;
+mod entries;
 mod exits;
 mod facts;
 pub mod format1;
@@ -12,6 +13,8 @@ mod orders;
 mod plan;
 mod rescue;
 mod resolving;
+mod simulated;
+mod standing;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -30,8 +33,8 @@ use serde::{Deserialize, Serialize};
 pub use status::{Detail, IncidentInfo, Picture, ResponderStatus, State, Status};
 pub use values::{AlarmKind, PlanChange, Standing};
 
-use crate::geometry::Vec3;
-use crate::guidance::{Directive, Report};
+use crate::geometry::{Shape, Vec3};
+use crate::guidance::{Directive, Place, Report};
 use crate::planning::{Overview, PassageView};
 use crate::scene::{Edit, Exit, ExitId, Floors, ResponderId};
 use crate::tracking::{Counts, Pose};
@@ -64,11 +67,18 @@ struct Person {
     directive: Directive,
     links: Links,
     boots: Boots,
+    is_simulated: bool,
     /// They have an entry point already, or can have none.
     has_no_entry: bool,
     report: Option<Report>,
     counts: Counts,
     whereabouts: values::Whereabouts,
+    /// They have been clear of every exit since their whereabouts last changed.
+    was_away: bool,
+    /// How long their last known way out would have taken.
+    to_exit_s: Option<f64>,
+    /// When their answer to the first roll call that still waits for one is due.
+    answer_by_s: Option<f64>,
     air: Option<values::Air>,
     watch: alarms::Watch,
     /// When they reached the person or place that they were sent to.
@@ -78,6 +88,11 @@ struct Person {
 }
 
 impl Person {
+    fn take_report(&mut self, report: Report, counts: Counts) {
+        (self.report, self.counts) = (Some(report), counts);
+        self.to_exit_s = self.time_to_exit_s().or(self.to_exit_s);
+    }
+
     fn pose(&self) -> Option<Pose> {
         self.report.as_ref()?.pose
     }
@@ -104,6 +119,8 @@ pub struct News {
     /// Those that are new or have changed.
     pub exits: Vec<Exit>,
     pub has_new_hazards: bool,
+    /// A declared or mapped exit has changed.
+    pub has_new_doors: bool,
     /// The floor plan has changed.
     pub is_redrawn: bool,
     /// For the record, each with its time.
@@ -119,7 +136,15 @@ pub struct Incident {
     orders: Vec<Order>,
     /// An evacuation of everybody also holds for those who join after it.
     general_evacuation: Option<u64>,
+    /// Likewise for each crew.
+    crew_evacuations: BTreeMap<u32, Option<u64>>,
+    simulated_orders: BTreeSet<u64>,
+    /// The commander has let real people use what is simulated.
+    shares_simulation: bool,
     hazards: BTreeMap<u64, Standing>,
+    /// Ground that is outside, by the number of the order that marked it.
+    staging: BTreeMap<u64, Shape>,
+    left_inside: Vec<values::LeftInside>,
     alarms: alarms::Alarms,
     /// One that is no longer an exit keeps its number, and serves nobody.
     exits: BTreeMap<ExitId, Exit>,
@@ -147,10 +172,10 @@ impl Incident {
             return who;
         }
         let (who, mut changes) = (ResponderId(self.people.len() as u32), Vec::new());
-        changes.extend(self.question_s.map(|since_s| Change::GroundFrom(who, since_s)));
-        let general = self.general_evacuation.and_then(|order| self.given(order));
-        if let Some(order) = general.filter(|order| Some(order.at_s) >= self.question_s) {
-            changes.extend(self.evacuating(who, order.id));
+        let from_s = self.question_s.unwrap_or(self.earliest_for(false));
+        changes.extend((from_s != 0.0).then_some(Change::GroundFrom(who, from_s)));
+        if let Some(order) = self.general_evacuation_from(from_s) {
+            changes.extend(self.evacuating(who, order));
         }
         self.happen(Event::Joined { name: name.to_owned() }, changes, now_s);
         who
@@ -184,7 +209,7 @@ impl Incident {
         self.news.redirected.extend(self.ids());
         self.news.exits = self.exits.values().cloned().collect();
         self.news.edits.push(Edit::Capacities(self.capacities.clone()));
-        (self.news.has_new_hazards, self.news.is_redrawn) = (true, true);
+        (self.news.has_new_hazards, self.news.has_new_doors, self.news.is_redrawn) = (true, true, true);
     }
 
     /// Does what the passing of time calls for.
@@ -200,12 +225,16 @@ impl Incident {
     }
 
     pub fn request(&mut self, id: ResponderId, what: Request, now_s: f64) -> Result<(), Refusal> {
-        let changes = match what {
+        let mut changes = match what {
             Request::Blocked => return self.block_ahead_of(id, now_s),
-            Request::WayOut => vec![Change::Asked(id, true), Change::Rescue(id, None)],
+            Request::WayOut => [vec![Change::Asked(id, true)], self.ending_rescue(id)].concat(),
             Request::Stop => vec![Change::Asked(id, false)],
             Request::Mayday => self.calling_mayday(id),
         };
+        // Whoever asks for help knows better than anybody that they are not safely out.
+        if what != Request::Stop && self.person(id).directive.place != Place::Inside {
+            changes.extend(self.marking_inside(id, now_s));
+        }
         self.note(id, Personal::Requested { what }, changes, now_s);
         Ok(())
     }
@@ -217,7 +246,7 @@ impl Incident {
             true => Change::AlarmSilenced(id, AlarmKind::Mayday, false),
             false => Change::AlarmRaised(id, AlarmKind::Mayday),
         };
-        vec![Change::Mayday(id, true), Change::Rescue(id, None), alarm]
+        [vec![Change::Mayday(id, true), alarm], self.ending_rescue(id)].concat()
     }
 
     /// Takes in what the planner has made of the trails.
@@ -230,18 +259,18 @@ impl Incident {
 
     /// Acts on how someone is getting on.
     pub fn report(&mut self, id: ResponderId, report: Report, counts: Counts, now_s: f64) {
-        let directive = self.person(id).directive;
-        match (directive.rescue, directive.evacuation) {
-            (Some((order, goal)), _) => self.follow_rescue(id, order, goal, &report, now_s),
-            (None, Some(order)) if report.is_out() => self.advance(id, order, Stage::Out, now_s),
-            _ => {}
+        if let Some((order, goal)) = self.person(id).directive.rescue {
+            self.follow_rescue(id, order, goal, &report, now_s);
         }
         self.locate(id, &report, now_s);
+        let is_marked = matches!(self.person(id).whereabouts, values::Whereabouts::MarkedInside { .. });
+        let is_away = is_marked && report.pose.is_some_and(|pose| self.is_away(&pose));
         let person = self.observed(id);
         if let Some(pose) = &report.pose {
             person.watch.see(pose);
         }
-        (person.report, person.counts) = (Some(report), counts);
+        person.was_away |= is_away;
+        person.take_report(report, counts);
     }
 
     /// How someone was at their last report.
@@ -254,11 +283,15 @@ impl Incident {
     pub fn recall(&mut self, id: ResponderId, Sighting { report, counts, still_s }: Sighting) {
         let Some(person) = self.people.get_mut(id.0 as usize) else { return };
         person.watch.still = report.pose.map(|pose| (pose.position, pose.at_s - still_s));
-        (person.report, person.counts) = (Some(report), counts);
+        person.take_report(report, counts);
     }
 
     pub fn directive(&self, id: ResponderId) -> Directive {
         self.person(id).directive
+    }
+
+    pub fn is_outside(&self, id: ResponderId) -> bool {
+        self.person(id).is_outside()
     }
 
     pub fn has_position(&self, id: ResponderId) -> bool {

@@ -32,7 +32,7 @@ pub enum OrderKind {
     Evacuate {
         who: Audience,
     },
-    /// Ends an evacuation or a rescue.
+    /// Ends a rescue or, if none of them is on one, an evacuation. For everyone, it ends both.
     Cancel {
         who: Audience,
     },
@@ -56,6 +56,14 @@ pub enum OrderKind {
     /// They have been seen outside, whatever their tracker says.
     MarkOutside {
         responder: String,
+    },
+    /// They are inside, whatever their tracker says.
+    MarkInside {
+        responder: String,
+    },
+    /// Whoever stands in this is outside, until it is lifted.
+    Staging {
+        shape: Shape,
     },
     /// They have a full cylinder again.
     FreshAir {
@@ -89,6 +97,14 @@ pub enum OrderKind {
         name: String,
         to: String,
     },
+    /// Makes an exit of a start that is in doubt.
+    ConfirmExit {
+        name: String,
+    },
+    /// It was never a way out, so routes may pass through its place.
+    RemoveExit {
+        name: String,
+    },
     CloseExit {
         name: String,
     },
@@ -106,6 +122,8 @@ pub enum OrderKind {
     },
     /// After a long gap, says that this is still the same incident, so that newcomers share its orders and trails.
     SameIncident,
+    /// Lets real people use simulated and fed trails, exits and orders, for the rest of the incident.
+    ShareSimulation,
 }
 
 /// Why an order was not taken. Nothing has changed.

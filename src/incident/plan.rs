@@ -1,13 +1,14 @@
 //! The incident's floor plan. It guides nobody until somebody has said that it lies where the trails do.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Event, Incident, PlanChange, Refusal};
-use crate::floorplan::{Egress, Floorplan, MOST_OBSTACLES, Obstacle};
+use crate::floorplan::{Egress, Floorplan, MOST_OBSTACLES, Obstacle, Walls};
 use crate::geometry::Vec3;
+use crate::scene::Origin;
 
 /// Points closer together than this say too little of the angle.
 const LEAST_BASELINE_M: f64 = 3.0;
@@ -54,11 +55,21 @@ pub struct Drawing {
     plan: Option<Arc<Floorplan>>,
     version: u64,
     in_use: bool,
+    contradicted_at: Option<Vec3>,
+    /// The commander has put it back in use as it lay, and it is not taken out again.
+    is_overruled: bool,
+    /// Made when they are first needed, since most versions in a record never are.
+    walls: OnceLock<Walls>,
 }
 
 impl Drawing {
     pub(super) fn change(&mut self, change: &PlanChange) {
-        self.version += 1;
+        (self.version, self.walls) = (self.version + 1, OnceLock::new());
+        if !matches!(change, PlanChange::Rescan { .. }) {
+            let is_as_it_lay = *change == PlanChange::Move { turn_deg: 0.0, shift: Vec3::ZERO };
+            self.is_overruled = is_as_it_lay && (self.is_overruled || self.contradicted_at.is_some());
+            self.contradicted_at = None;
+        }
         match *change {
             PlanChange::Load { ref plan, in_use } => (self.plan, self.in_use) = (Some(plan.clone()), in_use),
             PlanChange::Move { turn_deg, shift } => {
@@ -70,8 +81,17 @@ impl Drawing {
                     Arc::make_mut(plan).rescan(region, found);
                 }
             }
+            PlanChange::Contradict { at } => (self.in_use, self.contradicted_at) = (false, Some(at)),
             PlanChange::Remove => (self.plan, self.in_use) = (None, false),
         }
+    }
+
+    pub(super) fn contradicted_at(&self) -> Option<Vec3> {
+        self.contradicted_at
+    }
+
+    fn walls(&self) -> &Walls {
+        self.walls.get_or_init(|| self.plan.as_deref().filter(|_| self.in_use).map(Walls::of).unwrap_or_default())
     }
 
     /// Those of the plan, if it is in use.
@@ -82,12 +102,17 @@ impl Drawing {
 
 impl Incident {
     pub fn plan(&self) -> Option<(PlanInfo, Arc<Floorplan>)> {
-        let Drawing { plan, version, in_use } = &self.drawing;
+        let Drawing { plan, version, in_use, .. } = &self.drawing;
         plan.clone().map(|plan| (PlanInfo { version: *version, name: plan.name.clone(), in_use: *in_use }, plan))
     }
 
     pub fn plan_in_use(&self) -> Option<Arc<Floorplan>> {
         self.drawing.plan.clone().filter(|_| self.drawing.in_use)
+    }
+
+    /// Those of the plan, if it is in use.
+    pub fn walls(&self) -> &Walls {
+        self.drawing.walls()
     }
 
     pub fn has_had_a_plan(&self) -> bool {
@@ -102,6 +127,24 @@ impl Incident {
             Redrawing::Align(pairs) => alignment(&pairs)?,
             Redrawing::Rescan { region, found } => PlanChange::Rescan { region, found },
         };
+        self.change_plan(change, by, now_s)?;
+        // An exit is outside its door, so one that the plan has indoors shows that the plan lies elsewhere.
+        let indoors = self
+            .exits()
+            .find(|exit| exit.origin == Origin::Declared && exit.is_open && self.walls().enclose(exit.position));
+        if let Some(at) = indoors.map(|exit| exit.position).filter(|_| !self.drawing.exits().is_empty()) {
+            self.contradict_plan(at, now_s);
+        }
+        Ok(())
+    }
+
+    pub fn contradict_plan(&mut self, at: Vec3, now_s: f64) {
+        if self.drawing.in_use && !self.drawing.is_overruled {
+            self.change_plan(PlanChange::Contradict { at }, "the trails", now_s).expect("that adds no obstacle");
+        }
+    }
+
+    fn change_plan(&mut self, change: PlanChange, by: &str, now_s: f64) -> Result<(), Refusal> {
         let mut redrawn = self.drawing.clone();
         redrawn.change(&change);
         if redrawn.plan.as_ref().is_some_and(|plan| plan.obstacles.len() > MOST_OBSTACLES) {
@@ -111,6 +154,7 @@ impl Incident {
         if redrawn.exits() != self.drawing.exits() {
             changes.extend(self.mapping(redrawn.exits(), now_s));
         }
+        changes.extend(self.reviewing_entries(None, redrawn.walls(), true));
         self.happen(Event::Redrawn { by: by.to_owned() }, changes, now_s);
         Ok(())
     }

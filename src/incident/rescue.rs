@@ -47,7 +47,17 @@ impl Incident {
             self.crews.len() as u32
         });
         changes.extend(self.members(crew).into_iter().map(|id| Change::Crew(id, None)));
-        changes.extend(members.into_iter().map(|id| Change::Crew(id, Some(crew))));
+        let evacuation = self.crew_evacuations.get(&crew).copied().flatten().filter(|_| !members.is_empty());
+        changes.push(Change::CrewEvacuation(crew, evacuation));
+        for id in members {
+            changes.push(Change::Crew(id, Some(crew)));
+            let directive = self.person(id).directive;
+            if let (Some(order), true, None, None) =
+                (evacuation, directive.crew != Some(crew), directive.evacuation, directive.rescue)
+            {
+                changes.extend(self.evacuating(id, order));
+            }
+        }
         Ok(changes)
     }
 

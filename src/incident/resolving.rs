@@ -7,7 +7,14 @@ use crate::scene::{Hazard, ResponderId};
 
 impl Incident {
     pub fn order(&mut self, order: OrderKind, by: &str, now_s: f64) -> Result<Order, Refusal> {
-        let changes = self.resolve(self.orders.len() as u64 + 1, &order, now_s)?;
+        self.order_as(order, by, false, now_s)
+    }
+
+    /// An order that is a part of a simulation reaches only those who may use what is simulated.
+    pub fn order_as(&mut self, order: OrderKind, by: &str, is_simulated: bool, now_s: f64) -> Result<Order, Refusal> {
+        let (id, is_simulated) = (self.orders.len() as u64 + 1, is_simulated || self.is_all_simulated());
+        let mut changes = self.resolve(id, &order, is_simulated, now_s)?;
+        changes.extend(is_simulated.then_some(Change::SimulatedOrder(id)));
         self.happen(Event::Ordered { by: by.to_owned(), order }, changes, now_s);
         Ok(self.orders_from(self.orders.len() - 1).pop().expect("an order has just been taken"))
     }
@@ -32,34 +39,55 @@ impl Incident {
     /// The orders from this index on, after any earlier ones that still stand.
     pub(super) fn orders_from(&self, first: usize) -> Vec<Order> {
         let directed = self.people.iter().flat_map(|person| person.directive.orders());
-        let standing: BTreeSet<_> =
-            directed.chain(self.general_evacuation).chain(self.hazards.keys().copied()).collect();
+        let standing: BTreeSet<_> = directed
+            .chain(self.general_evacuation)
+            .chain(self.hazards.keys().chain(self.staging.keys()).copied())
+            .collect();
         let earlier = standing.range(..=first as u64).filter_map(|&id| self.given(id));
         let shown = |order: &Order| Order { stands: standing.contains(&order.id), ..order.clone() };
         earlier.chain(&self.orders[first..]).map(shown).collect()
     }
 
     /// What an order that is to have this number would change.
-    fn resolve(&self, id: u64, order: &OrderKind, now_s: f64) -> Result<Vec<Change>, Refusal> {
+    fn resolve(&self, id: u64, order: &OrderKind, is_simulated: bool, now_s: f64) -> Result<Vec<Change>, Refusal> {
+        let audience = |who| {
+            let is_reached = |&id: &ResponderId| !is_simulated || self.shares_simulation || self.is_simulated(id);
+            Ok::<_, Refusal>(self.audience(who)?.into_iter().filter(is_reached).collect::<Vec<_>>())
+        };
+        // A simulation neither replaces nor ends a real evacuation.
+        let is_general = |who: &Audience| {
+            *who == Audience::All
+                && (!is_simulated || self.general_evacuation.is_none_or(|id| self.simulated_orders.contains(&id)))
+        };
+        let crew = |who: &Audience| if let Audience::Crew(name) = who { self.find_crew(name).ok() } else { None };
         let mut changes = Vec::new();
         match *order {
             OrderKind::Evacuate { ref who } => {
-                for person in self.audience(who)? {
+                for person in audience(who)? {
                     changes.extend(self.evacuating(person, id));
                 }
-                changes.extend((*who == Audience::All).then_some(Change::GeneralEvacuation(Some(id))));
+                changes.extend(is_general(who).then_some(Change::GeneralEvacuation(Some(id))));
+                changes.extend(crew(who).map(|crew| Change::CrewEvacuation(crew, Some(id))));
             }
             OrderKind::Cancel { ref who } => {
-                for person in self.audience(who)? {
+                let people = audience(who)?;
+                if *who != Audience::All && people.iter().any(|&person| self.is_on_rescue(person)) {
+                    return Ok(people.into_iter().flat_map(|person| self.recalling(person)).collect());
+                }
+                for person in people {
                     changes.extend([Change::Evacuation(person, None), Change::Rescue(person, None)]);
                 }
-                changes.extend((*who == Audience::All).then_some(Change::GeneralEvacuation(None)));
+                if is_general(who) {
+                    changes.push(Change::GeneralEvacuation(None));
+                    changes.extend(self.crew_evacuations.keys().map(|&crew| Change::CrewEvacuation(crew, None)));
+                }
+                changes.extend(crew(who).map(|crew| Change::CrewEvacuation(crew, None)));
             }
+            // An evacuation stands beneath a rescue, for when that ends.
             OrderKind::Rescue { ref who, ref to } => {
                 let goal = self.goal(to)?;
                 for person in self.rescuers(who, goal)? {
-                    changes.push(Change::Stage(person, id, Stage::Sent));
-                    changes.extend([Change::Evacuation(person, None), Change::Rescue(person, Some((id, goal)))]);
+                    changes.extend([Change::Stage(person, id, Stage::Sent), Change::Rescue(person, Some((id, goal)))]);
                 }
             }
             OrderKind::Crew { ref name, ref members } => return self.forming_crew(name, members),
@@ -80,10 +108,24 @@ impl Incident {
             OrderKind::MarkOutside { ref responder } => {
                 let person = self.find(responder)?;
                 changes = self.marking_outside(person, now_s);
+                changes.push(Change::AlarmEnded(person, AlarmKind::TakenOver));
                 if let Some(order) = self.person(person).directive.evacuation {
                     changes.extend(self.advancing(person, order, Stage::Out));
                 }
             }
+            OrderKind::MarkInside { ref responder } => {
+                let person = self.find(responder)?;
+                changes = self.marking_inside(person, now_s);
+                changes.push(Change::AlarmEnded(person, AlarmKind::TakenOver));
+            }
+            OrderKind::Staging { shape } if shape.is_solid() => changes.push(Change::Staging(id, Some(shape))),
+            OrderKind::Staging { .. } => return Err(Refusal::Invalid("a staging area needs some size on every axis")),
+            OrderKind::Lift { hazard } if self.staging.contains_key(&hazard) => {
+                changes.push(Change::Staging(hazard, None))
+            }
+            OrderKind::ConfirmExit { ref name } => return self.confirming_exit(name),
+            OrderKind::RemoveExit { ref name } => return self.removing(name),
+            OrderKind::ShareSimulation => return Ok(self.sharing_simulation()),
             OrderKind::FreshAir { ref responder } => changes.push(self.refilling(self.find(responder)?, now_s)),
             OrderKind::Mayday { ref responder } => return Ok(self.calling_mayday(self.find(responder)?)),
             OrderKind::ClearMayday { ref responder } => {
@@ -97,7 +139,7 @@ impl Incident {
                 changes.push(Change::HazardLifted(hazard))
             }
             OrderKind::Lift { hazard } => return Err(Refusal::NoSuchHazard(hazard)),
-            OrderKind::Exit { ref name, at } => return self.declaring(name, at, now_s),
+            OrderKind::Exit { ref name, at } => return self.declaring(name, at, self.date(is_simulated, now_s)),
             OrderKind::RenameExit { ref name, ref to } => return self.renaming(name, to),
             OrderKind::CloseExit { ref name } => return self.opening(name, false),
             OrderKind::OpenExit { ref name } => return self.opening(name, true),
@@ -115,14 +157,6 @@ impl Incident {
             OrderKind::SameIncident => return Err(Refusal::Invalid("the incident is not in question")),
         }
         Ok(changes)
-    }
-
-    pub(super) fn evacuating(&self, person: ResponderId, order: u64) -> [Change; 3] {
-        [
-            Change::Stage(person, order, Stage::Sent),
-            Change::Evacuation(person, Some(order)),
-            Change::Rescue(person, None),
-        ]
     }
 
     pub fn advance(&mut self, person: ResponderId, order: u64, stage: Stage, now_s: f64) {

@@ -8,16 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::exits::ExitView;
 use super::values::Standing;
 use super::{Alarm, Incident, Links, Order, Person, PlanInfo, Refusal};
-use crate::geometry::{Vec3, rounded};
-use crate::guidance::{Cue, Pattern};
+use crate::geometry::{Shape, Vec3, rounded};
+use crate::guidance::{Cue, Pattern, Place};
 use crate::planning::{End, PassageView};
 use crate::scene::{Floor, Floors};
 use crate::tracking::{Counts, Heading};
 
 /// A status lists this many of the newest orders, and any others that still stand.
 const RECENT_ORDERS: usize = 100;
-/// Past this error after filtering, simulated walkers fail too often; `docs/routing.md` has the figures.
-const TRUSTED_ERROR_M: f64 = 0.75;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
@@ -32,6 +30,10 @@ pub struct Status {
     pub hazards: Vec<Standing>,
     pub floors: Floors,
     pub exits: Vec<ExitView>,
+    /// Starts that may be indoors. Each becomes an exit only by the order `confirm_exit`.
+    pub doubtful_exits: Vec<ExitView>,
+    /// Ground that is outside.
+    pub staging: Vec<Staging>,
     /// Only those that somebody is booked through, or whose capacity is more than a guess from the trails.
     pub passages: Vec<PassageView>,
     /// The way that Side Alpha faces, once the commander has said.
@@ -41,6 +43,13 @@ pub struct Status {
     pub gaps: Vec<[f64; 2]>,
     /// One of them was so long that this may be another incident. The order `same_incident` says that it is not.
     pub is_in_question: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Staging {
+    /// That of the order which marked it.
+    pub id: u64,
+    pub shape: Shape,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -59,7 +68,8 @@ pub struct IncidentInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
-    /// Or not yet seen.
+    /// They have never had a position, and nobody has marked them.
+    Unknown,
     Outside,
     Working,
     /// Being led out.
@@ -93,6 +103,10 @@ pub struct ResponderStatus {
     pub crew: Option<String>,
     pub state: State,
     pub mayday: bool,
+    /// Their devices are a simulator's, or a fed recording.
+    pub simulated: bool,
+    /// They have walked on past an exit. They count as inside, but are not led back to it unless they ask.
+    pub beyond_exit: bool,
     pub online: Links,
     /// The last known, however old.
     pub position: Option<Vec3>,
@@ -155,7 +169,9 @@ impl Incident {
             orders: self.orders_from(self.orders.len().saturating_sub(RECENT_ORDERS)),
             hazards: self.hazards.values().cloned().collect(),
             floors: self.floors.clone(),
-            exits: self.exit_views(),
+            exits: Self::exit_views(self.exits()),
+            doubtful_exits: Self::exit_views(self.doubtful_exits()),
+            staging: self.staging.iter().map(|(&id, &shape)| Staging { id, shape }).collect(),
             passages: self.passages.clone(),
             gaps: self.gaps.iter().map(|gap| gap.map(hundredths)).collect(),
             is_in_question: self.question_s.is_some(),
@@ -181,7 +197,8 @@ impl Incident {
 
 impl Person {
     fn state(&self) -> State {
-        match (self.directive.rescue, self.is_inside(), self.directive.is_guided()) {
+        match (self.directive.rescue, !self.is_outside(), self.directive.is_guided()) {
+            _ if self.is_unseen() => State::Unknown,
             (Some(_), ..) => State::Rescuing,
             (None, false, _) => State::Outside,
             (None, true, false) => State::Working,
@@ -211,12 +228,14 @@ impl Person {
             crew: self.directive.crew.map(|crew| incident.crews[crew as usize].clone()),
             state: self.state(),
             mayday: self.directive.mayday,
+            simulated: self.is_simulated,
+            beyond_exit: self.directive.place == Place::Beyond,
             air: air.map(|(air, spare_s)| AirStatus { spare_s: spare_s.round(), measured: air.is_measured }),
             online: self.links,
             position: pose.map(|pose| pose.position.rounded()),
             position_age_s: pose.map(|pose| hundredths(now_s - pose.at_s)),
             accuracy_m: pose.map(|pose| hundredths(pose.error.total_m())),
-            guidance_unreliable: pose.is_some_and(|pose| pose.error.total_m() > TRUSTED_ERROR_M),
+            guidance_unreliable: pose.is_some_and(|pose| !pose.is_reliable()),
             floor: pose.and_then(|pose| incident.floors.at(pose.position.z)),
             setbacks: report.map_or(0, |report| report.setbacks),
             heading: pose

@@ -44,14 +44,11 @@ pub enum PlanChange {
         region: Obstacle,
         found: Vec<Obstacle>,
     },
+    /// It is taken out of use, since a trail goes through its wall here.
+    Contradict {
+        at: Vec3,
+    },
     Remove,
-}
-
-/// An exit that someone was led through. All the ground beyond it is outside.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Threshold {
-    pub at: Vec3,
-    pub outward: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,19 +56,41 @@ pub struct Threshold {
 pub enum Whereabouts {
     #[default]
     Unseen,
+    /// They have just appeared, and not at any exit that is known yet.
     Settling {
         since_s: f64,
     },
     Inside {
         since_s: f64,
     },
-    Outside {
-        over: Option<Threshold>,
+    /// They have walked on past an exit, to an engine or into another wing. That counts as inside.
+    Beyond {
+        since_s: f64,
     },
-    /// `at` is where their tracker had them, once that is known.
+    /// By the commander's word, or their own call for help.
+    MarkedInside {
+        since_s: f64,
+    },
+    AtExit {
+        was_inside: bool,
+    },
+    /// On ground that the commander has marked as outside.
+    Staged,
+    /// `at` is where their tracker then had them, and `entries` how often it had seen them go in.
     MarkedOutside {
         at: Option<Vec3>,
+        entries: u32,
+        marked_s: f64,
     },
+}
+
+/// Someone who was not out when an earlier incident was closed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftInside {
+    pub name: String,
+    /// Of their tracker.
+    pub boot: Option<u64>,
+    pub at: Vec3,
 }
 
 /// Worst first.
@@ -84,7 +103,11 @@ pub enum AlarmKind {
     Motionless,
     /// Neither their tracker nor their suit is connected.
     LostContact,
+    /// Another tracker, far away, has taken their name.
+    TakenOver,
     NoRoute,
+    /// They are under an order, and nothing shows whether they are inside.
+    Unaccounted,
     /// They have not answered a roll call in time.
     NoAnswer,
     /// They keep failing to get past one place.

@@ -1,87 +1,144 @@
-//! Who is inside. With no floor plan that is a judgement, and it errs towards inside, where alarms are raised.
+//! Who is inside. Only a good position at an open exit, or the commander, counts anybody out.
 
-use super::values::{Threshold, Whereabouts};
-use super::{Change, Incident, Person, Personal};
-use crate::geometry::{Vec3, is_same_floor};
-use crate::guidance::Report;
-use crate::planning::End;
+use super::values::Whereabouts;
+use super::{Change, Incident, Person, Personal, Stage};
+use crate::geometry::Vec3;
+use crate::guidance::{Place, Report};
 use crate::scene::ResponderId;
+use crate::tracking::Pose;
 
-/// Someone comes out on getting this near an exit, and goes in on getting this far from it. Their position's error is
-/// added to both.
-const OUT_M: f64 = 1.5;
-const IN_M: f64 = 3.0;
-/// Someone whom the commander has marked as outside stays so until they are this far from where they were.
-const MARKED_M: f64 = 5.0;
-/// The last so much of a route shows which way is out.
-const APPROACH_M: f64 = 4.0;
+/// A mark holds this far from where it was made, which is about as far as a commander can see who is who.
+const MARKED_M: f64 = 30.0;
 /// Long enough for the place where someone first appears to be known as an entry.
 const SETTLING_S: f64 = 5.0;
+/// Someone stays in a staging area until they are this far outside it.
+const STAGING_MARGIN_M: f64 = 1.0;
+
+impl Whereabouts {
+    pub(super) fn inside_since_s(self) -> Option<f64> {
+        match self {
+            Self::Inside { since_s } | Self::Beyond { since_s } | Self::MarkedInside { since_s } => Some(since_s),
+            _ => None,
+        }
+    }
+
+    pub(super) fn place(self) -> Place {
+        match self {
+            Self::Beyond { .. } => Place::Beyond,
+            Self::Staged | Self::MarkedOutside { .. } => Place::Outside,
+            _ => Place::Inside,
+        }
+    }
+}
 
 impl Person {
     pub(super) fn inside_since_s(&self) -> Option<f64> {
-        if let Whereabouts::Inside { since_s } = self.whereabouts { Some(since_s) } else { None }
+        self.whereabouts.inside_since_s()
     }
 
     pub(super) fn is_inside(&self) -> bool {
         self.inside_since_s().is_some()
     }
 
+    pub(super) fn is_outside(&self) -> bool {
+        matches!(self.whereabouts, Whereabouts::AtExit { .. }) || self.whereabouts.place() == Place::Outside
+    }
+
     /// They have never had a position, so they could be anywhere.
     pub(super) fn is_unseen(&self) -> bool {
-        matches!(self.whereabouts, Whereabouts::Unseen)
+        self.whereabouts == Whereabouts::Unseen && self.position().is_none()
     }
 }
 
 impl Incident {
     pub(super) fn locate(&mut self, id: ResponderId, report: &Report, now_s: f64) {
         let Some(pose) = report.pose else { return };
-        let (here, is_guided) = (pose.position, self.person(id).directive.is_guided());
-        let is_level = |there: Vec3| is_same_floor(there.z, here.z);
-        let from_s = self.person(id).directive.ground_from_s;
-        // A closed exit may be a place indoors that was taken for a door.
-        let exits = self.exits().filter(|exit| exit.is_open && exit.since_s >= from_s && is_level(exit.position));
-        let exit_m = exits.map(|exit| exit.position.distance_across(here)).fold(f64::INFINITY, f64::min);
-        let [is_at_exit, is_near_exit] = [OUT_M, IN_M].map(|metres| exit_m <= metres + pose.error.total_m());
-        let is_beyond = |over: Threshold| is_level(over.at) && (here - over.at).dot(over.outward) >= 0.0;
-        let whereabouts = &mut self.observed(id).whereabouts;
-        let now = match *whereabouts {
-            Whereabouts::Unseen => return *whereabouts = Whereabouts::Settling { since_s: now_s },
-            Whereabouts::MarkedOutside { at: None } => {
-                return *whereabouts = Whereabouts::MarkedOutside { at: Some(here) };
-            }
-            Whereabouts::Settling { .. } if is_near_exit => Whereabouts::Outside { over: None },
-            Whereabouts::Settling { since_s } if now_s - since_s >= SETTLING_S => {
-                Whereabouts::Inside { since_s: now_s }
-            }
-            Whereabouts::Inside { .. } if is_at_exit || report.is_out() => {
-                Whereabouts::Outside { over: threshold(report).filter(|_| is_guided) }
-            }
-            Whereabouts::Outside { over } if !is_near_exit && !over.is_some_and(is_beyond) => {
-                Whereabouts::Inside { since_s: now_s }
-            }
-            Whereabouts::MarkedOutside { at: Some(at) } if !is_near_exit && at.distance(here) > MARKED_M => {
-                Whereabouts::Inside { since_s: now_s }
-            }
-            _ => return,
+        if let Some(now) = self.judge(id, &pose, report, now_s) {
+            let fact = match now {
+                Whereabouts::Settling { .. } | Whereabouts::MarkedOutside { .. } => Personal::Seen,
+                Whereabouts::Beyond { .. } => Personal::WentBeyond,
+                Whereabouts::Inside { .. } => Personal::WentIn,
+                _ => Personal::CameOut,
+            };
+            self.note(id, fact, self.placing(id, now, now_s), now_s);
+        }
+        let person = self.person(id);
+        let is_out = person.is_outside() && (report.is_out() || person.directive.place == Place::Outside);
+        if let (true, None, Some(order)) = (is_out, person.directive.rescue, person.directive.evacuation) {
+            self.advance(id, order, Stage::Out, now_s);
+        }
+    }
+
+    /// Their new whereabouts, if those have changed.
+    fn judge(&self, id: ResponderId, pose: &Pose, report: &Report, now_s: f64) -> Option<Whereabouts> {
+        let (person, here, passages) = (self.person(id), pose.position, report.passages);
+        let exits = || self.exits().filter(|exit| exit.since_s >= person.directive.ground_from_s);
+        let is_at_exit =
+            || exits().any(|exit| exit.is_open && pose.is_at(exit.position)) || report.is_out() && pose.is_sure();
+        let is_near_exit =
+            |may_be_closed| exits().any(|exit| (exit.is_open || may_be_closed) && pose.is_near(exit.position));
+        let is_staged = |margin_m: f64| self.staging.values().any(|area| area.holds_feet(here, margin_m));
+        let is_in_plan = |at: Vec3| self.walls().enclose(at);
+
+        let since_s = person.inside_since_s().unwrap_or(now_s);
+        let unaccounted = || match passages.is_beyond && !is_in_plan(here) {
+            true => Whereabouts::Beyond { since_s },
+            false => Whereabouts::Inside { since_s },
         };
-        let fact = if matches!(now, Whereabouts::Inside { .. }) { Personal::WentIn } else { Personal::CameOut };
-        self.note(id, fact, self.placing(id, now, now_s), now_s);
+        let now = match person.whereabouts {
+            Whereabouts::MarkedOutside { at: None, entries, marked_s } if pose.at_s >= marked_s => {
+                Whereabouts::MarkedOutside { at: Some(here), entries, marked_s }
+            }
+            Whereabouts::MarkedOutside { at: Some(at), entries, .. }
+                if !is_near_exit(true)
+                    && (passages.entries > entries
+                        || at.distance(here) > MARKED_M
+                        || is_in_plan(here) && !is_in_plan(at)) =>
+            {
+                unaccounted()
+            }
+            Whereabouts::MarkedOutside { .. } => return None,
+            // What would have counted them out is known to be wrong, so it counts only once they have left it.
+            Whereabouts::MarkedInside { .. }
+                if passages.is_beyond && !is_at_exit()
+                    || is_near_exit(false) && !person.was_away
+                    || is_staged(0.0) && !person.was_away =>
+            {
+                return None;
+            }
+            Whereabouts::Staged if is_staged(STAGING_MARGIN_M) => return None,
+            _ if pose.is_sure() && is_staged(0.0) => Whereabouts::Staged,
+            Whereabouts::Unseen | Whereabouts::Settling { .. } if pose.is_sure() && is_near_exit(false) => {
+                Whereabouts::AtExit { was_inside: false }
+            }
+            Whereabouts::Unseen => Whereabouts::Settling { since_s: now_s },
+            Whereabouts::Settling { since_s } if now_s - since_s < SETTLING_S => return None,
+            // An exit that is closed after they came to it may have been a place indoors that was taken for a door.
+            Whereabouts::AtExit { was_inside } if is_near_exit(!was_inside) => return None,
+            _ if is_at_exit() => Whereabouts::AtExit { was_inside: person.is_inside() },
+            _ => unaccounted(),
+        };
+        (now != person.whereabouts).then_some(now)
+    }
+
+    /// Whether they are clear of every place that would count them out.
+    pub(super) fn is_away(&self, pose: &Pose) -> bool {
+        !self.exits().any(|exit| pose.is_near(exit.position))
+            && !self.staging.values().any(|area| area.holds_feet(pose.position, STAGING_MARGIN_M))
     }
 
     pub(super) fn marking_outside(&self, id: ResponderId, now_s: f64) -> Vec<Change> {
-        self.placing(id, Whereabouts::MarkedOutside { at: None }, now_s)
+        let entries = self.person(id).report.as_ref().map_or(0, |report| report.passages.entries);
+        self.placing(id, Whereabouts::MarkedOutside { at: None, entries, marked_s: now_s }, now_s)
     }
 
-    fn placing(&self, id: ResponderId, whereabouts: Whereabouts, now_s: f64) -> Vec<Change> {
-        let air = self.breathing(id, matches!(whereabouts, Whereabouts::Inside { .. }), now_s);
+    pub(super) fn marking_inside(&self, id: ResponderId, now_s: f64) -> Vec<Change> {
+        let since_s = self.person(id).inside_since_s().unwrap_or(now_s);
+        self.placing(id, Whereabouts::MarkedInside { since_s }, now_s)
+    }
+
+    pub(super) fn placing(&self, id: ResponderId, whereabouts: Whereabouts, now_s: f64) -> Vec<Change> {
+        let air = self.breathing(id, whereabouts.inside_since_s().is_some(), now_s);
         [Change::Whereabouts(id, whereabouts)].into_iter().chain(air).collect()
     }
-}
-
-fn threshold(report: &Report) -> Option<Threshold> {
-    let line = &report.routing.as_ref().ok().filter(|route| matches!(route.end, End::Exit(_)))?.line;
-    let at = line.at(f64::INFINITY);
-    let approach = (at - line.at(line.length_m() - APPROACH_M)).level();
-    (approach.length() > APPROACH_M / 2.0).then(|| Threshold { at, outward: approach.unit() })
 }

@@ -216,6 +216,7 @@ pub fn sighting(row: &Row, route: Option<Arc<Route>>) -> Result<Sighting> {
         setbacks: row.get("setbacks")?,
         ahead: None,
         profile: Profile::default(),
+        passages: Default::default(),
     };
     let counts = Counts {
         accepted: count("accepted")?,

@@ -61,6 +61,7 @@ fn sighted(at_s: f64, position: Vec3, cue: Cue) -> (f64, Entry) {
         setbacks: 0,
         ahead,
         profile,
+        passages: Default::default(),
     };
     (at_s, Entry::Shown(ANA, Shown::Sighting(Box::new(Sighting { report, counts: Default::default(), still_s: 0.0 }))))
 }

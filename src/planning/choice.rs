@@ -7,7 +7,8 @@ use super::diagnosis::diagnose;
 use super::fields::Fields;
 use super::trip::{DOORWAY_M, OBSTRUCTION_S, Traffic, Trip};
 use super::{End, Goal, NoRoute, Situation};
-use crate::scene::{ExitId, NodeId, ResponderId, Serves};
+use crate::geometry::Vec3;
+use crate::scene::{ExitId, NodeId, ResponderId, Serves, minute_of};
 use crate::search::{BestFirst, Failure, Priority, Space};
 
 /// Several times the nodes of the largest building, so only a fault reaches it.
@@ -24,6 +25,9 @@ const LEAVING_SLACK_M: f64 = 1.5;
 /// And, if they can be, this far beyond its edge: the suit stops a little short of the end of a route.
 const CLEAR_M: f64 = 1.0;
 
+/// Someone at most this far from its edge is led straight there, if the known way clear is over twice as long.
+const LONGEST_DASH_M: f64 = 5.0;
+
 /// A way that somebody could be sent.
 #[derive(Clone, Debug)]
 pub struct Choice {
@@ -31,6 +35,8 @@ pub struct Choice {
     pub end: End,
     /// What was passed over for it: a shorter way, with more delay.
     pub instead_of: Option<Box<Trip>>,
+    /// In place of the trip: a few steps out of a hazard, over ground that nobody has walked.
+    pub dash: Option<[Vec3; 2]>,
 }
 
 /// One person at one moment, and what they are planned against.
@@ -57,7 +63,7 @@ struct Quest<'a, E, G> {
 impl<E: Fn(NodeId) -> f64, G: Fn(NodeId) -> bool> Space for Quest<'_, E, G> {
     fn steps(&self, node: NodeId, spent_m: f64, mut visit: impl FnMut(NodeId, f64)) {
         let Chooser { ground, responder, situation, .. } = *self.chooser;
-        let first_minute = (situation.ground_from_s / 60.0) as u32;
+        let first_minute = minute_of(situation.ground_from_s);
         for edge in ground.graph.edges(node).iter().filter(|edge| edge.leads_out() && edge.way.minute >= first_minute) {
             let mut step_m = ground.step_m(node, edge);
             if situation.setbacks >= WARY_AFTER && edge.way.walkers & responder.bit() == 0 {
@@ -184,11 +190,11 @@ impl Chooser<'_> {
             best = self.seek(search, |_| 0.0, is_own_entry).ok().map(|(trip, _)| trip);
         }
         match (best, failure) {
-            (Some(trip), _) => Ok(Choice { end: self.end_of(&trip), trip, instead_of: shortest.map(Box::new) }),
-            (None, Failure::OverBudget) => Err(NoRoute::OverBudget),
-            (None, _) if self.situation.ground_from_s > 0.0 && self.fields.nearest_m(self.start).is_finite() => {
-                Err(NoRoute::Unconfirmed)
+            (Some(trip), _) => {
+                Ok(Choice { end: self.end_of(&trip), trip, instead_of: shortest.map(Box::new), dash: None })
             }
+            (None, Failure::OverBudget) => Err(NoRoute::OverBudget),
+            (None, _) if self.fields.nearest_m(self.start).is_finite() => Err(NoRoute::Unconfirmed),
             (None, _) => Err(diagnose(graph, self.responder, self.start)),
         }
     }
@@ -202,9 +208,11 @@ impl Chooser<'_> {
         let graph = &self.ground.graph;
         let there = graph.position(target);
         match self.seek(search, |node| graph.position(node).distance(there), |node| node == target) {
-            Ok((trip, direct)) => Ok(Choice { trip, end: End::Target, instead_of: direct.map(Box::new) }),
+            Ok((trip, direct)) => Ok(Choice { trip, end: End::Target, instead_of: direct.map(Box::new), dash: None }),
             Err(Failure::OverBudget) => Err(NoRoute::OverBudget),
-            Err(_) => Err(if graph.hazards().blocks_anything() { NoRoute::Blocked } else { NoRoute::NoTrailThere }),
+            Err(_) if !graph.hazards().blocks_anything() => Err(NoRoute::NoTrailThere),
+            Err(_) if self.fields.nearest_m(self.start).is_finite() => Err(NoRoute::TargetCutOff),
+            Err(_) => Err(NoRoute::Blocked),
         }
     }
 
@@ -216,7 +224,7 @@ impl Chooser<'_> {
         let mut nodes = search.search(&quest, self.start, Priority::AStar, DETOUR_BUDGET).path.ok()?.nodes;
         nodes.extend(&path[places[nodes.last()?] + 1..]);
         let trip = Some(self.measure(nodes)).filter(|trip| trip.cost_m.is_finite())?;
-        Some(Choice { end: self.end_of(&trip), trip, instead_of: None })
+        Some(Choice { end: self.end_of(&trip), trip, instead_of: None, dash: None })
     }
 
     /// For somebody inside a blocked hazard, replaces a way that lingers in it, or none at all, by the shortest way
@@ -224,8 +232,7 @@ impl Chooser<'_> {
     pub fn or_clear(&self, search: &mut BestFirst, choice: Result<Choice, NoRoute>) -> Result<Choice, NoRoute> {
         let graph = &self.ground.graph;
         let depth_m = |node| graph.hazards().depth_m(graph.position(node));
-        // A trail ends a little behind its owner, who may be clear already.
-        if depth_m(self.start) <= 0.0 || graph.hazards().depth_m(self.situation.position) <= -0.1 {
+        if depth_m(self.start) <= 0.0 {
             return choice;
         }
         let way_clear = |clearance_m: f64| {
@@ -233,7 +240,7 @@ impl Chooser<'_> {
             let quest = Quest { chooser: self, estimate: |_| 0.0, is_goal, pays_delays: false };
             search.search(&quest, self.start, Priority::AStar, BUDGET).path.ok()
         };
-        let Some(path) = [CLEAR_M, 0.0].into_iter().find_map(way_clear) else { return choice };
+        let path = [CLEAR_M, 0.0].into_iter().find_map(way_clear);
         // The metres inside, and the greatest depth.
         let exposure = |nodes: &[NodeId]| {
             let inside = nodes.windows(2).filter(|pair| depth_m(pair[0]) > 0.0);
@@ -241,15 +248,33 @@ impl Chooser<'_> {
                 (length_m + graph.position(pair[0]).distance(graph.position(pair[1])), depth_m(pair[0]).max(deepest_m))
             })
         };
-        let least = exposure(&path.nodes);
+        let least = path.as_ref().map_or((f64::INFINITY, f64::INFINITY), |path| exposure(&path.nodes));
+        let (here, hazards) = (self.situation.position, graph.hazards());
+        // A trail ends a little behind its owner, who may be clear already, and must not be led back through it.
+        if hazards.depth_m(here) <= 0.0 {
+            return choice.and_then(|choice| match exposure(&choice.trip.nodes).0 <= LEAVING_SLACK_M {
+                true => Ok(choice),
+                false => Err(NoRoute::Blocked),
+            });
+        }
+        let beyond = |step: Vec3| here + step + step.unit() * CLEAR_M;
+        let is_free = |step| {
+            self.situation.setbacks == 0
+                && !graph.walls().are_crossed(here, beyond(step), 0.0)
+                && hazards.depth_m(beyond(step)) <= 0.0
+        };
+        let step = hazards
+            .step_clear(here, LONGEST_DASH_M, is_free)
+            .filter(|step| least.0 > 2.0 * step.length() + LEAVING_SLACK_M);
         let is_prompt = |choice: &Choice| {
             let (length_m, deepest_m) = exposure(&choice.trip.nodes);
             length_m <= least.0 + LEAVING_SLACK_M && deepest_m <= least.1 + 0.1
         };
-        Ok(choice.ok().filter(is_prompt).unwrap_or_else(|| Choice {
-            trip: self.measure(path.nodes),
-            end: End::Clear,
-            instead_of: None,
-        }))
+        let clear = |nodes, dash| Ok(Choice { trip: self.measure(nodes), end: End::Clear, instead_of: None, dash });
+        match (step, path) {
+            (Some(step), _) => clear(vec![self.start], Some([here, beyond(step)])),
+            (None, Some(path)) if !choice.as_ref().is_ok_and(is_prompt) => clear(path.nodes, None),
+            (None, _) => choice,
+        }
     }
 }

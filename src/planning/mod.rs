@@ -99,8 +99,10 @@ pub enum NoRoute {
     BelowDrop,
     #[error("every known way is blocked, or leads to a closed exit")]
     Blocked,
-    #[error("only trails from before the gap lead out, and the commander has not said that this is the same incident")]
+    #[error("only trails that are simulated, or from before a long gap, lead out")]
     Unconfirmed,
+    #[error("the person or place that they were sent to is cut off, but their own way out is open")]
+    TargetCutOff,
     #[error("no trail leads to the person or place")]
     NoTrailThere,
     #[error("the search ran over its budget")]

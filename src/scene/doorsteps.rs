@@ -12,6 +12,8 @@ use crate::tracking::Join;
 /// A trail serves an exit if it passes this close, give or take its own error. Any wider could reach a trail
 /// behind the wall beside the door.
 const DOORSTEP_M: f64 = 1.0;
+/// Across a room, allowing for the end of a trail that has yet to settle.
+const BESIDE_M: f64 = 4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
@@ -88,7 +90,14 @@ impl Scene {
                     && !is_on_same_ground(point.position, position)
                     && *climbed_to_m > position.z - SAME_FLOOR_M
             };
-            let point = EntryPoint { who, position, is_upstairs: self.entries.values().any(climbed_here) };
+            let is_colleagues = |other: NodeId| {
+                let walker = self.mark(other).stretch.map(|(walker, _)| walker);
+                walker.is_some_and(|walker| walker != who) && is_same_floor(self.graph.position(other).z, position.z)
+            };
+            let beside =
+                self.octree.nearest(position, BESIDE_M, is_colleagues).and_then(|other| self.mark(other).stretch);
+            let is_upstairs = self.entries.values().any(climbed_here);
+            let point = EntryPoint { who, position, is_upstairs, beside: beside.map(|(walker, _)| walker) };
             self.entries.insert(who, Entry { point, node, climbed_to_m: position.z });
             self.new_entries.push(point);
         }

@@ -20,6 +20,7 @@ pub enum Edit {
     Capacities(Vec<(Vec3, f64)>),
     /// Whether someone is being guided.
     Steered(ResponderId, bool),
+    Simulated(ResponderId),
 }
 
 impl Scene {
@@ -35,6 +36,7 @@ impl Scene {
                 }
                 self.capacities = capacities;
             }
+            Edit::Simulated(who) => drop(self.simulated.insert(who)),
             Edit::Steered(who, true) => drop(self.steered.insert(who)),
             Edit::Steered(who, false) => drop(self.steered.remove(&who)),
         }

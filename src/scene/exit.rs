@@ -29,7 +29,7 @@ pub enum Origin {
     /// Where this person was first seen.
     Entry {
         who: ResponderId,
-        is_upstairs: bool,
+        doubt: Doubt,
     },
     /// From the floor plan.
     Mapped,
@@ -39,10 +39,24 @@ pub enum Origin {
 #[serde(rename_all = "snake_case")]
 pub enum Serves {
     Everyone,
-    /// An entry off the ground level, where a tracker may merely have been switched on. It serves the person
-    /// who started there, and only if they have no other way out.
+    /// A newcomer's entry point, beside declared exits that they cannot use. It serves only them.
     OwnerAtLast,
+    /// A start that may be indoors. It serves nobody unless the commander confirms it.
+    Doubtful,
     Nobody,
+}
+
+/// Why a start may be no door.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    None,
+    Upstairs,
+    /// It is far along someone's trail.
+    Deep,
+    InPlan,
+    /// The commander has said that it is one.
+    Confirmed,
 }
 
 impl Exit {
@@ -66,6 +80,8 @@ pub struct EntryPoint {
     pub position: Vec3,
     /// Someone had already climbed to this height from a lower entry, so it is inside.
     pub is_upstairs: bool,
+    /// Someone whose trail already passed close by.
+    pub beside: Option<ResponderId>,
 }
 
 /// Whether two entries can both be on the ground. Beyond the width of a building, it may rise by one in twenty.

@@ -46,7 +46,7 @@ pub struct Way {
     pub walkers: u64,
     /// The detour that is worth making to avoid it, because it may not be passable.
     pub doubt_m: f32,
-    /// When it was last walked, in minutes into the incident.
+    /// When it was last walked, by [`super::minute_of`].
     pub minute: u32,
 }
 

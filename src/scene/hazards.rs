@@ -7,7 +7,8 @@ use rstar::{AABB, RTree};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Shape, Vec3};
+use crate::floorplan::Obstacle;
+use crate::geometry::{STOREY_M, Shape, Vec3};
 
 /// Routes keep this far from a blocked hazard: half a body, and a little over.
 const MARGIN_M: f64 = 0.35;
@@ -16,9 +17,10 @@ const COSTLY_FACTOR: f64 = 5.0;
 const LEAVING_FACTOR: f64 = 30.0;
 /// And each metre deeper into a blocked one, since its middle is where the rubble or the fire is.
 const DEEPER_FACTOR: f64 = 2_000.0;
-/// Positions are of feet, and they err in height. So a box also catches feet this far below it, and a tall one
-/// spares those this near its top, who are on the floor above.
-const HEADROOM_M: f64 = 0.9;
+/// Positions are of feet, and a body reaches this far above them. With the margin, that is a tall firefighter.
+const BODY_M: f64 = 1.7;
+/// They also err in height, so a tall box spares feet this near its top, which are on the floor above.
+const SPARED_M: f64 = 0.9;
 /// A box is never cut lower than this.
 const LOWEST_BOX_M: f64 = 1.5;
 
@@ -41,20 +43,51 @@ impl Hazard {
     /// The places where feet would put a body in it. A box is not stretched so far as to reach another floor.
     fn for_feet(self) -> Self {
         let Shape::Box { min, max } = self.shape else { return self };
-        let spared_m = (max.z - min.z - LOWEST_BOX_M).clamp(0.0, HEADROOM_M);
-        let (min, max) = (min - Vec3::new(0.0, 0.0, HEADROOM_M), max - Vec3::new(0.0, 0.0, spared_m));
+        let spared_m = (max.z - min.z - LOWEST_BOX_M).clamp(0.0, SPARED_M);
+        let (min, max) = (min - Vec3::new(0.0, 0.0, BODY_M), max - Vec3::new(0.0, 0.0, spared_m));
         Self { shape: Shape::Box { min, max }, ..self }
     }
 
+    /// The part of a body that is nearest to a sphere. One whose centre is a storey up is on another floor.
+    fn nearest_of_body(self, feet: Vec3) -> Vec3 {
+        match self.shape {
+            Shape::Sphere { centre, .. } if (0.0..STOREY_M).contains(&(centre.z - feet.z)) => {
+                Vec3 { z: centre.z.min(feet.z + BODY_M), ..feet }
+            }
+            _ => feet,
+        }
+    }
+
+    fn depth_m(self, feet: Vec3) -> f64 {
+        self.shape.depth_m(self.nearest_of_body(feet))
+    }
+
+    fn deepest_m(self, from: Vec3, to: Vec3) -> f64 {
+        self.shape.deepest_m(self.nearest_of_body(from), self.nearest_of_body(to))
+    }
+
+    /// As a solid for paths to go round, if it blocks.
+    pub fn obstacle(self) -> Option<Obstacle> {
+        let [mut min, max] = self.shape.bounds();
+        if let Shape::Sphere { centre, radius_m: ..STOREY_M } = self.shape {
+            min.z = min.z.max(centre.z - MARGIN_M);
+        }
+        (self.effect == Effect::Blocked)
+            .then(|| Obstacle::spanning(min, Vec3 { z: max.z.max(min.z + MARGIN_M), ..max }))
+    }
+
     /// For judging how far in somebody is. Nobody leaves a box by its top, though noisy feet are often nearest to that.
-    fn by_its_sides(self) -> Shape {
-        let Shape::Box { min, max } = self.shape else { return self.shape };
-        Shape::Box { min: Vec3 { z: f64::NEG_INFINITY, ..min }, max: Vec3 { z: f64::INFINITY, ..max } }
+    fn by_its_sides(self) -> Self {
+        let Shape::Box { min, max } = self.shape else { return self };
+        Self {
+            shape: Shape::Box { min: Vec3 { z: f64::NEG_INFINITY, ..min }, max: Vec3 { z: f64::INFINITY, ..max } },
+            ..self
+        }
     }
 
     /// How much of a step lies inside, near enough.
     fn inside_m(self, a: Vec3, b: Vec3) -> f64 {
-        let inside = (0..8).filter(|&i| self.shape.depth_m(a.lerp(b, (f64::from(i) + 0.5) / 8.0)) > 0.0).count();
+        let inside = (0..8).filter(|&i| self.depth_m(a.lerp(b, (f64::from(i) + 0.5) / 8.0)) > 0.0).count();
         a.distance(b) * inside.max(1) as f64 / 8.0
     }
 }
@@ -73,7 +106,10 @@ impl FromIterator<Hazard> for Hazards {
     fn from_iter<I: IntoIterator<Item = Hazard>>(hazards: I) -> Self {
         let indexed = |hazard: Hazard| {
             let ([min, max], margin) = (hazard.shape.bounds(), Vec3::new(MARGIN_M, MARGIN_M, MARGIN_M));
-            GeomWithData::new(Rectangle::from_corners((min - margin).into(), (max + margin).into()), hazard)
+            GeomWithData::new(
+                Rectangle::from_corners((min - margin - Vec3::new(0.0, 0.0, BODY_M)).into(), (max + margin).into()),
+                hazard,
+            )
         };
         Self(Arc::new(RTree::bulk_load(hazards.into_iter().map(Hazard::for_feet).map(indexed).collect())))
     }
@@ -104,31 +140,44 @@ impl Hazards {
 
     /// Whether a step touches a hazard of either kind.
     pub fn bears_on(&self, from: Vec3, to: Vec3) -> bool {
-        self.near(from, to).any(|hazard| hazard.shape.deepest_m(from, to) > 0.0)
+        self.near(from, to).any(|hazard| hazard.deepest_m(from, to) > 0.0)
     }
 
     /// How deep a point is in a blocked hazard. Outside, it is negative, and only exact within a metre or so.
     pub fn depth_m(&self, point: Vec3) -> f64 {
         let reach = Vec3::new(1.0, 1.0, 1.0);
         let blocked = self.near(point - reach, point + reach).filter(|hazard| hazard.effect == Effect::Blocked);
-        let depth_m = |hazard: Hazard| match hazard.shape.depth_m(point) {
+        let depth_m = |hazard: Hazard| match hazard.depth_m(point) {
             depth_m if depth_m > 0.0 => hazard.by_its_sides().depth_m(point),
             depth_m => depth_m,
         };
         blocked.map(depth_m).fold(f64::NEG_INFINITY, f64::max)
     }
 
+    /// The shortest level step from a point to the edge of the blocked hazards that it is in, of those that `is_free` allows.
+    pub fn step_clear(&self, from: Vec3, most_m: f64, is_free: impl Fn(Vec3) -> bool) -> Option<Vec3> {
+        let reaches_m = (1..=(most_m * 10.0) as u32).map(|tenths| f64::from(tenths) / 10.0);
+        let mut steps = reaches_m.flat_map(|reach_m| {
+            // Square to a box's sides first, of steps that are equally long.
+            [0.0, 45.0]
+                .into_iter()
+                .flat_map(|deg| (0..4).map(move |side| deg + 90.0 * f64::from(side)))
+                .map(move |deg| Vec3::along(deg) * reach_m)
+        });
+        steps.find(|&step| self.depth_m(from + step) <= 0.0 && is_free(step))
+    }
+
     /// Whether a step goes from outside a blocked hazard into it.
     pub fn is_entered(&self, from: Vec3, to: Vec3) -> bool {
-        let enters = |shape: Shape| shape.depth_m(from) <= 0.0 && shape.deepest_m(from, to) > 0.0;
-        self.near(from, to).any(|hazard| hazard.effect == Effect::Blocked && enters(hazard.shape))
+        let enters = |hazard: Hazard| hazard.depth_m(from) <= 0.0 && hazard.deepest_m(from, to) > 0.0;
+        self.near(from, to).any(|hazard| hazard.effect == Effect::Blocked && enters(hazard))
     }
 
     /// What hazards add to a step: infinity if it goes into a blocked one or its margin. Someone already in the
     /// margin may move about in it.
     pub fn toll_m(&self, from: Vec3, to: Vec3) -> f64 {
         let toll_m = |hazard: Hazard| {
-            let (start_m, deepest_m) = (hazard.shape.depth_m(from), hazard.shape.deepest_m(from, to));
+            let (start_m, deepest_m) = (hazard.depth_m(from), hazard.deepest_m(from, to));
             match hazard.effect {
                 Effect::Costly if deepest_m > 0.0 => COSTLY_FACTOR * hazard.inside_m(from, to),
                 Effect::Blocked if start_m > 0.0 => {

@@ -95,6 +95,7 @@ impl Scene {
             self.infer_links(&tail, tail.linked);
             tail.linked += 1;
         }
+        self.check_plan(&tail);
         self.merge_behind(responder, &mut tail);
         self.tails.insert(key, tail);
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Mark;
-use super::{Change, NodeId, Scene, Serves, Setback, Terrain, Way};
-use crate::floorplan::{Agent, Connector, Floorplan, Level, Link, Router, Walls};
+use super::{Change, NodeId, Scene, Serves, Setback, Terrain, Way, minute_of};
+use crate::floorplan::{Agent, Connector, Floorplan, Level, Link, Outline, Router, Walls};
 use crate::geometry::{Polyline, Vec3, is_same_floor};
 
 /// Fits a door of 0.75 m.
@@ -29,6 +29,8 @@ const CLOSED_M: f64 = 2.2;
 #[derive(Clone, Debug)]
 pub struct Chart {
     router: Router,
+    /// Of each of its levels.
+    outlines: Vec<Outline>,
 }
 
 impl PartialEq for Chart {
@@ -45,7 +47,7 @@ impl Chart {
         let mut router = same.map_or_else(|| Router::new(plan.clone(), agent), |earlier| earlier.router.clone());
         router.follow(plan.clone());
         plan.floors().into_iter().for_each(|z| _ = router.level_at(z));
-        Self { router }
+        Self { outlines: router.levels().iter().map(|level| plan.outline(level.z)).collect(), router }
     }
 }
 
@@ -76,6 +78,7 @@ impl Scene {
         if walls == *self.graph.walls() {
             return;
         }
+        self.breaches.clear();
         self.change(Change::Walls(walls));
         for from in self.graph.nodes().collect::<Vec<_>>() {
             let links = self.graph.edges(from).iter().filter(|edge| from < edge.to && edge.way.is_inferred());
@@ -107,7 +110,9 @@ impl Scene {
         let Some(chart) = self.mapped.chart.clone() else { return };
         let trails: Vec<_> = self.graph.nodes().filter(|&node| self.mark(node).stretch.is_some()).collect();
         for (index, level) in chart.router.levels().iter().enumerate() {
-            for corner in (0..level.node_count()).filter(|&corner| level.is_usable(corner)) {
+            for corner in (0..level.node_count())
+                .filter(|&corner| level.is_usable(corner) && chart.outlines[index].contains(level.position(corner)))
+            {
                 let node = self.add_mapped_node(level.position(corner));
                 self.mapped.corners.insert((index, corner), node);
                 for &other in level.edges(corner).iter().filter(|&&other| other < corner) {
@@ -135,9 +140,11 @@ impl Scene {
         }
     }
 
+    /// The level on whose floor a node lies.
     fn level_of(&self, node: NodeId) -> Option<(usize, &Level)> {
-        let mut levels = self.mapped.chart.as_ref()?.router.levels().iter().enumerate();
-        levels.find(|(_, level)| is_same_floor(level.z, self.graph.position(node).z))
+        let (chart, at) = (self.mapped.chart.as_ref()?, self.graph.position(node));
+        let mut levels = chart.router.levels().iter().enumerate();
+        levels.find(|&(index, level)| is_same_floor(level.z, at.z) && chart.outlines[index].contains(at))
     }
 
     fn add_mapped_node(&mut self, position: Vec3) -> NodeId {
@@ -157,7 +164,7 @@ impl Scene {
             let doubt_m = MAPPED_DOUBT_SHARE * a.distance(b)
                 + climb_m
                 + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { LEG_DOUBT_M };
-            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: 0 });
+            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: minute_of(0.0) });
         }
     }
 
@@ -180,7 +187,8 @@ impl Scene {
                 let there = self.graph.position(exit);
                 let is_in_sight = self
                     .level_of(node)
-                    .is_some_and(|(_, level)| is_same_floor(level.z, there.z) && level.is_clear(at, there));
+                    .is_some_and(|(_, level)| is_same_floor(level.z, there.z) && level.is_clear(at, there))
+                    && self.level_of(exit).is_some();
                 if is_in_sight && self.graph.way(node, exit).is_none() {
                     self.map_way(node, exit, Terrain::Doorstep);
                 }

@@ -126,7 +126,12 @@ impl Scene {
                     self.connect(
                         pair[0],
                         pair[1],
-                        Way { walkers: way.walkers | responder.bit(), doubt_m, minute: self.minute, ..way },
+                        Way {
+                            walkers: way.walkers | responder.bit(),
+                            doubt_m,
+                            minute: way.minute.max(self.minute),
+                            ..way
+                        },
                     );
                 }
             }

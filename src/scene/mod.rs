@@ -3,6 +3,7 @@
 //! Each trail is laid as its own chain of walked edges. Where trails come close, a link is inferred and priced
 //! by how easily a wall could lie between them. Where one has plainly gone over known ground, it merges into it.
 
+mod breaches;
 mod doorsteps;
 mod edits;
 mod evidence;
@@ -25,7 +26,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use edits::Edit;
 pub use evidence::EXACT_M;
-pub use exit::{EntryPoint, Exit, ExitId, Origin, SAME_DOOR_M, Serves, is_on_same_ground};
+pub use exit::{Doubt, EntryPoint, Exit, ExitId, Origin, SAME_DOOR_M, Serves, is_on_same_ground};
 pub use floors::{Floor, Floors};
 pub use graph::{Change, Edge, Graph, NodeId, PlacedExit, Terrain, Way};
 pub use hazards::{Effect, Hazard, Hazards};
@@ -52,6 +53,14 @@ impl ResponderId {
     }
 }
 
+/// The date of all that is simulated: before the incident began.
+pub const SIMULATED_S: f64 = -60.0;
+
+/// Ways are dated to the minute.
+pub fn minute_of(at_s: f64) -> u32 {
+    ((at_s - SIMULATED_S) / 60.0) as u32
+}
+
 /// What is left out when it is saved comes back by [`Scene::reindex`], or by edits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
@@ -76,7 +85,11 @@ pub struct Scene {
     /// The commander's figures for passages, which only the planner uses.
     #[serde(skip)]
     capacities: Vec<(Vec3, f64)>,
-    /// Minutes into the incident.
+    /// Whose trails are of no real ground.
+    simulated: BTreeSet<ResponderId>,
+    /// Where trails go through the plan's walls, and the place of any that has yet to be reported.
+    breaches: Vec<Vec3>,
+    contradiction: Option<Vec3>,
     minute: u32,
     #[serde(skip)]
     changes: Vec<Change>,
@@ -111,7 +124,11 @@ impl Scene {
 
     /// Steps are dated by this, until it is called again.
     pub fn set_time(&mut self, now_s: f64) {
-        self.minute = (now_s / 60.0) as u32;
+        self.minute = minute_of(now_s);
+    }
+
+    pub fn is_simulated(&self, who: ResponderId) -> bool {
+        self.simulated.contains(&who)
     }
 
     fn change(&mut self, change: Change) {

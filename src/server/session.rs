@@ -27,7 +27,10 @@ const DATAGRAM_BURST: Duration = Duration::from_secs(8);
 /// Likewise for fixes on the stream.
 const BACKLOG_PER_S: u32 = 20_000;
 const BACKLOG_BURST: Duration = Duration::from_secs(2);
-/// Any other message counts as this many fixes, since it may reach the disk.
+/// The longest cue, with room for fields to be added.
+const CUE_BYTES: usize = 600;
+/// A message that may wait for the disk counts as this many fixes, and any other as few, so that none delays a mayday.
+const LIGHT_MESSAGE_FIXES: u32 = 10;
 const MESSAGE_FIXES: u32 = 400;
 /// How often a device that is being held back looks for room again.
 const HOLD_BACK: Duration = Duration::from_millis(2);
@@ -85,15 +88,27 @@ impl Session {
     async fn greet(connection: &Connection, gate: &Gate) -> Result<(Self, RecvStream), WireError> {
         let (send, mut receive) = connection.accept_bi().await?;
         let hello = decode_hello(&read_frame(&mut receive, MOST_UPLINK_BYTES).await?)?;
+        if hello.roles.iter().any(|&role| role != Role::Tracker) && connection.max_datagram_size() < Some(CUE_BYTES) {
+            let reason = format!(
+                "cues are QUIC datagrams of up to {CUE_BYTES} bytes, and this device takes none so large: set its max_datagram_frame_size"
+            );
+            return Err(WireError::new(Closing::Malformed, reason));
+        }
         let (code, actors) = (hello.secret.hash(), gate.incidents.current());
         let holder = async || {
             gate.read_store(move |store| store.holder(&code)).await.map_err(unavailable)?.ok_or_else(unknown_code)
         };
-        let name = holder()
-            .await?
+        let (speaker, is_tracker) = (holder().await?, hello.roles.contains(&Role::Tracker));
+        let is_simulated = speaker.is_simulated;
+        let name = speaker
             .speaks_for(hello.player.as_deref())
             .map_err(|cause| WireError::new(Closing::Unauthorized, cause))?;
-        let (Answer::Admitted(who), _) = actors.call(Call::Admit(name.clone())).await.map_err(unavailable)? else {
+        let admit = if is_simulated || is_tracker {
+            Call::AdmitAs { name: name.clone(), is_simulated }
+        } else {
+            Call::Admit(name.clone())
+        };
+        let (Answer::Admitted(who), _) = actors.call(admit).await.map_err(unavailable)? else {
             return Err(unavailable("the incident gave another answer"));
         };
 
@@ -108,7 +123,6 @@ impl Session {
             actors.clock.now_s(),
         ));
         let sender = Sender { who, epoch: actors.directory.list(who, &hello.roles, &link, code) };
-        let is_tracker = hello.roles.contains(&Role::Tracker);
         actors
             .put(Effect::Connected(sender, Greeting { roles: hello.roles, boot: hello.boot, profile: hello.profile }));
         Ok((Self { name, sender, is_tracker, link, actors }, receive))
@@ -131,7 +145,12 @@ impl Session {
             match decode(&bytes) {
                 Ok(fix @ Uplink::Fix(_)) if self.is_tracker => self.actors.put(Effect::Heard(self.sender, fix)),
                 Ok(_) => {}
-                Err(error) => tracing::debug!(responder = self.name, reason = ?error.reason, "datagram dropped"),
+                Err(error) => {
+                    tracing::debug!(responder = self.name, reason = ?error.reason, "datagram dropped");
+                    if self.is_tracker {
+                        self.actors.put(Effect::Garbled(self.sender.who));
+                    }
+                }
             }
         }
     }
@@ -145,10 +164,10 @@ impl Session {
             }
             let bytes = read_frame(&mut stream, MOST_UPLINK_BYTES).await?;
             let message = decode_uplink(&bytes)?;
-            wait = allowance.spend(if let Uplink::Trail { fixes, .. } = &message {
-                fixes.len() as u32 + 10
-            } else {
-                MESSAGE_FIXES
+            wait = allowance.spend(match &message {
+                Uplink::Trail { fixes, .. } => fixes.len() as u32 + LIGHT_MESSAGE_FIXES,
+                Uplink::Request { .. } | Uplink::Vest { .. } => MESSAGE_FIXES,
+                _ => LIGHT_MESSAGE_FIXES,
             });
             match message {
                 Uplink::Trail { .. } if !self.is_tracker => {

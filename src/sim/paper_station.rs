@@ -102,5 +102,6 @@ fn cue(signal: Signal, now_s: f64) -> Downlink {
         fix: None,
         left_m: None,
         left_s: None,
+        unreliable: false,
     })
 }

@@ -3,11 +3,13 @@
 //! The pose follows the newest believable fix at once. The trail settles a little later, when late fixes have
 //! had their chance and later ones have helped to smooth it.
 
+mod doors;
 mod falls;
 mod gap;
 mod gate;
 mod matching;
 mod noise;
+mod reset;
 mod smoothing;
 mod stretch;
 #[cfg(test)]
@@ -15,6 +17,7 @@ pub mod tests;
 mod tracker;
 mod tracklet;
 
+pub use doors::Passages;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tracker::Tracker;
@@ -91,7 +94,17 @@ pub struct Pose {
     pub stretch: StretchId,
 }
 
+/// Past this error after filtering, simulated walkers fail too often; `docs/routing.md` has the figures.
+const TRUSTED_ERROR_M: f64 = 0.75;
+/// Likewise past this scatter, at one fix a second: smoothing it then cuts the turns of stairs.
+const TRUSTED_SCATTER_M: f64 = 0.4;
+
 impl Pose {
+    /// Whether cues that are steered by it, and routes along its trail, can be relied on.
+    pub fn is_reliable(&self) -> bool {
+        self.error.total_m() <= TRUSTED_ERROR_M && self.error.fast_m * self.interval_s.sqrt() <= TRUSTED_SCATTER_M
+    }
+
     /// Whether it is recent enough to steer by: it survives one lost fix, and a second of delay.
     pub fn is_fresh(&self, now_s: f64) -> bool {
         now_s - self.at_s <= 1.0 + 2.0 * self.interval_s

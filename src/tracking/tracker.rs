@@ -1,11 +1,14 @@
 //! One responder's tracker: sorts fixes into live and late, and keeps the pose and the gaps in the trail.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::doors::{Doors, Passages};
 use super::gap::Gap;
 use super::matching::Matcher;
+use super::reset::{Leap, ResetWatch};
 use super::smoothing::Sample;
 use super::tracklet::{Believed, Log, Tracklet};
 use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
@@ -20,6 +23,8 @@ const TRAVEL_HEADING_S: f64 = 2.0;
 const MOST_GAPS: usize = 8;
 /// Live stretches are numbered this far apart, which leaves numbers in between for a backlog that is broken.
 const STRETCH_STRIDE: StretchId = 64;
+/// A tracker's first fixes agree if they are within a few strides.
+const START_M: f64 = 4.0;
 /// Lets a device's clock run this much slower than ours without its fixes looking ever older.
 const CLOCK_SLACK: f64 = 0.05;
 
@@ -42,6 +47,12 @@ pub struct Tracker {
     travel: Option<(Heading, f64)>,
     pose: Option<Pose>,
     matcher: Option<Box<Matcher>>,
+    /// Where its first few fixes put the wearer.
+    first: Option<Vec3>,
+    doors: Doors,
+    reset: ResetWatch,
+    /// The incident has the wearer outside, where a tracker may well be set afresh.
+    is_outside: bool,
     log: Log,
     wanted: Vec<Range<u64>>,
 }
@@ -53,6 +64,45 @@ impl Tracker {
 
     pub fn counts(&self) -> Counts {
         self.log.counts
+    }
+
+    pub fn passages(&self) -> Passages {
+        self.doors.passages
+    }
+
+    /// The declared and mapped exits.
+    pub fn set_exits(&mut self, exits: Arc<[Vec3]>) {
+        self.doors.set_places(exits);
+    }
+
+    /// `is_marked` says that the commander has them outside, and not merely their position at an exit.
+    pub fn set_outside(&mut self, is_outside: bool, is_marked: bool) {
+        self.is_outside = is_outside;
+        self.doors.set_marked(is_marked);
+        if is_marked {
+            self.reset.trust();
+        }
+    }
+
+    /// Counts a fix that could not be read at all.
+    pub fn count_garbled(&mut self) {
+        self.log.counts.rejected += 1;
+    }
+
+    /// Whether this live fix comes from a tracker that has gone back to its origin.
+    fn has_reset(&mut self, fix: &Fix) -> bool {
+        let Some(live) = self.live.as_ref().filter(|live| !live.stretch.is_unproven()) else { return false };
+        let (newest, next) = (live.stretch.newest(), live.retimed(sample(*fix, self.seq_shift)));
+        if !self.restarted && next.seq <= newest.seq {
+            return false;
+        }
+        let elapsed_s = (next.t_s - newest.t_s).max(live.motion.interval_s);
+        let is_impossible = !self.restarted && !live.motion.is_reachable(newest, next, elapsed_s, live.motion.pace_mps);
+        let is_unseen = self.restarted || next.seq == newest.seq + 1 && elapsed_s > SILENCE_S;
+        let (scatter_m, start, exits) =
+            (live.motion.noise.doubtful_scatter_m(), self.doors.start(), self.doors.places());
+        let leap = Leap { from: newest.position, is_impossible, is_unseen, scatter_m, start, exits };
+        (self.reset.is_lost() || !self.is_outside) && self.reset.rejects(fix, &leap)
     }
 
     pub fn take_events(&mut self) -> Vec<TrailEvent> {
@@ -102,7 +152,22 @@ impl Tracker {
     }
 
     /// Takes a fix, live or late. Returns the pose, if that has moved on.
-    pub fn accept(&mut self, mut fix: Fix, now_s: f64) -> Option<Pose> {
+    pub fn accept(&mut self, fix: Fix, now_s: f64) -> Option<Pose> {
+        let pose = self.take(fix, now_s)?;
+        // A tracker's first fix or two may be start-up garbage, and no place to have started from.
+        match &self.live {
+            Some(live) if live.stretch.is_unproven() => {
+                self.first = self.first.filter(|first| first.distance(pose.position) < START_M).or(Some(pose.position))
+            }
+            _ => {
+                self.doors.set_start(self.first.unwrap_or(pose.position));
+                self.doors.follow(&pose);
+            }
+        }
+        Some(pose)
+    }
+
+    fn take(&mut self, mut fix: Fix, now_s: f64) -> Option<Pose> {
         fix.heading = fix.heading.filter(|heading| heading.deg.is_finite());
         fix.accuracy_m = fix.accuracy_m.filter(|metres| (0.0..1e4).contains(metres));
         if fix.seq >= 1 << 53 {
@@ -111,6 +176,10 @@ impl Tracker {
         }
         if !fix.position.is_plausible() || !(-1e13..1e13).contains(&fix.t_s) {
             self.reject(fix.seq);
+            return None;
+        }
+        if self.has_reset(&fix) {
+            self.log.counts.rejected += 1;
             return None;
         }
         let Some(live) = &mut self.live else {

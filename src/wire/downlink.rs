@@ -88,6 +88,9 @@ pub struct CueMessage {
     pub left_m: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_s: Option<f32>,
+    /// The position is too vague for it to be relied on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unreliable: bool,
 }
 
 impl Downlink {
@@ -119,7 +122,9 @@ impl Downlink {
     /// Whatever a guide has for its suit now.
     pub fn due(guide: &mut Guide, now_s: f64) -> impl Iterator<Item = Self> + use<> {
         let cue = guide.poll(now_s).map(|signal| {
-            let (Pattern { zones, pulse_ms }, left) = (Pattern::of(signal, &guide.profile), guide.left());
+            let unreliable = guide.directive().is_guided() && guide.pose().is_some_and(|pose| !pose.is_reliable());
+            let (pattern, left) = (Pattern::of(signal, &guide.profile), guide.left());
+            let Pattern { zones, pulse_ms } = if unreliable { pattern.doubted(signal) } else { pattern };
             Self::Cue(CueMessage {
                 cue: signal.cue,
                 clock_ms: (now_s * 1e3) as u64,
@@ -131,6 +136,7 @@ impl Downlink {
                 fix: guide.pose().map(|pose| pose.seq),
                 left_m: left.map(|(metres, _)| metres as f32),
                 left_s: left.map(|(_, seconds)| seconds as f32),
+                unreliable,
             })
         });
         let route = guide.route_for_device(now_s).map(|route| Self::Route {

@@ -1,8 +1,8 @@
 //! Reads an order back, as on the radio, so that a slip is caught at once.
 
-use crate::cli::board::{hazard, place};
+use crate::cli::board::{area, hazard, place};
 use crate::cli::output::clock_time;
-use crate::incident::{Audience, Order, OrderKind, Status, Target};
+use crate::incident::{Audience, Order, OrderKind, ResponderStatus, State, Status, Target};
 
 pub fn audience(who: &Audience) -> String {
     match who {
@@ -20,7 +20,7 @@ pub fn of(Order { id, order, stages, .. }: &Order) -> String {
     };
     match order {
         OrderKind::Evacuate { who } => format!("Order {id}: evacuate {}.", addressed(who)),
-        OrderKind::Cancel { who } => format!("Evacuation and rescue cancelled for {}.", audience(who)),
+        OrderKind::Cancel { who } => format!("Cancelled for {}.", audience(who)),
         OrderKind::Rescue { who, to } => {
             let to = match to {
                 Target::Responder(name) => name.clone(),
@@ -47,6 +47,11 @@ pub fn of(Order { id, order, stages, .. }: &Order) -> String {
         OrderKind::FreshAir { responder } => format!("{responder} has a full cylinder."),
         OrderKind::Silence { alarm } => format!("Alarm {alarm} is silenced."),
         OrderKind::Street { alpha_deg } => format!("Side Alpha faces {alpha_deg}°."),
+        OrderKind::MarkInside { responder } => format!("{responder} is inside."),
+        OrderKind::Staging { shape } => format!("Staging {id}: outside {}.", area(*shape)),
+        OrderKind::ShareSimulation => "Real responders may now be led along simulated and fed trails.".to_owned(),
+        OrderKind::ConfirmExit { name } => format!("{name} is an exit."),
+        OrderKind::RemoveExit { name } => format!("{name} is no longer an exit."),
         OrderKind::SameIncident => "This is the same incident: newcomers now share its orders and trails.".to_owned(),
         OrderKind::CloseExit { name } => format!("Exit {name} is CLOSED."),
         OrderKind::OpenExit { name } => format!("Exit {name} is open."),
@@ -63,6 +68,18 @@ pub fn warning(order: &Order, status: &Status) -> Option<String> {
         }
         OrderKind::CloseExit { .. } if exits.iter().all(|exit| !exit.open) => {
             Some("every exit is now closed, so nobody has a way out".to_owned())
+        }
+        OrderKind::Cancel { who } => {
+            let is_theirs = |one: &&ResponderStatus| match who {
+                Audience::All => true,
+                Audience::Crew(name) => one.crew.as_ref().is_some_and(|crew| crew.eq_ignore_ascii_case(name)),
+                Audience::Responder(name) => one.name.eq_ignore_ascii_case(name),
+            };
+            let led = status.responders.iter().filter(is_theirs).filter(|one| one.state == State::Leaving);
+            let names: Vec<_> = led.map(|one| one.name.as_str()).collect();
+            (!names.is_empty()).then(|| {
+                format!("still being led out, by an evacuation, a mayday or their own request: {}", names.join(", "))
+            })
         }
         _ => {
             let unreached =

@@ -11,7 +11,7 @@ use crate::scene::Effect;
 pub enum Kind {
     /// Guide people out
     Evacuate(Who),
-    /// End an evacuation or a rescue. Anyone in a mayday, or who asked for the way out, is still guided
+    /// End a rescue, or else an evacuation. Anyone in a mayday, or who asked for the way out, is still guided
     Cancel(Who),
     /// Raise a mayday for someone who called it by radio, or clear one
     Mayday {
@@ -33,6 +33,12 @@ pub enum Kind {
     Answer(Person),
     /// Note that someone has been seen outside, whatever their tracker says
     Outside(Person),
+    /// Note that someone is inside, whatever their tracker says
+    Inside(Person),
+    /// Mark ground as outside, such as where crews stand by, and print its number
+    Staging(Area),
+    /// Let real responders use simulated and fed trails, exits and orders
+    ShareSimulation,
     /// Note that someone has a full cylinder again
     FreshAir(Person),
     /// Stop an alarm's sound on the consoles
@@ -65,12 +71,12 @@ pub enum Kind {
     Nearest(Destination),
     /// Mark a place that routes must keep out of, and print its number
     Hazard(Hazard),
-    /// Take a hazard away
+    /// Take a hazard or a staging area away
     Lift {
         /// The hazard's number, as `status` shows it
         number: u64,
     },
-    /// Add, rename, close or reopen an exit
+    /// Add, confirm, rename, close, reopen or remove an exit
     #[command(subcommand)]
     Exit(Exit),
     /// Say who is in a crew, so that they are led the same way
@@ -118,7 +124,17 @@ pub enum Exit {
         /// Its new name
         to: String,
     },
-    /// Lead nobody to an exit
+    /// Make an exit of a start that is in doubt
+    Confirm {
+        /// Its name, as `status` shows it
+        name: String,
+    },
+    /// Take away an exit that was never one, so that routes may pass through its place
+    Remove {
+        /// Its name, as `status` shows it
+        name: String,
+    },
+    /// Lead nobody to an exit, or through it
     Close {
         /// Its name, as `status` shows it
         name: String,
@@ -192,7 +208,7 @@ impl TryFrom<Destination> for Target {
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("shape").required(true).args(["corners", "sphere"]))]
-pub struct Hazard {
+pub struct Area {
     /// Two opposite corners, in either order: one on the floor and one above it
     #[arg(
         long = "box",
@@ -215,6 +231,12 @@ pub struct Hazard {
         conflicts_with = "corners"
     )]
     radius: Option<f64>,
+}
+
+#[derive(clap::Args)]
+pub struct Hazard {
+    #[command(flatten)]
+    area: Area,
     /// Go round it if that is not much longer, instead of never entering it
     #[arg(long)]
     costly: bool,
@@ -223,11 +245,11 @@ pub struct Hazard {
     for_s: Option<f64>,
 }
 
-impl TryFrom<Hazard> for OrderKind {
+impl TryFrom<Area> for Shape {
     type Error = Error;
 
-    fn try_from(Hazard { corners, sphere, radius, costly, for_s }: Hazard) -> Result<Self, Error> {
-        let shape = match (&corners[..], sphere.zip(radius)) {
+    fn try_from(Area { corners, sphere, radius }: Area) -> Result<Self, Error> {
+        Ok(match (&corners[..], sphere.zip(radius)) {
             (&[a, b], _) if a.z == b.z => {
                 bail!("the box has no height: put one corner on the floor and one 2 m above it")
             }
@@ -237,7 +259,18 @@ impl TryFrom<Hazard> for OrderKind {
             }
             (_, Some((centre, radius_m))) => Shape::Sphere { centre, radius_m },
             _ => bail!("give --box, or --sphere and --radius"),
-        };
-        Ok(Self::Hazard { shape, effect: if costly { Effect::Costly } else { Effect::Blocked }, for_s })
+        })
+    }
+}
+
+impl TryFrom<Hazard> for OrderKind {
+    type Error = Error;
+
+    fn try_from(Hazard { area, costly, for_s }: Hazard) -> Result<Self, Error> {
+        Ok(Self::Hazard {
+            shape: area.try_into()?,
+            effect: if costly { Effect::Costly } else { Effect::Blocked },
+            for_s,
+        })
     }
 }

@@ -47,6 +47,11 @@ pub fn run(args: Args) -> Result<()> {
         Kind::Silence { alarm } => OrderKind::Silence { alarm },
         Kind::Street { degrees } => OrderKind::Street { alpha_deg: degrees },
         Kind::Exit(Exit::Rename { name, to }) => OrderKind::RenameExit { name, to },
+        Kind::Inside(person) => OrderKind::MarkInside { responder: person.name },
+        Kind::Staging(area) => OrderKind::Staging { shape: area.try_into()? },
+        Kind::ShareSimulation => OrderKind::ShareSimulation,
+        Kind::Exit(Exit::Confirm { name }) => OrderKind::ConfirmExit { name },
+        Kind::Exit(Exit::Remove { name }) => OrderKind::RemoveExit { name },
         Kind::SameIncident => OrderKind::SameIncident,
         Kind::Close { force } => {
             let next: IncidentInfo = remote.give("incidents", &serde_json::json!({ "force": force }))?;

@@ -62,6 +62,7 @@ fn report(goal: Goal, left_m: f64) -> Report {
         setbacks: 0,
         ahead: None,
         profile: Default::default(),
+        passages: Default::default(),
     }
 }
 

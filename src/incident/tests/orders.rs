@@ -65,7 +65,7 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
     let lasting = incident.give(sphere(0.0, 1.0, None));
     incident.give(sphere(10.0, 1.0, Some(30.0)));
     let traps = |incident: &mut Incident| {
-        let hazards = incident.take_news().has_new_hazards.then(|| incident.hazards());
+        let hazards = incident.take_news().has_new_hazards.then(|| crate::scene::Hazards::from_iter(incident.hazards()));
         hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.depth_m(Vec3::new(x, 0.0, 0.0)) > 0.0))
     };
     assert_eq!(traps(&mut incident), Some([true, true]));
@@ -115,7 +115,7 @@ fn entry_points_side_by_side_close_together_and_give_way_to_a_declared_exit() {
     let mut incident = Incident::default();
     for (name, x) in [("ana", 1.0), ("ben", 2.0), ("cy", 9.0)] {
         let who = incident.admit(name, 0.0);
-        incident.enter(EntryPoint { who, position: Vec3::new(x, 0.0, 0.0), is_upstairs: false }, 0.0);
+        incident.enter(EntryPoint { who, position: Vec3::new(x, 0.0, 0.0), is_upstairs: false, beside: None }, 0.0);
     }
     let open = |incident: &Incident| incident.exits().map(|exit| exit.is_open).collect::<Vec<_>>();
     incident.give(json!({ "kind": "close_exit", "name": "Entry 1" }));
@@ -132,7 +132,7 @@ fn a_tracker_switched_on_upstairs_is_no_exit_whoever_comes_first() {
         let mut incident = Incident::default();
         for z in heights_m {
             let who = incident.admit(&z.to_string(), 0.0);
-            incident.enter(EntryPoint { who, position: Vec3::new(z, 5.0, z), is_upstairs: false }, 0.0);
+            incident.enter(EntryPoint { who, position: Vec3::new(z, 5.0, z), is_upstairs: false, beside: None }, 0.0);
         }
         assert_eq!(Vec::from_iter(incident.exits().map(|exit| exit.position.z)), [0.0]);
     }

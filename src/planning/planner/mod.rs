@@ -11,7 +11,7 @@ use super::fields::{self, Fields};
 use super::trip::{Crossing, Traffic};
 use super::{Advice, Goal, Mode, Overview, Route, Routing, Situation, Update};
 use crate::geometry::{Vec3, is_same_floor};
-use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER};
+use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER, minute_of};
 use crate::search::{BestFirst, Field};
 
 /// Ground grows stale slowly, so the fields are rebuilt for that only this often.
@@ -219,7 +219,7 @@ impl Planner {
 
     /// Reviews everyone who is due, most urgent first, and returns what their suits must be told.
     pub fn plan(&mut self, now_s: f64) -> Vec<(ResponderId, Update)> {
-        let minute = (now_s / 60.0) as u32;
+        let minute = minute_of(now_s);
         if minute >= self.ground.minute.saturating_add(AGEING_MINUTES) {
             (self.ground.minute, self.fields.is_stale) = (minute, true);
         }

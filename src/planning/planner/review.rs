@@ -48,6 +48,7 @@ struct Leader {
     position: crate::geometry::Vec3,
     goal: Goal,
     is_guided: bool,
+    ground_from_s: f64,
 }
 
 impl Planner {
@@ -59,7 +60,7 @@ impl Planner {
             let Some(route) = person.route() else { continue };
             let from_m = route.line.length_m() - person.left_m().unwrap_or(f64::INFINITY);
             let rest: Vec<_> = route.line.piece(from_m..f64::INFINITY).collect();
-            let is_shut = matches!(route.end, End::Exit(id) if !graph.exits()[&id].is_open || graph.exits()[&id].serves == Serves::Nobody);
+            let is_shut = matches!(route.end, End::Exit(id) if !graph.exits()[&id].is_open || matches!(graph.exits()[&id].serves, Serves::Nobody | Serves::Doubtful));
             if is_shut || rest.windows(2).any(|pair| graph.hazards().bears_on(pair[0], pair[1])) {
                 person.replan = Some(Replan::Blocked);
             }
@@ -104,6 +105,7 @@ impl Planner {
                         position,
                         goal,
                         is_guided,
+                        ground_from_s: person.situation.ground_from_s,
                     };
                     leaders.entry(crew).or_insert_with(leader);
                 }
@@ -123,7 +125,7 @@ impl Planner {
             .get(&person.situation.crew?)
             .filter(|_| self.mode == Mode::Shared && person.situation.setbacks == 0)?;
         (leader.goal == person.situation.goal
-            && person.situation.ground_from_s == 0.0
+            && person.situation.ground_from_s <= leader.ground_from_s
             && leader.is_guided == person.is_guided())
         .then_some(leader)
     }

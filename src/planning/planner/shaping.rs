@@ -28,7 +28,9 @@ impl Planner {
         replan: Option<Replan>,
         now_s: f64,
     ) {
-        let Some(line) = self.line_through(&choice.trip.nodes) else { return };
+        let line =
+            choice.dash.map_or_else(|| self.line_through(&choice.trip.nodes), |ends| Polyline::new(ends.to_vec()));
+        let Some(line) = line else { return };
         let (graph, trip) = (&self.ground.graph, &choice.trip);
         self.traffic.find_passages(graph, &trip.nodes, now_s);
         // Distances along the nodes shrink as the line is straightened.

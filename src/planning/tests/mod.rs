@@ -22,7 +22,7 @@ fn ways_out<const N: usize>(walks: [&Walk; N], exits: &[Vec3]) -> [Result<Vec<Ve
     let exits: Vec<_> = (1..).zip(exits).map(|(number, &exit)| (format!("Exit {number}"), exit)).collect();
     let fixes = walks.iter().enumerate().flat_map(|(who, walk)| walk.fixes.iter().map(move |&fix| (who, fix)));
     let answers = engine::ways_out(N, &exits, fixes).unwrap();
-    std::array::from_fn(|who| answers[who].0.clone().map(|(_, waypoints)| waypoints))
+    std::array::from_fn(|who| answers[who].0.clone().map(|(_, waypoints, _)| waypoints))
 }
 
 #[track_caller]

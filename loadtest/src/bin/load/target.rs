@@ -72,7 +72,7 @@ impl Target {
     }
 
     pub fn order(&self, order: Value) -> Result<()> {
-        self.call("api/v1/orders", Some(order)).map(drop)
+        self.call("api/v1/orders?simulated=true", Some(order)).map(drop)
     }
 
     pub fn enroll(&self, name: &str) -> Result<hoseline::client::JoinCode> {
