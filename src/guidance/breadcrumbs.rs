@@ -25,8 +25,10 @@ impl Breadcrumbs {
     }
 
     pub fn drop_at(&mut self, pose: &Pose) {
-        let has_broken = self.stretch.replace(pose.stretch).is_some_and(|stretch| stretch != pose.stretch);
-        if has_broken && self.crumbs.back().is_some_and(|last| last.distance(pose.position) > 1.0) {
+        let before = self.stretch.replace(pose.stretch).unwrap_or(pose.stretch);
+        let has_leapt =
+            before != pose.stretch && self.crumbs.back().is_some_and(|last| last.distance(pose.position) > 1.0);
+        if has_leapt || pose.is_past_shaft(before) {
             self.crumbs.clear();
             self.is_whole = false;
         }
@@ -51,5 +53,26 @@ impl Breadcrumbs {
     /// Newest first.
     pub fn way_back(&self) -> impl Iterator<Item = Vec3> {
         self.crumbs.iter().rev().copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tracking::Tracker;
+    use crate::tracking::tests::walk::{Walk, at};
+
+    #[test]
+    fn they_lead_back_up_a_ladder_but_not_up_a_hole_or_a_lift_shaft() {
+        let (top, foot) = (Walk::start(at(0, 5, 3), 4.0).to(at(10, 5, 3)), at(10, 5, 0));
+        let lift = top.clone().stand(4.0).glide(foot, 3.0).stand(4.0);
+        let ways = [top.clone().glide(foot, 6.0), top.clone().glide(foot, 2.0), top.fall(foot), lift];
+        let leads_up = ways.map(|walk| {
+            let (mut tracker, mut crumbs) = (Tracker::default(), Breadcrumbs::new(100));
+            let fixes = walk.to(at(15, 5, 0)).fixes;
+            fixes.iter().filter_map(|&fix| tracker.accept(fix, fix.t_s)).for_each(|pose| crumbs.drop_at(&pose));
+            crumbs.is_whole() || crumbs.way_back().any(|crumb| crumb.z > 0.5)
+        });
+        assert_eq!(leads_up, [true, false, false, false]);
     }
 }

@@ -66,6 +66,11 @@ impl Scene {
         self.octree.insert(position, node);
         let mut tail = tail.unwrap_or(Tail { first: node, prints: VecDeque::new(), linked: 0, weighed: 0, twin: None });
         match before {
+            // The trail before a shaft says nothing about the ground beyond it.
+            Some(_) if step.join == Join::Break => {
+                self.marks[node as usize].is_fixed = true;
+                tail = Tail { first: tail.first, prints: VecDeque::new(), linked: 0, weighed: 0, twin: None };
+            }
             Some(tip) => self.walk(responder, tip.node, node, step.join == Join::Drop),
             None => {
                 self.marks[node as usize].is_fixed = true;

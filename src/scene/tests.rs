@@ -149,3 +149,24 @@ fn a_corridor_that_exact_trackers_are_led_along_again_and_again_stops_growing() 
     }
     assert!(sizes[39] <= sizes[19] + 10, "{sizes:?}");
 }
+
+/// Exact, or with a radio fix's errors.
+fn sensed(walk: Walk, wanders: bool, seed: u64) -> Vec<Fix> {
+    if wanders { walk.wander(0.15, 0.2, seed).scatter(0.05, 0.0, seed).stating(Some(0.16)) } else { walk }.fixes
+}
+
+#[test]
+fn no_way_goes_up_or_down_a_lift_shaft_however_often_it_is_ridden() {
+    for (wanders, seed) in [false, true].into_iter().flat_map(|wanders| (0..5).map(move |seed| (wanders, seed))) {
+        let ride = |walk: Walk, z: f64| {
+            let landing = walk.to(at(10, 5, 18.0 - z)).stand(4.0).pace(0.6 + 0.4 * seed as f64).to(at(10, 5, z));
+            landing.stand(4.0).pace(1.0).to(at(2, 5, z))
+        };
+        let walk = [18.0, 0.0, 18.0, 0.0].into_iter().fold(Walk::start(at(0, 5, 0), 4.0), ride);
+        let scene = scene_of(&[&sensed(walk.clone(), wanders, seed), &sensed(walk, wanders, seed + 100)]);
+        let steps = steps(scene.graph());
+        assert!(steps.iter().any(|(a, ..)| a.z > 17.0 && a.x < 3.0), "the trail does not go on");
+        let in_shaft = steps.iter().find(|(a, b, _)| a.z.max(b.z) > 1.25 && a.z.min(b.z) < 16.75);
+        assert_eq!(in_shaft, None, "seed {seed}");
+    }
+}

@@ -14,14 +14,14 @@ const HURRIED_DESCENT_MPS: f64 = 1.6;
 /// The fastest that anyone climbs down: a little more than Minecraft's 3 m/s on a ladder.
 const FASTEST_DESCENT_MPS: f64 = 3.3;
 /// The steepest stairs, at 45° with room for the treads.
-const STAIRS_SLOPE: f64 = 1.25;
+pub const STAIRS_SLOPE: f64 = 1.25;
 /// A fix can be this much older than its time says: two of a game's ticks.
 const MISTIMED_S: f64 = 0.1;
 /// Heights are averaged over this long either side, which is short against any fall.
 const STEADYING_S: f64 = 0.15;
 
-/// Marks the samples of a fall that has been going on up to the sample `end`, if there is one.
-pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) {
+/// Marks the samples of a fall that has been going on up to the sample `end`, and says whether there is one.
+pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) -> bool {
     let (last, scatter_m) = (samples[end], motion.noise.vertical_scatter_m());
     // Scatter has an allowance of its own, which is larger.
     let mistimed_s = if scatter_m < 0.1 { MISTIMED_S } else { 0.0 };
@@ -44,7 +44,7 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) {
         let climbing_mps = motion.top_pace_mps.clamp(HURRIED_DESCENT_MPS, FASTEST_DESCENT_MPS);
         fallen_m >= LEAST_DROP_M && fallen_m > climbing_mps.max(STAIRS_SLOPE * level_mps) * (elapsed_s + mistimed_s)
     };
-    let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return };
+    let Some(start) = SPANS_S.map(before).into_iter().find(is_fall) else { return false };
     let start = before(last.t_s - samples[start].t_s + 2.0 * mistimed_s).min(start);
     // The span may take in some of the floor above and of the floor below.
     let margin_m = 0.02 + scatter_m;
@@ -52,4 +52,5 @@ pub fn mark(samples: &mut VecDeque<Sample>, end: usize, motion: &MotionModel) {
     let lip = (start..end).rfind(|&index| samples[index].position.z >= top_m).unwrap_or(start);
     let landing = (lip + 1..end).find(|&index| samples[index].position.z <= last.position.z + margin_m).unwrap_or(end);
     samples.range_mut(lip + 1..=landing).for_each(|sample| sample.fell = true);
+    true
 }

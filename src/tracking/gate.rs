@@ -33,11 +33,14 @@ pub struct MotionModel {
     pub pace_mps: Option<f64>,
     /// The most that `pace_mps` has been.
     pub top_pace_mps: f64,
+    /// They have moved as only a game's player does.
+    #[serde(default)]
+    pub is_player: bool,
 }
 
 impl Default for MotionModel {
     fn default() -> Self {
-        Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None, top_pace_mps: 0.0 }
+        Self { noise: Noise::default(), interval_s: 1.0, pace_mps: None, top_pace_mps: 0.0, is_player: false }
     }
 }
 

@@ -8,6 +8,8 @@ mod gap;
 mod gate;
 mod matching;
 mod noise;
+mod ramp;
+mod shafts;
 mod smoothing;
 mod stretch;
 #[cfg(test)]
@@ -106,7 +108,7 @@ pub type StretchId = u32;
 pub enum Join {
     /// It is where this person was first seen.
     Entry,
-    /// It starts a stretch, after a jump or a gap.
+    /// No way leads to it. It starts a stretch after a jump or a gap, or carries one on after a lift ride or a slide.
     Break,
     Walk,
     Drop,

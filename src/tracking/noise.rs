@@ -8,6 +8,8 @@ use super::smoothing::Sample;
 const WINDOW: usize = 15;
 /// With fewer residuals than this, scatter cannot be told from a few sharp turns.
 const FEWEST: usize = 7;
+/// As much as a radio fix wanders within seconds. Greater errors take far longer to change.
+const QUICK_WANDER_M: f64 = 0.15;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Noise {
@@ -67,6 +69,11 @@ impl Noise {
     /// The scatter to allow for before calling a fix wrong: generous while nothing is known.
     pub fn doubtful_scatter_m(&self) -> f64 {
         if self.seen < FEWEST { self.stated_m.unwrap_or(0.8) } else { self.scatter_m() }
+    }
+
+    /// How much of the error may come and go within seconds, and so pass for movement.
+    pub fn quick_wander_m(&self) -> f64 {
+        self.stated_m.unwrap_or(3.0 * self.doubtful_scatter_m()).min(QUICK_WANDER_M)
     }
 
     /// The part of the error that changes slowly.

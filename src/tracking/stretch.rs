@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::falls;
 use super::gate::MotionModel;
+use super::shafts::Shafts;
 use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
 use super::{Join, Sigma, Step, StretchId, TrailEvent};
 use crate::geometry::Vec3;
@@ -18,6 +19,8 @@ const HOLE_WAIT_S: f64 = 2.0;
 const FALL_WAIT_S: f64 = 0.7;
 /// Slower than this is a still person's position wandering.
 const STILL_MPS: f64 = 0.12;
+/// Twice a brisk walk, which nobody does in smoke. Minecraft's players walk at 4.3 m/s.
+const PLAYER_MPS: f64 = 2.8;
 /// Bounds memory for a device that sends much faster than any walker needs.
 const MOST_SAMPLES: usize = 512;
 
@@ -31,11 +34,24 @@ pub struct Stretch {
     judged_s: f64,
     last_step: Option<Step>,
     next_join: Join,
+    #[serde(default)]
+    shafts: Shafts,
 }
 
 impl Stretch {
     pub fn new(id: StretchId, join: Join, first: Sample) -> Self {
-        Self { id, samples: VecDeque::from([first]), settled: 0, judged_s: first.t_s, last_step: None, next_join: join }
+        let (samples, shafts) = (VecDeque::from([first]), Shafts::default());
+        Self { id, samples, settled: 0, judged_s: first.t_s, last_step: None, next_join: join, shafts }
+    }
+
+    /// The same person's next stretch, after a jump or a gap.
+    pub fn followed_by(&self, id: StretchId, first: Sample) -> Self {
+        Self { shafts: self.shafts.carried_on(), ..Self::new(id, Join::Break, first) }
+    }
+
+    /// What a pose calls this stretch. Unlike `id`, it also changes after a fall or a ride.
+    pub fn pose_number(&self) -> StretchId {
+        self.shafts.number(self.id)
     }
 
     pub fn newest(&self) -> Sample {
@@ -69,7 +85,8 @@ impl Stretch {
     fn measure_pace(&self, motion: &mut MotionModel) {
         let newest = self.newest();
         let scatter_m = motion.noise.doubtful_scatter_m();
-        let since = self.samples[index_at(&self.samples, newest.t_s - 1.0 - 3.0 * scatter_m)];
+        let span_s = 1.0 + 3.0 * scatter_m;
+        let since = self.samples[index_at(&self.samples, newest.t_s - span_s)];
         let elapsed_s = newest.t_s - since.t_s;
         if elapsed_s >= 0.9 {
             let speed_mps = (newest.position.distance_across(since.position) - 2.0 * scatter_m).max(0.0) / elapsed_s;
@@ -77,6 +94,7 @@ impl Stretch {
             let memory_s = if speed_mps > *pace { 1.5 } else { 6.0 };
             *pace += (speed_mps - *pace) * (motion.interval_s / memory_s).min(1.0);
             motion.top_pace_mps = motion.top_pace_mps.max(*pace);
+            motion.is_player |= speed_mps > PLAYER_MPS && elapsed_s >= span_s;
         }
     }
 
@@ -145,49 +163,65 @@ impl Stretch {
         while self.settled < self.samples.len() {
             self.settle_next(motion, Self::half_width_s(motion), self.settled + 1 == self.samples.len(), events);
         }
+        self.judge_climb(self.step_at(self.samples.len() - 1, motion, Self::half_width_s(motion)).0, motion, events);
     }
 
     fn mark_falls(&mut self, motion: &MotionModel, until: usize) {
         for end in index_at(&self.samples, self.judged_s) + 1..until {
-            falls::mark(&mut self.samples, end, motion);
+            if falls::mark(&mut self.samples, end, motion) {
+                self.shafts.note();
+            }
             self.judged_s = self.samples[end].t_s;
         }
     }
 
-    fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
-        let index = self.settled;
-        self.settled += 1;
+    /// The step that the sample `index` would make, and the velocity there.
+    fn step_at(&self, index: usize, motion: &MotionModel, half_width_s: f64) -> (Step, Vec3) {
         let mut fit = fit_bends(&self.samples, index, half_width_s);
         let vertical_s = Self::half_width_for(motion.noise.vertical_scatter_m(), motion);
         if vertical_s > 1.2 * half_width_s {
             fit.position.z = super::smoothing::fit(&self.samples, index, vertical_s).position.z;
         }
         let (t_s, error) = (self.samples[index].t_s, Self::error(fit, motion));
-        if let Some(last) = self.last_step {
-            // A fall is one step, from its top to its landing.
-            let (has_fallen, falls_next) =
-                (self.samples[index].fell, self.samples.get(index + 1).is_some_and(|next| next.fell));
-            if has_fallen && falls_next {
-                return;
-            }
-            if has_fallen {
-                self.next_join = Join::Drop;
-            }
-            let moved_m = last.position.distance(fit.position);
+        (Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s }, fit.velocity)
+    }
+
+    fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
+        let index = self.settled;
+        self.settled += 1;
+        let (here, velocity) = self.step_at(index, motion, half_width_s);
+        let Sample { position: fix, fell: has_fallen, .. } = self.samples[index];
+        self.shafts.watch(fix, here, self.last_step.unwrap_or(here).position, motion);
+        // A fall is one step, from its top to its landing.
+        let falls_next = self.samples.get(index + 1).is_some_and(|next| next.fell);
+        if has_fallen && falls_next && self.last_step.is_some() {
+            return;
+        }
+        let Step { position, error, t_s, .. } = here;
+        let is_step = self.last_step.is_none_or(|last| {
+            let moved_m = last.position.distance(position);
             // Scatter must not lay steps for someone standing still, but wide steps would cut a walker's corners.
-            let is_moving = fit.velocity.length() * half_width_s > 4.5 * error.fast_m;
+            let is_moving = velocity.length() * half_width_s > 4.5 * error.fast_m;
             let still_m = SPACING_M.max(6.0 * error.fast_m);
             let spacing_m = if is_moving { SPACING_M } else { still_m };
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= still_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;
             let is_corner = has_fallen || falls_next || self.turns_at(index, last.position, error);
-            if !(is_due || is_corner || (is_last && moved_m > spacing_m / 2.0 + 2.0 * error.total_m())) {
-                return;
-            }
+            is_due || is_corner || (is_last && moved_m > spacing_m / 2.0 + 2.0 * error.total_m())
+        });
+        if is_step {
+            let step =
+                Step { join: if has_fallen && self.last_step.is_some() { Join::Drop } else { here.join }, ..here };
+            (self.last_step, self.next_join) = (Some(step), Join::Walk);
+            self.shafts.lay(step, events);
         }
-        let step = Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s };
-        (self.last_step, self.next_join) = (Some(step), Join::Walk);
-        events.push(TrailEvent::Step(step));
+        if self.shafts.is_due(here) {
+            self.judge_climb(here, motion, events);
+        }
+    }
+
+    fn judge_climb(&mut self, here: Step, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
+        self.last_step = self.shafts.judge(here, motion, events).or(self.last_step);
     }
 
     /// Whether skipping this sample would cut a corner. Only a precise sensor can show that.

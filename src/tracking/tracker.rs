@@ -268,7 +268,7 @@ impl Tracker {
             error,
             heading: fix.heading.or(travel),
             speed_mps,
-            stretch: live.id,
+            stretch: live.pose_number(),
         });
         if let Some((matcher, pose)) = self.matcher.as_mut().zip(self.pose.as_mut()) {
             matcher.follow(*pose);

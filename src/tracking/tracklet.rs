@@ -151,7 +151,8 @@ impl Tracklet {
         if self.motion.is_same_place(newest, sample) && !is_awaited {
             log.events.push(TrailEvent::Meet { stretch: self.stretch.id, later: next });
         }
-        let stretch = std::mem::replace(&mut self.stretch, Stretch::new(next, Join::Break, sample));
+        let later = self.stretch.followed_by(next, sample);
+        let stretch = std::mem::replace(&mut self.stretch, later);
         Some(Self { stretch, ..self.clone() })
     }
 

@@ -81,7 +81,7 @@ fn a_high_fall_shows_through_the_mods_jitter() {
 #[test]
 fn a_person_on_stairs_or_a_ladder_has_not_fallen() {
     for (hz, foot) in RATES_HZ.into_iter().flat_map(|hz| [(hz, at(40, 5, 22)), (hz, at(50, 5, 22))]) {
-        let walk = upstairs(hz, 1.0).to(foot).to(at(60, 5, 22));
+        let walk = upstairs(hz, 1.0).pace(if foot.x > 40.0 { 1.0 } else { 0.6 }).to(foot).pace(1.0).to(at(60, 5, 22));
         assert_eq!(drops_m(&walk), [0.0; 0]);
         let clear = percent(|seed| walk.clone().scatter(0.3, 0.3, seed), <[f64]>::is_empty);
         assert!(clear >= 99, "{clear}% at {hz} Hz to {foot:?}");

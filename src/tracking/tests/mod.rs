@@ -3,6 +3,7 @@
 mod backlog;
 mod descents;
 mod live;
+mod rides;
 pub mod walk;
 
 use self::walk::{Walk, at};
@@ -50,7 +51,7 @@ impl Trail {
             match event {
                 TrailEvent::Step(step) => {
                     assert!(!closed.contains(&step.stretch), "a step on a closed stretch");
-                    edges.extend(tip(step.stretch).map(|tip| (tip, steps.len())));
+                    edges.extend(tip(step.stretch).filter(|_| step.join != Join::Break).map(|tip| (tip, steps.len())));
                     steps.push(step);
                 }
                 TrailEvent::Meet { stretch, later } => {

@@ -82,7 +82,33 @@ impl Walk {
         self.disturb(seed, |[x, y, z]| at(x, y, z.abs()) * 0.8)
     }
 
-    fn disturb(mut self, seed: u64, error: impl Fn([f64; 3]) -> Vec3) -> Self {
+    /// Adds error that changes over about three seconds, as a radio fix's does.
+    pub fn wander(self, across_m: f64, vertical_m: f64, seed: u64) -> Self {
+        let (kept, mut error) = ((-1.0 / (3.0 * self.hz)).exp(), Vec3::ZERO);
+        self.disturb(!seed, |[x, y, z]| {
+            error = error * kept + at(across_m * x, across_m * y, vertical_m * z) * (1.0 - kept * kept).sqrt();
+            error
+        })
+    }
+
+    pub fn stating(mut self, accuracy_m: Option<f64>) -> Self {
+        self.fixes.iter_mut().for_each(|fix| fix.accuracy_m = accuracy_m);
+        self
+    }
+
+    /// Goes to `goal` in a given time.
+    pub fn glide(self, goal: Vec3, seconds: f64) -> Self {
+        let from = self.last().position;
+        self.follow(seconds, |share| from.lerp(goal, share))
+    }
+
+    /// Keeps one fix in `every`, so that corners fall between fixes.
+    pub fn thinned(mut self, every: usize) -> Self {
+        self.fixes = (0..).zip(self.fixes.iter().step_by(every)).map(|(seq, &fix)| Fix { seq, ..fix }).collect();
+        Self { hz: self.hz / every as f64, ..self }
+    }
+
+    fn disturb(mut self, seed: u64, mut error: impl FnMut([f64; 3]) -> Vec3) -> Self {
         let mut rng = Rng::with_seed(seed);
         let mut normal = || (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * rng.f64()).cos();
         self.fixes.iter_mut().for_each(|fix| fix.position = fix.position + error([normal(), normal(), normal()]));
