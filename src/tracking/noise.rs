@@ -10,6 +10,8 @@ const WINDOW: usize = 15;
 const FEWEST: usize = 7;
 /// As much as a radio fix wanders within seconds. Greater errors take far longer to change.
 const QUICK_WANDER_M: f64 = 0.15;
+/// How long that takes to change.
+pub const QUICK_WANDER_S: f64 = 3.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Noise {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::falls;
 use super::gate::MotionModel;
+use super::noise::QUICK_WANDER_S;
 use super::shafts::Shafts;
 use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
 use super::{Join, Sigma, Step, StretchId, TrailEvent};
@@ -19,6 +20,10 @@ const HOLE_WAIT_S: f64 = 2.0;
 const FALL_WAIT_S: f64 = 0.7;
 /// Slower than this is a still person's position wandering.
 const STILL_MPS: f64 = 0.12;
+/// Travel is looked for over these times. In the longest, the slowest walker has outrun any wander.
+const COURSE_SPANS_S: [f64; 4] = [0.5, 1.0, 1.5, 2.0];
+/// In standard deviations. A still sensor's error goes this far about once in a thousand tries.
+const SURE_OF_TRAVEL: f64 = 3.7;
 /// Twice a brisk walk, which nobody does in smoke. Minecraft's players walk at 4.3 m/s.
 const PLAYER_MPS: f64 = 2.8;
 /// Bounds memory for a device that sends much faster than any walker needs.
@@ -135,6 +140,28 @@ impl Stretch {
         let fit = fit(&self.samples, self.samples.len() - 1, span_s);
         let doubt_mps = STILL_MPS + 3.0 * motion.noise.scatter_m() * fit.residue / span_s;
         Some(fit.velocity.level()).filter(|velocity| velocity.length() > doubt_mps).unwrap_or_default()
+    }
+
+    /// Which way they are travelling, if they have lately gone farther than the sensor's error could carry them.
+    pub fn course_now(&self, motion: &MotionModel) -> Option<Vec3> {
+        let velocity = Some(self.velocity_now(motion)).filter(|&velocity| velocity != Vec3::ZERO)?;
+        let (newest, wander_m) = (self.samples.len() - 1, motion.noise.quick_wander_m());
+        let (now_s, half_width_s) = (self.newest().t_s, Self::half_width_s(motion));
+        // Where scatter is the greater error, the velocity has allowed for it, and wander hides within that.
+        if motion.noise.scatter_m() > 2.0 * wander_m {
+            return Some(velocity);
+        }
+        let now = fit(&self.samples, newest, half_width_s);
+        // The shortest span that shows travel lags least behind a turn.
+        COURSE_SPANS_S.into_iter().find_map(|span_s| {
+            let index = index_at(&self.samples, now_s - span_s + 0.01);
+            let (then, elapsed_s) = (fit(&self.samples, index, half_width_s), now_s - self.samples[index].t_s);
+            let wander_m2 = 2.0 * wander_m.powi(2) * (1.0 - (-elapsed_s / QUICK_WANDER_S).exp());
+            let scatter_m2 = (motion.noise.scatter_m() * now.residue.hypot(then.residue)).powi(2);
+            let moved = (now.position - then.position).level();
+            let is_travel = moved.length() > SURE_OF_TRAVEL * (wander_m2 + scatter_m2).sqrt();
+            is_travel.then_some(if span_s == COURSE_SPANS_S[0] { velocity } else { moved })
+        })
     }
 
     /// Turns into steps the samples that later ones can no longer change.

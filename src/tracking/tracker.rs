@@ -254,8 +254,8 @@ impl Tracker {
         self.heard_s = now_s;
 
         let velocity = live.velocity_now(motion);
-        if velocity != Vec3::ZERO {
-            self.travel = Some((Heading { deg: velocity.heading_deg(), of: HeadingOf::Travel }, t_s));
+        if let Some(course) = live.course_now(motion) {
+            self.travel = Some((Heading { deg: course.heading_deg(), of: HeadingOf::Travel }, t_s));
         }
         let travel = self.travel.filter(|(_, seen_s)| t_s - seen_s <= TRAVEL_HEADING_S).map(|(heading, _)| heading);
         let (position, error) = live.position_now(motion);

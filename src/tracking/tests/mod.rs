@@ -2,6 +2,7 @@
 
 mod backlog;
 mod descents;
+mod headings;
 mod live;
 mod rides;
 pub mod walk;
