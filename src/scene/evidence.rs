@@ -30,6 +30,12 @@ const MOST_ODDS: f64 = 0.4;
 const PRICE_M2: f64 = 160.0;
 /// With no more error than this, nobody is ever put on the wrong side of a wall.
 pub const EXACT_M: f64 = 0.05;
+/// Two people who meet stop no farther apart than this, counting the halts that were too short to lay.
+const MEETING_M: f64 = 1.3;
+/// The odds that two people who are face to face, at one moment, have walked up to the two sides of a wall.
+const MEETING_ODDS: f64 = 0.05;
+/// Courses that are opposite to within this angle are head-on.
+const HEAD_ON_DEG: f64 = 35.0;
 
 const SIDES: usize = 16;
 static DIRECTIONS: LazyLock<[[f32; 2]; SIDES]> = LazyLock::new(|| {
@@ -147,4 +153,22 @@ pub fn doubt_m(wall_odds: f64, error_m: f64, together_m: f64, apart_m: f64) -> O
     let odds = wall_odds * (leaves_room - outlasts_walls).exp();
     // Even a sure link costs something, or routes would hop to whichever trail erred to the inside of each bend.
     (odds < MOST_ODDS).then(|| 1.2 * error_m + PRICE_M2 / (error_m + 0.1) * odds)
+}
+
+/// How far apart two people who have met can seem to be. `None` if the error could hide a wall beside them.
+pub fn meeting_radius_m(error_m: f64) -> Option<f64> {
+    (2.0 * error_m < WALL_AND_BODIES_M).then_some(MEETING_M + 2.0 * error_m)
+}
+
+/// The price of a link between the tips of two trails, if they meet head-on. The second is at `offset` from the first.
+///
+/// Their shapes cannot rule out a wall across the way, but people seldom walk straight at one spot of a wall from both
+/// sides at once. They often pass on either side of one, so there must be no room for a wall along the way.
+pub fn meeting_doubt_m([ours, theirs]: [Vec3; 2], offset: Vec3, error_m: f64) -> Option<f64> {
+    let aside_m = offset.dot((ours - theirs).unit().to_the_right()).abs();
+    let is_met = ours.dot(theirs) < -HEAD_ON_DEG.to_radians().cos()
+        && offset.level().length() <= meeting_radius_m(error_m)?
+        && offset.z.abs() <= 0.3 + 2.0 * error_m
+        && aside_m + LEAST_ERROR_M + 1.25 * error_m < WALL_AND_BODIES_M;
+    doubt_m(MEETING_ODDS, error_m, 0.0, 0.0).filter(|_| is_met)
 }

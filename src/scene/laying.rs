@@ -6,6 +6,7 @@ use super::evidence::{self, Mark};
 use super::overlap::Effort;
 use super::tail::{Footprint, Tail};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
+use crate::geometry::Vec3;
 use crate::tracking::{Join, Step, StretchId, TrailEvent};
 
 /// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
@@ -17,6 +18,12 @@ const MOST_LINKS: usize = 3;
 
 /// Steps are half a metre apart, or a little more.
 const TWO_STEPS_M: f64 = 1.5;
+
+/// The level direction in which a trail came to its tip, once it is long enough to have one.
+fn course_of(tail: &Tail) -> Option<Vec3> {
+    let mut offsets = tail.prints.iter().rev().map(|print| (tail.tip().position - print.position).level());
+    offsets.find(|offset| offset.length() >= SHAPE_M).map(Vec3::unit)
+}
 
 impl Scene {
     pub fn record(&mut self, responder: ResponderId, event: TrailEvent) {
@@ -100,8 +107,31 @@ impl Scene {
             self.infer_links(&tail, tail.linked);
             tail.linked += 1;
         }
+        self.link_to_oncoming(&tail);
         self.merge_behind(responder, &mut tail);
         self.tails.insert(key, tail);
+    }
+
+    /// Links the tip to that of anyone who has come the other way, and is now face to face with its owner.
+    fn link_to_oncoming(&mut self, tail: &Tail) {
+        let (Footprint { node, position, .. }, Some(course)) = (tail.tip(), course_of(tail)) else { return };
+        let (mark, mut links) = (*self.mark(node), Vec::new());
+        let Some(reach_m) = evidence::meeting_radius_m(2f64.sqrt() * mark.error.total_m()) else { return };
+        self.octree.within(position, reach_m, |other| {
+            let theirs = self.mark(other);
+            let oncoming = theirs.stretch.filter(|_| !mark.is_same_sensor(theirs)).and_then(|key| self.tails.get(&key));
+            if let Some(their_course) = oncoming.filter(|tail| tail.tip().node == other).and_then(course_of) {
+                let (offset, error_m) = (self.graph.position(other) - position, mark.relative_error_m(theirs));
+                let doubt_m = evidence::meeting_doubt_m([course, their_course], offset, error_m);
+                links.extend(doubt_m.map(|doubt_m| (other, doubt_m as f32)));
+            }
+        });
+        for (other, doubt_m) in links {
+            let is_walled = self.is_barred(node) || self.is_barred(other) || self.is_walled_off(node, other);
+            if !is_walled && self.graph.way(node, other).is_none() {
+                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute });
+            }
+        }
     }
 
     fn infer_links(&mut self, tail: &Tail, index: usize) {

@@ -170,3 +170,25 @@ fn no_way_goes_up_or_down_a_lift_shaft_however_often_it_is_ridden() {
         assert_eq!(in_shaft, None, "seed {seed}");
     }
 }
+
+/// Of 300 pairs who come from east and west and stop, up to a metre short of each other and `aside_m` to one side, how
+/// many have their trails linked.
+fn linked_pairs(wanders: bool, aside_m: f64) -> usize {
+    let is_linked = |&seed: &u64| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (x, short_m, pace_mps) = (10.0 + rng.f64(), rng.f64(), 0.4 + rng.f64());
+        let walk = |from, to| Walk::start(from, 4.0).pace(pace_mps).to(to).stand(8.0);
+        let west = sensed(walk(at(0, 5, 0), at(x, 5, 0)), wanders, seed);
+        let east = sensed(walk(at(22, 5.0 + aside_m, 0), at(x + short_m, 5.0 + aside_m, 0)), wanders, seed + 1000);
+        let scene = scene_of(&[&west, &east]);
+        let is_across = |node, other| !scene.mark(node).is_same_sensor(scene.mark(other));
+        scene.graph().nodes().any(|node| scene.graph().edges(node).iter().any(|edge| is_across(node, edge.to)))
+    };
+    (0..300).filter(is_linked).count()
+}
+
+#[test]
+fn two_who_meet_head_on_are_linked_but_not_two_who_stop_either_side_of_a_wall() {
+    let linked = [(false, 0.0), (true, 0.0), (false, 0.7), (true, 1.0)].map(|(wanders, m)| linked_pairs(wanders, m));
+    assert!(matches!(linked, [300, 280..=300, 0, ..=9]), "{linked:?}");
+}

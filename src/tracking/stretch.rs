@@ -24,6 +24,10 @@ const STILL_MPS: f64 = 0.12;
 const COURSE_SPANS_S: [f64; 4] = [0.5, 1.0, 1.5, 2.0];
 /// In standard deviations. A still sensor's error goes this far about once in a thousand tries.
 const SURE_OF_TRAVEL: f64 = 3.7;
+/// Someone who has laid no step for this long has stopped.
+const HALT_S: f64 = 3.0;
+/// Half a body's depth. A halt nearer than this to the last step needs no step of its own.
+const HALT_M: f64 = 0.15;
 /// Twice a brisk walk, which nobody does in smoke. Minecraft's players walk at 4.3 m/s.
 const PLAYER_MPS: f64 = 2.8;
 /// Bounds memory for a device that sends much faster than any walker needs.
@@ -41,12 +45,24 @@ pub struct Stretch {
     next_join: Join,
     #[serde(default)]
     shafts: Shafts,
+    /// The place where they stopped after the last stride has been dealt with.
+    #[serde(default)]
+    has_halted: bool,
 }
 
 impl Stretch {
     pub fn new(id: StretchId, join: Join, first: Sample) -> Self {
         let (samples, shafts) = (VecDeque::from([first]), Shafts::default());
-        Self { id, samples, settled: 0, judged_s: first.t_s, last_step: None, next_join: join, shafts }
+        Self {
+            id,
+            samples,
+            settled: 0,
+            judged_s: first.t_s,
+            last_step: None,
+            next_join: join,
+            shafts,
+            has_halted: false,
+        }
     }
 
     /// The same person's next stretch, after a jump or a gap.
@@ -240,10 +256,28 @@ impl Stretch {
             let step =
                 Step { join: if has_fallen && self.last_step.is_some() { Join::Drop } else { here.join }, ..here };
             (self.last_step, self.next_join) = (Some(step), Join::Walk);
+            self.has_halted = false;
             self.shafts.lay(step, events);
+        } else {
+            self.lay_halt(here, events);
         }
         if self.shafts.is_due(here) {
             self.judge_climb(here, motion, events);
+        }
+    }
+
+    /// Ends the trail where they have stopped, which may be most of a stride beyond the last step.
+    fn lay_halt(&mut self, here: Step, events: &mut Vec<TrailEvent>) {
+        let Some(last) = self.last_step.filter(|last| !self.has_halted && here.t_s - last.t_s >= HALT_S) else {
+            return;
+        };
+        self.has_halted = true;
+        let offset = here.position - last.position;
+        if offset.level().length() > HALT_M + here.error.total_m() && here.error.total_m() < SPACING_M / 2.0 {
+            // Over so short a step, a wavering height would pass for stairs.
+            let step = Step { position: last.position + offset.level(), ..here };
+            self.last_step = Some(step);
+            self.shafts.lay(step, events);
         }
     }
 
