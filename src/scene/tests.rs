@@ -149,3 +149,46 @@ fn a_corridor_that_exact_trackers_are_led_along_again_and_again_stops_growing() 
     }
     assert!(sizes[39] <= sizes[19] + 10, "{sizes:?}");
 }
+
+/// Exact, or with a radio fix's errors.
+fn sensed(walk: Walk, wanders: bool, seed: u64) -> Vec<Fix> {
+    if wanders { walk.wander(0.15, 0.2, seed).scatter(0.05, 0.0, seed).stating(Some(0.16)) } else { walk }.fixes
+}
+
+#[test]
+fn no_way_goes_up_or_down_a_lift_shaft_however_often_it_is_ridden() {
+    for (wanders, seed) in [false, true].into_iter().flat_map(|wanders| (0..5).map(move |seed| (wanders, seed))) {
+        let ride = |walk: Walk, z: f64| {
+            let landing = walk.to(at(10, 5, 18.0 - z)).stand(4.0).pace(0.6 + 0.4 * seed as f64).to(at(10, 5, z));
+            landing.stand(4.0).pace(1.0).to(at(2, 5, z))
+        };
+        let walk = [18.0, 0.0, 18.0, 0.0].into_iter().fold(Walk::start(at(0, 5, 0), 4.0), ride);
+        let scene = scene_of(&[&sensed(walk.clone(), wanders, seed), &sensed(walk, wanders, seed + 100)]);
+        let steps = steps(scene.graph());
+        assert!(steps.iter().any(|(a, ..)| a.z > 17.0 && a.x < 3.0), "the trail does not go on");
+        let in_shaft = steps.iter().find(|(a, b, _)| a.z.max(b.z) > 1.25 && a.z.min(b.z) < 16.75);
+        assert_eq!(in_shaft, None, "seed {seed}");
+    }
+}
+
+/// Of 300 pairs who come from east and west and stop, up to a metre short of each other and `aside_m` to one side, how
+/// many have their trails linked.
+fn linked_pairs(wanders: bool, aside_m: f64) -> usize {
+    let is_linked = |&seed: &u64| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (x, short_m, pace_mps) = (10.0 + rng.f64(), rng.f64(), 0.4 + rng.f64());
+        let walk = |from, to| Walk::start(from, 4.0).pace(pace_mps).to(to).stand(8.0);
+        let west = sensed(walk(at(0, 5, 0), at(x, 5, 0)), wanders, seed);
+        let east = sensed(walk(at(22, 5.0 + aside_m, 0), at(x + short_m, 5.0 + aside_m, 0)), wanders, seed + 1000);
+        let scene = scene_of(&[&west, &east]);
+        let is_across = |node, other| !scene.mark(node).is_same_sensor(scene.mark(other));
+        scene.graph().nodes().any(|node| scene.graph().edges(node).iter().any(|edge| is_across(node, edge.to)))
+    };
+    (0..300).filter(is_linked).count()
+}
+
+#[test]
+fn two_who_meet_head_on_are_linked_but_not_two_who_stop_either_side_of_a_wall() {
+    let linked = [(false, 0.0), (true, 0.0), (false, 0.7), (true, 1.0)].map(|(wanders, m)| linked_pairs(wanders, m));
+    assert!(matches!(linked, [300, 280..=300, 0, ..=9]), "{linked:?}");
+}
