@@ -61,7 +61,7 @@ test("silent devices raise alarms, and an order to them stays at sent until it i
   await tab.press(/Evacuate crew E1/);
   await tab.sees(".order .tally", /^2 sent$/);
   await tab.press("Cancel", tab.page.locator(".order"));
-  await tab.press("Cancel the orders");
+  await tab.press("Cancel the order");
   await tab.sees(".orders", "No orders stand");
   tab.assertClean();
 });

@@ -118,16 +118,17 @@ export class Dashboard {
    */
   async order(order) {
     const sheet = document.querySelector("dialog");
+    const name = orderName(order, this.picture.status.orders);
     try {
       /** @type {Order & {recorded: boolean}} */
       const { recorded } = await call("POST", "orders", order);
       sheet?.close();
-      if (!recorded) this.notices.warn(`${orderName(order)}: in force, but NOT RECORDED. A restart would lose it.`);
-      else if (order.kind !== "silence") this.notices.say(orderName(order));
+      if (!recorded) this.notices.warn(`${name}: in force, but NOT RECORDED. A restart would lose it.`);
+      else if (order.kind !== "silence") this.notices.say(name);
       return true;
     } catch (error) {
       const outcome = statusOf(error) === 0 ? "may not have been given. Use the radio" : "not given";
-      const sentence = `${orderName(order)}: ${outcome}. ${sentenceOf(error)}`;
+      const sentence = `${name}: ${outcome}. ${sentenceOf(error)}`;
       if (sheet?.open) showProblem(sentence);
       else this.notices.warn(sentence);
       return false;

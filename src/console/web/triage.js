@@ -16,7 +16,7 @@ import { ALARMS, STATES } from "./words.js";
 
 const WORST_FIRST = [...Object.keys(ALARMS), ...Object.keys(STATES)];
 /** The alarms that may mean a life is in danger now. */
-const GRAVE = new Set(["mayday", "turn_back", "motionless", "lost_contact", "no_route"]);
+const GRAVE = new Set(["mayday", "turn_back", "motionless", "lost_contact", "taken_over", "no_route", "unaccounted"]);
 
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -46,20 +46,34 @@ export function includes(who, person) {
 
 /**
  * An order's stages keep everyone it ever addressed, so later orders decide who is still under it.
- * @param {Order} order
+ * @param {Order[]} orders
  * @param {Map<string, Person>} people
  */
-function apply(order, people) {
-  const given = order.order;
-  if (given.kind === "cancel") {
-    for (const person of people.values()) if (includes(given.who, person)) person.duty = null;
+function assign(orders, people) {
+  /** @type {Map<string, Duty>[]} by name. An evacuation stands beneath a rescue. */
+  const [evacuations, rescues] = [new Map(), new Map()];
+  for (const order of orders) {
+    const given = order.order;
+    if (given.kind === "cancel") {
+      const names = [...people.values()].filter((person) => includes(given.who, person)).map(({ name }) => name);
+      const isRecall = given.who !== "all" && names.some((name) => rescues.has(name));
+      for (const name of names) {
+        rescues.delete(name);
+        if (!isRecall) evacuations.delete(name);
+      }
+    }
+    for (const [name, stage] of Object.entries(order.stages)) {
+      const person = people.get(name);
+      if (!person) continue;
+      const isWaiting = order.stands && (stage === "sent" || stage === "received");
+      if (given.kind === "roll_call") person.rollCall = isWaiting ? order : null;
+      else (given.kind === "rescue" ? rescues : evacuations).set(name, { order, stage });
+      if (given.kind === "evacuate") rescues.delete(name);
+    }
   }
-  for (const [name, stage] of Object.entries(order.stages)) {
-    const person = people.get(name);
-    if (!person) continue;
-    const isWaiting = order.stands && (stage === "sent" || stage === "received");
-    if (given.kind === "roll_call") person.rollCall = isWaiting ? order : null;
-    else person.duty = order.stands ? { order, stage } : null;
+  for (const person of people.values()) {
+    if (person.state === "working" && !person.beyond_exit) continue;
+    person.duty = [rescues.get(person.name), evacuations.get(person.name)].find((duty) => duty?.order.stands) ?? null;
   }
 }
 
@@ -71,7 +85,7 @@ export function triage(status) {
   /** @type {Map<string, Person>} */
   const people = new Map(status.responders.map((r) => [r.name, { ...r, alarms: [], duty: null, rollCall: null }]));
   for (const alarm of status.alarms) people.get(alarm.responder)?.alarms.push(alarm);
-  for (const order of status.orders) apply(order, people);
+  assign(status.orders, people);
 
   const ranked = [...people.values()].sort((a, b) => rank(a) - rank(b) || byName(a.name, b.name));
   /** @type {Map<string | null, Crew>} */

@@ -10,6 +10,7 @@
  * @typedef {{box: Box} | {sphere: {centre: Point, radius_m: number}}} Shape
  * @typedef {"blocked" | "costly"} Effect
  * @typedef {{id: number, shape: Shape, effect: Effect, until_s: number | null}} Hazard
+ * @typedef {{id: number, shape: Shape}} Staging
  * @typedef {"all" | {crew: string} | {responder: string}} Who
  * @typedef {{responder: string} | {point: Point}} Target
  * @typedef {{who: {crew: string} | {responder: string}, length_m: number}} Candidate
@@ -33,8 +34,10 @@
  * @typedef {object} Responder
  * @property {string} name
  * @property {string | null} crew
- * @property {"outside" | "working" | "leaving" | "rescuing"} state
+ * @property {"unknown" | "outside" | "working" | "leaving" | "rescuing"} state
  * @property {boolean} mayday
+ * @property {boolean} simulated
+ * @property {boolean} beyond_exit they walked on past an exit, and count as inside
  * @property {{tracker: boolean, suit: boolean}} online
  * @property {Point | null} position
  * @property {number | null} position_age_s
@@ -54,8 +57,8 @@
  */
 
 /**
- * @typedef {"mayday" | "turn_back" | "motionless" | "lost_contact" | "no_route" | "no_answer" | "stuck"
- *   | "position_lost" | "no_suit" | "parted"} AlarmKind
+ * @typedef {"mayday" | "turn_back" | "motionless" | "lost_contact" | "taken_over" | "no_route" | "unaccounted"
+ *   | "no_answer" | "stuck" | "position_lost" | "no_suit" | "parted"} AlarmKind
  * @typedef {{id: number, responder: string, kind: AlarmKind, since_s: number, silenced: boolean}} Alarm
  */
 
@@ -63,16 +66,17 @@
  * @typedef {{kind: "evacuate" | "cancel", who: Who}
  *   | {kind: "rescue", who: Who, to: Target}
  *   | {kind: "roll_call", who: Who, within_s: number}
- *   | {kind: "answer" | "mayday" | "clear_mayday" | "mark_outside" | "fresh_air", responder: string}
+ *   | {kind: "answer" | "mayday" | "clear_mayday" | "mark_outside" | "mark_inside" | "fresh_air", responder: string}
  *   | {kind: "silence", alarm: number}
  *   | {kind: "crew", name: string, members: string[]}
  *   | {kind: "hazard", shape: Shape, effect: Effect, for_s: number | null}
+ *   | {kind: "staging", shape: Shape}
  *   | {kind: "lift", hazard: number}
  *   | {kind: "exit", name: string, at: Point}
  *   | {kind: "rename_exit", name: string, to: string}
- *   | {kind: "close_exit" | "open_exit", name: string}
+ *   | {kind: "close_exit" | "open_exit" | "confirm_exit" | "remove_exit", name: string}
  *   | {kind: "capacity", at: Point, per_s: number}
- *   | {kind: "same_incident"}
+ *   | {kind: "same_incident" | "share_simulation"}
  *   | {kind: "street", alpha_deg: number}} OrderKind
  */
 
@@ -123,6 +127,8 @@
  * @property {Hazard[]} hazards
  * @property {Floor[]} floors lowest first
  * @property {Exit[]} exits
+ * @property {Exit[]} doubtful_exits starts that may be indoors
+ * @property {Staging[]} staging ground that is outside
  * @property {Passage[]} passages
  * @property {number | null} alpha_deg
  * @property {Pick<Plan, "name" | "version" | "in_use"> | null} plan

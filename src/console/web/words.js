@@ -1,6 +1,6 @@
 // How times, alarms, cues and orders are put into words.
 
-/** @import { AlarmKind, Hazard, OrderKind, Responder, Target, Who } from "./types.js" */
+/** @import { AlarmKind, Hazard, Order, OrderKind, Responder, Target, Who } from "./types.js" */
 
 /**
  * "4:05", "1:02:03", "−0:30", or a dash for what is not known.
@@ -28,7 +28,9 @@ export const ALARMS = {
   turn_back: "Turn back now",
   motionless: "Motionless",
   lost_contact: "Lost contact",
+  taken_over: "Name taken over",
   no_route: "No route",
+  unaccounted: "Unaccounted for",
   no_answer: "No answer",
   stuck: "Stuck",
   position_lost: "Position lost",
@@ -37,7 +39,13 @@ export const ALARMS = {
 };
 
 /** @type {Record<Responder["state"], string>} */
-export const STATES = { rescuing: "Rescuing", leaving: "Leaving", working: "Working", outside: "Outside" };
+export const STATES = {
+  unknown: "Position unknown",
+  rescuing: "Rescuing",
+  leaving: "Leaving",
+  working: "Working",
+  outside: "Outside",
+};
 
 /** @type {Record<string, string>} */
 const CUES = {
@@ -82,13 +90,22 @@ export function hazardName({ id, effect }) {
   return `Hazard ${id}: ${effect === "blocked" ? "blocked" : "avoid"}`;
 }
 
-/** @param {OrderKind} order */
-export function orderName(order) {
+/** @param {Who} who */
+export function cancelEffect(who) {
+  if (who === "all") return "Ends every evacuation and every rescue";
+  return `Ends their rescue or, if ${"crew" in who ? "none of them is" : "they are not"} on one, their evacuation`;
+}
+
+/**
+ * @param {OrderKind} order
+ * @param {Order[]} earlier which tell what it is that is lifted
+ */
+export function orderName(order, earlier = []) {
   switch (order.kind) {
     case "evacuate":
       return `Evacuate ${whoName(order.who)}`;
     case "cancel":
-      return `Cancel orders for ${whoName(order.who)}`;
+      return `Cancel ${order.who === "all" ? "orders" : "the order"} for ${whoName(order.who)}`;
     case "rescue":
       return `Send ${whoName(order.who)} to ${targetName(order.to)}`;
     case "roll_call":
@@ -101,6 +118,8 @@ export function orderName(order) {
       return `Clear the mayday of ${order.responder}`;
     case "mark_outside":
       return `${order.responder} seen outside`;
+    case "mark_inside":
+      return `${order.responder} still inside`;
     case "fresh_air":
       return `Full cylinder for ${order.responder}`;
     case "silence":
@@ -109,12 +128,20 @@ export function orderName(order) {
       return order.members.length ? `Crew ${order.name}: ${order.members.join(", ")}` : `Disband crew ${order.name}`;
     case "hazard":
       return order.effect === "blocked" ? "Block an area" : "Avoid an area";
-    case "lift":
-      return `Lift hazard ${order.hazard}`;
+    case "staging":
+      return "Mark a staging area";
+    case "lift": {
+      const kind = earlier.find(({ id }) => id === order.hazard)?.order.kind;
+      return `Lift ${kind === "hazard" ? "hazard" : kind === "staging" ? "staging area" : "area"} ${order.hazard}`;
+    }
     case "exit":
       return `Add exit ${order.name}`;
     case "rename_exit":
       return `Rename exit ${order.name} to ${order.to}`;
+    case "confirm_exit":
+      return `Confirm exit ${order.name}`;
+    case "remove_exit":
+      return `Remove exit ${order.name}`;
     case "close_exit":
       return `Close exit ${order.name}`;
     case "open_exit":
@@ -123,6 +150,8 @@ export function orderName(order) {
       return `Set a passage to ${order.per_s} people a second`;
     case "same_incident":
       return "This is the same incident";
+    case "share_simulation":
+      return "Share the simulation with real people";
     case "street":
       return `Side Alpha faces ${Math.round(order.alpha_deg)}°`;
   }

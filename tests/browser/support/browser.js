@@ -90,6 +90,13 @@ export class Tab {
     return this.sees(`[data-figure=${figure}] b`, new RegExp(`^${count}$`));
   }
 
+  async tapMap(...points) {
+    for (const point of points) {
+      const { x, y } = await this.screenOf(point);
+      await this.page.touchscreen.tap(x, y);
+    }
+  }
+
   screenOf(point) {
     return this.page.evaluate(async (point) => (await import("/main.js")).dashboard.map.screenOf(point), point);
   }

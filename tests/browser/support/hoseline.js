@@ -2,7 +2,7 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -14,6 +14,7 @@ if (!BINARY) throw new Error("set HOSELINE_BIN to the path of the hoseline binar
 
 export const PATIENCE_MS = 60_000;
 const POLL_MS = 100;
+const STRIDE_M = 0.2;
 
 /** Resolves with the first truthy result of `check`. */
 export async function until(what, check) {
@@ -38,7 +39,7 @@ class Process {
   output = "";
 
   constructor(args) {
-    this.child = spawn(BINARY, args, { stdio: ["ignore", "pipe", "pipe"] });
+    this.child = spawn(BINARY, args, { stdio: ["pipe", "pipe", "pipe"] });
     this.ended = once(this.child, "close");
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream.on("data", (data) => {
@@ -115,6 +116,34 @@ export class Station {
     const file = join(this.directory, "walk.csv");
     writeFileSync(file, ["responder,t,x,y,z", ...rows].join("\n"));
     return this.#start("feed", file, "--speed", String(this.speed), "--hold", "600");
+  }
+
+  /** A real device, which needs no data directory. */
+  async #join(name, ...args) {
+    const file = join(this.directory, `${name}.code`);
+    if (!existsSync(file)) writeFileSync(file, await this.run("enroll", name), { mode: 0o600 });
+    this.#processes.push(new Process([...args, "--join-file", file]));
+    return this.#processes.at(-1);
+  }
+
+  suit(name) {
+    return this.#join(name, "suit");
+  }
+
+  /** A real tracker, which reports `at` until its wearer is told to walk somewhere else. */
+  async tracker(name, at) {
+    const { child } = await this.#join(name, "bridge", "stdin", "--accuracy", "0.1");
+    const report = setInterval(() => child.stdin.write(`${at.join(" ")}\n`), POLL_MS);
+    child.stdin.on("error", () => clearInterval(report));
+    child.on("close", () => clearInterval(report));
+    return {
+      async walkTo(goal) {
+        const away = () => Math.hypot(...goal.map((value, axis) => value - at[axis]));
+        for (; away() > STRIDE_M; await pause(POLL_MS)) {
+          at = at.map((value, axis) => value + ((goal[axis] - value) * STRIDE_M) / away());
+        }
+      },
+    };
   }
 
   async replay(number) {

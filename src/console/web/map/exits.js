@@ -1,9 +1,10 @@
 // Exits: a green square with a doorway if open, a crossed one if closed. One known only from the floor plan is
-// hollow and dashed, and grey while the plan is not in use.
+// hollow and dashed, and grey while the plan is not in use. A doubtful one is a yellow question mark.
 
 import { RANK, shortened } from "./labels.js";
 import { touches } from "./levels.js";
 import { fill, outline } from "./shapes.js";
+import { font } from "./theme.js";
 
 /** @import { Pixel } from "./camera.js" */
 /** @import { Paint } from "./render.js" */
@@ -17,14 +18,16 @@ export function drawExits(paint) {
     if (floor !== null && !touches(floor, level)) continue;
     drawSign(paint, project(position[0], position[1], level), theme.dim, { open: true, mapped: true });
   }
-  for (const { name, position, open, mapped } of scene.exits) {
+  for (const exit of [...scene.doubtfulExits, ...scene.exits]) {
+    const { name, position, open, mapped } = exit;
+    const doubtful = scene.doubtfulExits.includes(exit);
     const level = mapped ? scene.levels.ofPlan(position[2]) : scene.levels.of(position[2]);
     if (floor !== null && !touches(floor, level)) continue;
     const at = project(position[0], position[1], level);
-    const colour = open ? theme.ok : theme.danger;
-    drawSign(paint, at, colour, { open, mapped });
+    const colour = doubtful ? theme.warn : open ? theme.ok : theme.danger;
+    drawSign(paint, at, colour, { open, mapped, doubtful });
     const subject = { exit: name };
-    const text = shortened(name) + (open ? (mapped ? " · plan" : "") : " · closed");
+    const text = shortened(name) + (doubtful ? "?" : open ? (mapped ? " · plan" : "") : " · closed");
     labels.avoid(at, 11, true);
     labels.add({ text, at, gap: 13, rank: RANK.exit, colour, subject });
     hits.marks.push({ at, subject });
@@ -35,16 +38,20 @@ export function drawExits(paint) {
  * @param {Paint} paint
  * @param {Pixel} at
  * @param {string} colour
- * @param {{open: boolean, mapped: boolean}} exit
+ * @param {{open: boolean, mapped: boolean, doubtful?: boolean}} exit
  */
-function drawSign({ ctx, theme }, { x, y }, colour, { open, mapped }) {
-  const [ground, ink] = open && !mapped ? [colour, theme.bg] : [theme.bg, colour];
+function drawSign({ ctx, theme }, { x, y }, colour, { open, mapped, doubtful }) {
+  const isDashed = mapped || doubtful;
+  const [ground, ink] = open && !isDashed ? [colour, theme.bg] : [theme.bg, colour];
   ctx.beginPath();
   ctx.roundRect(x - 11, y - 11, 22, 22, 4);
   fill(ctx, ground);
-  outline(ctx, ink, 2, mapped ? [4, 3] : undefined);
+  outline(ctx, ink, 2, isDashed ? [4, 3] : undefined);
   ctx.beginPath();
-  if (open) {
+  if (doubtful) {
+    Object.assign(ctx, { font: font(theme, 16), textAlign: "center", fillStyle: ink });
+    ctx.fillText("?", x, y + 1);
+  } else if (open) {
     ctx.roundRect(x - 4.5, y - 6, 9, 13, [3, 3, 0, 0]);
     outline(ctx, ink, 2);
   } else {

@@ -1,4 +1,5 @@
 // Hazards, as their footprint on each floor that they reach: cross-hatched if blocked, dotted if costly.
+// Staging areas are plain green.
 
 import { RANK } from "./labels.js";
 import { ON_FLOOR_M } from "./levels.js";
@@ -9,6 +10,7 @@ import { contextOf } from "./theme.js";
 /** @import { Levels } from "./levels.js" */
 /** @import { Paint } from "./render.js" */
 
+const NAMES = { blocked: "Blocked", costly: "Avoid", staging: "Staging" };
 const TILE = 12;
 /** @type {Map<string, CanvasPattern | string>} */
 const patterns = new Map();
@@ -16,8 +18,9 @@ const patterns = new Map();
 /** @param {Paint} paint */
 export function drawHazards(paint) {
   const { ctx, scene, theme, project } = paint;
-  for (const { id, shape, effect } of scene.hazards) {
-    const colour = effect === "blocked" ? theme.danger : theme.warn;
+  const staging = scene.staging.map((area) => ({ ...area, effect: /** @type {const} */ ("staging") }));
+  for (const { id, shape, effect } of [...staging, ...scene.hazards]) {
+    const colour = { blocked: theme.danger, costly: theme.warn, staging: theme.ok }[effect];
     for (const { level, radius_m } of footprints(shape, scene.levels)) {
       if (paint.floor !== null && level !== paint.floor) continue;
       const subject = { hazard: id };
@@ -34,11 +37,10 @@ export function drawHazards(paint) {
         disc(paint, at, radius_m);
         paint.hits.areas.push({ level, subject, has: (x, y) => Math.hypot(x - east, y - north) <= radius_m });
       }
-      fill(ctx, patternOf(ctx, effect, colour));
+      fill(ctx, effect === "staging" ? `${colour}22` : patternOf(ctx, effect, colour));
       outline(ctx, colour, 2, effect === "costly" ? [7, 5] : undefined);
       if (paint.floor === null) continue;
-      const text = effect === "blocked" ? "Blocked" : "Avoid";
-      paint.labels.add({ text, at, gap: 0, rank: RANK.hazard, colour, subject });
+      paint.labels.add({ text: NAMES[effect], at, gap: 0, rank: RANK.hazard, colour, subject });
     }
   }
 }

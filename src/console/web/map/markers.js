@@ -17,7 +17,9 @@ const stamps = new Map();
  * @param {Look} look
  */
 export function colourOf({ dim, text, ok, accent, warn, danger }, look) {
-  return { outside: dim, working: text, leaving: ok, rescuing: accent, alarm: warn, mayday: danger }[look];
+  return { unknown: warn, outside: dim, working: text, leaving: ok, rescuing: accent, alarm: warn, mayday: danger }[
+    look
+  ];
 }
 
 /**

@@ -17,7 +17,9 @@ const ALARMS = {
   turn_back: "turn back",
   motionless: "motionless",
   lost_contact: "lost contact",
+  taken_over: "name taken over",
   no_route: "no route",
+  unaccounted: "unaccounted for",
   no_answer: "no answer",
   stuck: "stuck",
   position_lost: "position lost",
@@ -128,6 +130,7 @@ function label({ theme, labels, scene, floor }, { person, at, look, rank, select
   const parts = [shortened(responder.name)];
   if (alarm === "mayday") parts[0] = `${ALARMS.mayday} ${parts[0]}`;
   else if (alarm) parts.push(ALARMS[alarm]);
+  if (responder.beyond_exit) parts.push("past an exit");
   const between = !responder.floor && look !== "outside" && scene.levels.floors.length > 0;
   const division = divisionShort(responder.floor);
   if (elsewhere) parts.push(`${person.level > (floor ?? 0) ? "above" : "below"}${between ? "" : ` on ${division}`}`);

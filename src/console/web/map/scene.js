@@ -6,7 +6,7 @@ import { PackedPlan } from "./plan.js";
 import { storeysOf } from "./storeys.js";
 import { Trails } from "./trails.js";
 
-/** @import { AlarmKind, Exit, Frame, Hazard, Plan, Point, Responder, Status } from "../types.js" */
+/** @import { AlarmKind, Exit, Frame, Hazard, Plan, Point, Responder, Staging, Status } from "../types.js" */
 
 /**
  * @typedef {object} Person
@@ -38,6 +38,10 @@ export class Scene {
   exits = [];
   /** @type {Hazard[]} */
   hazards = [];
+  /** @type {Exit[]} */
+  doubtfulExits = [];
+  /** @type {Staging[]} */
+  staging = [];
   /** @type {number | null} */
   statedAlphaDeg = null;
   /** @type {PackedPlan | null} */
@@ -58,6 +62,8 @@ export class Scene {
     this.trails.update(trails, this.levels);
     this.exits = status.exits;
     this.hazards = status.hazards;
+    this.doubtfulExits = status.doubtful_exits;
+    this.staging = status.staging;
     this.statedAlphaDeg = status.alpha_deg;
 
     const worst = new Map(status.alarms.map((alarm, rank) => /** @type {const} */ ([alarm.responder, rank])).reverse());
@@ -79,7 +85,7 @@ export class Scene {
       });
 
     const bounds = Object.assign(new Bounds(), this.trails.bounds);
-    for (const { position } of this.exits) bounds.add(position[0], position[1]);
+    for (const { position } of [...this.exits, ...this.doubtfulExits]) bounds.add(position[0], position[1]);
     for (const { at } of this.people) bounds.add(at[0], at[1]);
     this.bounds = (this.plan ? bounds.joined(this.plan.bounds) : bounds).padded();
     this.#building = plan?.in_use ? this.bounds : bounds.padded();

@@ -6,10 +6,10 @@
 import { button, el, setAttribute, setShown, setText } from "../dom.js";
 import { Hand, SteadyList } from "../list.js";
 import { divisionName } from "../names.js";
-import { confirmAnswer, confirmEvacuation } from "../sheets/orders.js";
+import { confirmAnswer, confirmEvacuation, whereaboutsSheet } from "../sheets/orders.js";
 import { rescueSheet } from "../sheets/rescue.js";
 import { toneOf } from "../triage.js";
-import { ALARMS, clock, whoName } from "../words.js";
+import { ALARMS, clock, STATES, whoName } from "../words.js";
 
 /** @typedef {{label: string, open(dashboard: Dashboard, name: string): unknown}} Remedy */
 
@@ -17,13 +17,17 @@ import { ALARMS, clock, whoName } from "../words.js";
 const RESCUE = { label: "Send rescuers", open: (dashboard, responder) => rescueSheet(dashboard, { responder }) };
 /** @type {Remedy} */
 const EVACUATE = { label: "Order out", open: confirmEvacuation };
+/** @type {Remedy} */
+const LOCATE = { label: "In or out?", open: whereaboutsSheet };
 /** @type {Partial<Record<AlarmKind, Remedy>>} */
 const REMEDIES = {
   mayday: RESCUE,
   turn_back: EVACUATE,
   motionless: RESCUE,
   lost_contact: RESCUE,
+  taken_over: LOCATE,
   no_route: RESCUE,
+  unaccounted: LOCATE,
   no_answer: { label: "Heard by radio", open: confirmAnswer },
   stuck: RESCUE,
 };
@@ -78,11 +82,12 @@ function card(dashboard, { name, alarms }) {
   );
 
   /** @param {Person} person */
-  function update({ alarms: [worst, ...others], floor, state }) {
+  function update({ alarms: [worst, ...others], floor, position, state }) {
     const isSounding = [worst, ...others].some((alarm) => !alarm.silenced);
     const lasted = clock(dashboard.picture.status.elapsed_s - worst.since_s);
     const more = [...rescuersOf(dashboard, name), ...others.map((alarm) => ALARMS[alarm.kind].toLowerCase())];
-    setText(facts, [state === "outside" ? "Outside" : divisionName(floor), lasted, ...more].join(" · "));
+    const place = state === "outside" ? STATES.outside : position ? divisionName(floor) : STATES.unknown;
+    setText(facts, [place, lasted, ...more].join(" · "));
     setText(quiet, isSounding ? "Silence" : "Silenced");
     quiet.disabled = !isSounding;
     setAttribute(element, "data-sounding", String(isSounding));

@@ -31,8 +31,11 @@ function crewRow(dashboard, name) {
     element,
     /** @param {Crew} crew */
     update({ members }) {
-      const inside = members.filter((person) => person.state !== "outside").length;
-      setText(tally, inside ? `${inside} of ${members.length} inside` : "✓ all outside");
+      const count = (/** @type {string} */ state) => members.filter((person) => person.state === state).length;
+      const unknown = count("unknown");
+      const inside = members.length - count("outside") - unknown;
+      const counts = [inside && `${inside} of ${members.length} inside`, unknown && `${unknown} unknown`];
+      setText(tally, counts.filter(Boolean).join(" · ") || "✓ all outside");
     },
   };
 }
@@ -56,7 +59,7 @@ function personRow(dashboard, name) {
       setAttribute(element, "data-alarm", toneOf(person.alarms[0]?.kind));
       setAttribute(element, "data-state", person.state);
       setAttribute(element, "aria-pressed", String(dashboard.selection.name === name));
-      setText(floor, isInside ? divisionShort(person.floor) : "–");
+      setText(floor, !isInside ? "–" : person.position ? divisionShort(person.floor) : "?");
       setText(inside, clock(person.inside_s));
       setText(exit, clock(isInside ? person.route?.time_to_exit_s : null));
       setText(basis, person.air ? (person.air.measured ? "gauge" : "est.") : "");

@@ -1,7 +1,7 @@
 // The incident's clock, the head count, and the orders that must always be one tap away.
 
 /** @import { Dashboard } from "../dashboard.js" */
-import { button, el, setText, setToned } from "../dom.js";
+import { button, el, setShown, setText, setToned } from "../dom.js";
 import { drawHazard } from "../sheets/hazards.js";
 import { menuSheet } from "../sheets/menu.js";
 import { evacuateSheet, rollCallSheet } from "../sheets/orders.js";
@@ -20,7 +20,8 @@ function figure(label) {
 
 /** @param {Dashboard} dashboard */
 export function header(dashboard) {
-  const [time, inside, leaving, outside] = ["Time", "Inside", "Leaving", "Outside"].map(figure);
+  const [time, inside, leaving, outside, unknown] = ["Time", "Inside", "Leaving", "Outside", "Unknown"].map(figure);
+  unknown.element.hidden = true;
   const sound = button("", () => dashboard.sound.play("warn"), "sound");
   const countdown = el("small");
   const rollCall = button(["Roll call", countdown], () => rollCallSheet(dashboard), "roll-call");
@@ -35,7 +36,7 @@ export function header(dashboard) {
     "header",
     {},
     el("img", { src: "icon.svg", alt: "Hoseline" }),
-    el("div", "figures", time.element, inside.element, leaving.element, outside.element),
+    el("div", "figures", time.element, inside.element, leaving.element, outside.element, unknown.element),
     el(
       "nav",
       { "aria-label": "Commands" },
@@ -51,9 +52,11 @@ export function header(dashboard) {
     const count = (/** @type {string} */ state) => status.responders.filter((person) => person.state === state).length;
     setText(time.value, clock(status.elapsed_s));
     setText(time.caption, speed === 1 || dashboard.isReplay ? `Incident ${number}` : `Drill ${number} · ${speed}×`);
-    setText(inside.value, String(people.size - count("outside")));
+    setText(inside.value, String(people.size - count("outside") - count("unknown")));
     setText(leaving.value, String(count("leaving")));
     setText(outside.value, String(count("outside")));
+    setToned(unknown.value, String(count("unknown")), "warn");
+    setShown(unknown.element, count("unknown") > 0);
     if (dashboard.sound.isAllowed) setToned(sound, "Sound on");
     else setToned(sound, "▲ No sound: tap here", "warn");
 

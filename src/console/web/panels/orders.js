@@ -1,7 +1,7 @@
-// The orders and hazards that stand, and a log of the rest.
+// The orders, hazards and staging areas that stand, and a log of the rest.
 
 /** @import { Dashboard } from "../dashboard.js" */
-/** @import { Hazard, Order, Status } from "../types.js" */
+/** @import { Hazard, Order, Staging, Status } from "../types.js" */
 import { button, el, setShown, setText } from "../dom.js";
 import { Hand, SteadyList } from "../list.js";
 import { hazardSheet } from "../sheets/hazards.js";
@@ -20,32 +20,41 @@ function inProgress({ orders, elapsed_s }) {
   const lastCall = orders.findLast(({ order }) => order.kind === "roll_call");
   /** @param {Order} given */
   const isShown = ({ id, order, at_s, stands }) =>
-    (stands && order.kind !== "hazard") ||
+    (stands && order.kind !== "hazard" && order.kind !== "staging") ||
     (order.kind === "roll_call" && id === lastCall?.id && elapsed_s < at_s + order.within_s + RESULT_S);
   return orders.filter(isShown).reverse();
 }
 
 /**
  * @param {Dashboard} dashboard
- * @param {Hazard} hazard
+ * @param {Hazard | Staging} hazard
  */
 function hazardCard(dashboard, hazard) {
   const note = el("small");
-  const title = el("div", {}, el("h3", {}, hazardName(hazard)), note);
+  const isHazard = "effect" in hazard;
+  const title = el("div", {}, el("h3", {}, isHazard ? hazardName(hazard) : `Staging area ${hazard.id}`), note);
   const lift = dashboard.canAct && button("Lift", () => hazardSheet(dashboard, hazard.id));
   return {
-    element: el("li", { class: "order", "data-kind": "hazard" }, el("div", "title", title, lift)),
+    element: el(
+      "li",
+      { class: "order", "data-kind": isHazard ? "hazard" : "staging" },
+      el("div", "title", title, lift),
+    ),
     update() {
       const { orders, elapsed_s } = dashboard.picture.status;
-      const lasts = hazard.until_s === null ? "Until lifted" : `${clock(hazard.until_s - elapsed_s)} left`;
+      const lasts = !isHazard || hazard.until_s === null ? "Until lifted" : `${clock(hazard.until_s - elapsed_s)} left`;
       setText(note, [lasts, orders.find(({ id }) => id === hazard.id)?.by].filter(Boolean).join(" · "));
     },
   };
 }
 
-/** @param {Order} given */
-function logLine({ order, at_s, by }) {
-  const parts = [el("time", {}, clock(at_s)), el("span", {}, orderName(order)), el("small", {}, by)];
+/**
+ * @param {Dashboard} dashboard
+ * @param {Order} given
+ */
+function logLine(dashboard, { order, at_s, by }) {
+  const name = orderName(order, dashboard.picture.status.orders);
+  const parts = [el("time", {}, clock(at_s)), el("span", {}, name), el("small", {}, by)];
   return { element: el("li", {}, ...parts), update() {} };
 }
 
@@ -61,16 +70,16 @@ export function ordersPanel(dashboard) {
   const cardList = new SteadyList(cards, hand, keyOf, (/** @type {Order} */ order) =>
     progressCard(dashboard, hand, order),
   );
-  const hazardList = new SteadyList(hazards, hand, keyOf, (/** @type {Hazard} */ hazard) =>
+  const hazardList = new SteadyList(hazards, hand, keyOf, (/** @type {Hazard | Staging} */ hazard) =>
     hazardCard(dashboard, hazard),
   );
-  const logList = new SteadyList(log, hand, keyOf, logLine);
+  const logList = new SteadyList(log, hand, keyOf, (/** @type {Order} */ order) => logLine(dashboard, order));
 
   function update() {
     const { status } = dashboard.picture;
     const logged = status.orders.filter(({ order }) => order.kind !== "silence");
     cardList.update(inProgress(status));
-    hazardList.update(status.hazards);
+    hazardList.update([...status.hazards, ...status.staging]);
     logList.update(logged.slice(-LOG_LINES).reverse());
     setShown(none, !cards.firstElementChild && !hazards.firstElementChild);
     setShown(logTitle, logged.length > 0);

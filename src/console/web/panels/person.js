@@ -4,11 +4,13 @@
 /** @import { Person } from "../triage.js" */
 import { button, el, setShown, setText, setToned } from "../dom.js";
 import { divisionName } from "../names.js";
-import { confirmClearing, personSheet } from "../sheets/orders.js";
+import { confirmClearing, personSheet, whereaboutsSheet } from "../sheets/orders.js";
 import { rescueSheet } from "../sheets/rescue.js";
 import { clock, cueName } from "../words.js";
 import { air, condition } from "./readings.js";
 import { suitPicture } from "./suit.js";
+
+const BEYOND = "Counts as inside, but is not led back unless they ask";
 
 /** @param {Person} person */
 function whereabouts({ floor, state, accuracy_m, position_age_s }) {
@@ -58,10 +60,11 @@ export function personPanel(dashboard) {
   const suit = suitPicture();
   const orders = actions(dashboard);
   const close = button("Close", () => dashboard.select(null));
+  const decide = button("In or out?", () => whereaboutsSheet(dashboard, dashboard.selection.name ?? ""));
   const element = el(
     "section",
     { class: "person", "aria-label": "Selected person", hidden: "" },
-    el("div", "title", el("div", {}, name, state), close),
+    el("div", "title", el("div", {}, name, state), dashboard.canAct && decide, close),
     el("dl", {}, ...facts.flat()),
     el("figure", {}, suit.element, cue),
     dashboard.canAct && orders.element,
@@ -76,13 +79,15 @@ export function personPanel(dashboard) {
     setToned(state, ...condition(person));
     setText(position, whereabouts(person));
     setToned(route, wayOut(person), person.route || person.state === "outside" ? "" : "danger");
-    setText(reason, (person.state !== "outside" && person.route?.reason) || "–");
+    if (person.beyond_exit && person.state === "working") setToned(reason, BEYOND, "warn");
+    else setToned(reason, (person.state !== "outside" && person.route?.reason) || "–");
     const [airText, airTone] = air(person);
     setToned(spare, person.air ? `${airText} · ${person.air.measured ? "measured" : "estimated"}` : "–", airTone);
     suit.update(person.online.suit && detail ? detail.pattern : null);
     if (person.online.suit) setToned(cue, cueName((detail ?? person).cue));
     else setToned(cue, "✕ Suit not connected", "danger");
     orders.update(person);
+    setShown(decide, person.beyond_exit || person.state === "unknown");
   }
   return { element, update };
 }

@@ -15,19 +15,22 @@ const LOW_AIR_S = [180, 60];
  * @param {Person} person
  * @returns {Reading}
  */
-export function condition({ alarms, state, mayday, duty, rollCall, guidance_unreliable }) {
+export function condition({ alarms, state, mayday, duty, rollCall, guidance_unreliable, beyond_exit, simulated }) {
   const isInside = state !== "outside";
   // Everyone in a mayday is guided, but may be unable to leave, and "acknowledged" would seem to be said of the mayday.
   const saysProgress = !(mayday && state === "leaving");
   const words = [
     ...alarms.map((alarm) => ALARMS[alarm.kind]),
-    saysProgress && STATES[state],
+    beyond_exit && "Past an exit",
+    saysProgress && !(beyond_exit && state === "working") && STATES[state],
     saysProgress && isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
     rollCall && "roll call due",
     isInside && guidance_unreliable && "cues unreliable",
+    simulated && "simulated",
   ];
   const text = words.filter(Boolean).join(" · ");
-  return alarms.length ? [`▲ ${text}`, toneOf(alarms[0].kind)] : [text, state];
+  if (alarms.length) return [`▲ ${text}`, toneOf(alarms[0].kind)];
+  return [text, beyond_exit || state === "unknown" ? "warn" : state];
 }
 
 /**

@@ -34,7 +34,7 @@ async function addMarks(replay, marks) {
   /** @type {[Order[], Mayday[]]} */
   const [orders, maydays] = await Promise.all([call("GET", "orders"), call("GET", "maydays")]);
   for (const { order, at_s } of orders) {
-    if (!UNMARKED.has(order.kind)) marks.append(mark(replay, at_s, orderName(order), false));
+    if (!UNMARKED.has(order.kind)) marks.append(mark(replay, at_s, orderName(order, orders), false));
   }
   for (const { responder, at_s } of maydays) marks.append(mark(replay, at_s, `Mayday of ${responder}`, true));
 }

@@ -3,6 +3,7 @@
 /** @import { Dashboard } from "../dashboard.js" */
 import { el, field, form, nameInput } from "../dom.js";
 import { byName, crewNames } from "../triage.js";
+import { cancelEffect } from "../words.js";
 import { ROLL_CALL_S } from "./orders.js";
 import { openSheet, option, showProblem } from "./sheet.js";
 
@@ -29,7 +30,7 @@ export function crewSheet(dashboard, crew) {
       dashboard.order({ kind: "roll_call", who, within_s: ROLL_CALL_S }),
     ),
     members.some(({ duty }) => duty) &&
-      option("Cancel their orders", "Ends their evacuation or rescue", () => dashboard.order({ kind: "cancel", who })),
+      option("Cancel their order", cancelEffect(who), () => dashboard.order({ kind: "cancel", who })),
     option("Change members", "", () => editCrew(dashboard, crew)),
   );
 }

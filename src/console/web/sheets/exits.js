@@ -2,13 +2,14 @@
 
 /** @import { Dashboard } from "../dashboard.js" */
 import { button, el, field, form, nameInput } from "../dom.js";
-import { closeSheet, openSheet, option } from "./sheet.js";
+import { closeSheet, confirmOrder, openSheet, option } from "./sheet.js";
 
 const COMPASS = ["North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west"];
 
 /** @param {Dashboard} dashboard */
 export function exitsSheet(dashboard) {
-  const options = dashboard.picture.status.exits.map(({ name, open, declared, mapped }) => {
+  const { exits, doubtful_exits } = dashboard.picture.status;
+  const options = exits.map(({ name, open, declared, mapped }) => {
     const origin = mapped ? " · on the plan only, not yet walked" : declared ? "" : " · where someone came in";
     const note = (open ? "Open" : "✕ Closed") + origin;
     return option(name, note, () => exitSheet(dashboard, name));
@@ -17,6 +18,9 @@ export function exitsSheet(dashboard) {
     "Exits",
     option("Add an exit", "Tap its place on the map", () => addExit(dashboard), "primary"),
     ...options,
+    ...doubtful_exits.map(({ name }) =>
+      option(`${name}?`, "In doubt · a start that may be indoors", () => exitSheet(dashboard, name), "doubtful"),
+    ),
   );
 }
 
@@ -25,12 +29,19 @@ export function exitsSheet(dashboard) {
  * @param {string} name
  */
 export function exitSheet(dashboard, name) {
-  const { exits } = dashboard.picture.status;
+  const { exits, doubtful_exits } = dashboard.picture.status;
   const exit = exits.find((exit) => exit.name === name);
-  if (!exit) return;
-  const isLast = exits.every((other) => other === exit || !other.open);
+  if (!exit) {
+    if (!doubtful_exits.some((exit) => exit.name === name)) return;
+    const doubt = "A tracker was first seen here, but it may be indoors. Once it is an exit, anyone may be led to it.";
+    return confirmOrder(dashboard, `Is ${name} a way out?`, doubt, "Confirm this exit", { kind: "confirm_exit", name });
+  }
+  const isLast = exit.open && exits.every((other) => other === exit || !other.open);
   const effect = isLast ? "▲ It is the only open exit: nobody will have a route" : "Nobody is led to it any more";
   const to = nameInput(name);
+  const removal = `${effect}. Routes may pass through its place, so close it instead if it is a way out that is unsafe.`;
+  const remove = () =>
+    confirmOrder(dashboard, `Remove ${name}?`, removal, "Remove the exit", { kind: "remove_exit", name });
   openSheet(
     name,
     exit.mapped && el("p", "hint", "Known only from the floor plan. Nobody has been through it, and it may be shut."),
@@ -43,6 +54,7 @@ export function exitSheet(dashboard, name) {
           "primary",
         ),
     form("Rename", () => dashboard.order({ kind: "rename_exit", name, to: to.value }), field("Name", to)),
+    option("Remove this exit", "It was never a way out", remove),
   );
 }
 

@@ -1,9 +1,9 @@
-// Drawing a hazard, and lifting one.
+// Drawing a hazard or a staging area, and lifting one.
 
 /** @import { Dashboard } from "../dashboard.js" */
-/** @import { Effect } from "../types.js" */
+/** @import { Box, Effect } from "../types.js" */
 import { choice, field } from "../dom.js";
-import { confirmOrder, openSheet, option } from "./sheet.js";
+import { closeSheet, confirmOrder, openSheet, option } from "./sheet.js";
 
 /** @type {[string, number | null][]} */
 const DURATIONS = [
@@ -20,13 +20,29 @@ export async function drawHazard(dashboard) {
   const lasts = choice(DURATIONS);
   const mark = (/** @type {Effect} */ effect) => () =>
     dashboard.order({ kind: "hazard", shape: { box }, effect, for_s: lasts.value() });
-  const [wide, deep] = [0, 1].map((axis) => (box.max[axis] - box.min[axis]).toFixed(1));
   openSheet(
-    `Hazard of ${wide} × ${deep} m`,
+    `Hazard of ${sizeOf(box)}`,
     option("Block it", "No route enters it, even if that leaves someone with none", mark("blocked"), "grave"),
     option("Avoid it", "Routes cross it only when the way round is far longer", mark("costly")),
     field("For how long", lasts.element),
   );
+}
+
+/** @param {Dashboard} dashboard */
+export async function drawStaging(dashboard) {
+  closeSheet();
+  const box = await dashboard.map.pickBox("Drag over the staging area");
+  if (!box) return;
+  const effect = "Anyone in it counts as outside, and their air clock stops. Keep it clear of the building.";
+  confirmOrder(dashboard, `Staging area of ${sizeOf(box)}`, effect, "Mark it as outside", {
+    kind: "staging",
+    shape: { box },
+  });
+}
+
+/** @param {Box} box */
+function sizeOf({ min, max }) {
+  return `${(max[0] - min[0]).toFixed(1)} × ${(max[1] - min[1]).toFixed(1)} m`;
 }
 
 /**
@@ -34,6 +50,8 @@ export async function drawHazard(dashboard) {
  * @param {number} hazard
  */
 export function hazardSheet(dashboard, hazard) {
-  const effect = "People may be led through it again at once.";
-  confirmOrder(dashboard, `Lift hazard ${hazard}?`, effect, "Lift the hazard", { kind: "lift", hazard });
+  const [noun, effect] = dashboard.picture.status.staging.some(({ id }) => id === hazard)
+    ? ["staging area", "Anyone in it may count as inside again."]
+    : ["hazard", "People may be led through it again at once."];
+  confirmOrder(dashboard, `Lift ${noun} ${hazard}?`, effect, `Lift the ${noun}`, { kind: "lift", hazard });
 }

@@ -6,20 +6,24 @@ import { el } from "../dom.js";
 import { crewsSheet } from "./crews.js";
 import { devicesSheet } from "./devices.js";
 import { exitsSheet, streetSheet } from "./exits.js";
+import { drawStaging } from "./hazards.js";
 import { planSheet } from "./plan.js";
 import { rescueToPoint } from "./rescue.js";
-import { closeSheet, openSheet, option, showProblem } from "./sheet.js";
+import { closeSheet, confirmOrder, openSheet, option, showProblem } from "./sheet.js";
 
 /** @param {Dashboard} dashboard */
 export function menuSheet(dashboard) {
   const commands = [
-    option("Exits", "Add, name, close or open", () => exitsSheet(dashboard)),
+    option("Exits", "Add, confirm, close or open", () => exitsSheet(dashboard)),
+    option("Staging area", "Mark ground as outside", () => drawStaging(dashboard)),
     option("Rescue at a point", "Send a crew to a place", () => rescueToPoint(dashboard)),
     option("Crews", "Form or change", () => crewsSheet(dashboard)),
     option("Devices", "Enrol or revoke", devicesSheet),
     option("Side Alpha", "Say where the street is", () => streetSheet(dashboard)),
     option("Floor plan", "Load, line up or remove", () => planSheet(dashboard)),
     option("Close incident", "And start the next", () => closingSheet(dashboard)),
+    dashboard.picture.status.responders.some(({ simulated }) => simulated) &&
+      option("Share simulation", "With real people", () => confirmSharing(dashboard)),
   ];
   const { name, role } = dashboard.session;
   openSheet(
@@ -27,6 +31,14 @@ export function menuSheet(dashboard) {
     dashboard.canAct && el("div", "grid pairs", ...commands),
     option("Log out", `${name}, ${role}`, logOut),
   );
+}
+
+/** @param {Dashboard} dashboard */
+function confirmSharing(dashboard) {
+  const effect =
+    "Real people will be led along simulated trails, to simulated exits, and get the simulation's orders. " +
+    "This lasts until the incident is closed. Never do it at a real fire.";
+  confirmOrder(dashboard, "Share the simulation?", effect, "Share it with real people", { kind: "share_simulation" });
 }
 
 /** @param {Dashboard} dashboard */

@@ -4,7 +4,7 @@
 /** @import { OrderKind, Who } from "../types.js" */
 import { button, choice, el, field } from "../dom.js";
 import { crewNames } from "../triage.js";
-import { whoName } from "../words.js";
+import { cancelEffect, whoName } from "../words.js";
 import { confirmOrder, openSheet, option } from "./sheet.js";
 
 /** The time allowed for a roll call that is given without choosing one. */
@@ -47,8 +47,9 @@ export function rollCallSheet(dashboard) {
  * @param {Who} who
  */
 export function confirmCancel(dashboard, who) {
-  const effect = "This ends any evacuation and any rescue. Anyone in a mayday, or who asked to leave, is still guided.";
-  confirmOrder(dashboard, `Cancel orders for ${whoName(who)}?`, effect, "Cancel the orders", { kind: "cancel", who });
+  const effect = `${cancelEffect(who)}. Anyone in a mayday, or who asked to leave, is still guided.`;
+  const label = who === "all" ? "Cancel the orders" : "Cancel the order";
+  confirmOrder(dashboard, `${label} for ${whoName(who)}?`, effect, label, { kind: "cancel", who });
 }
 
 /**
@@ -91,20 +92,41 @@ export function personSheet(dashboard, responder) {
   /** @type {[applies: boolean, label: string, note: string, order: OrderKind][]} */
   const orders = [
     [!person.mayday, "Raise a mayday", "They called it by radio", { kind: "mayday", responder }],
-    [person.duty !== null, "Cancel their order", "Ends their evacuation or rescue", { kind: "cancel", who }],
+    [person.duty !== null, "Cancel their order", cancelEffect(who), { kind: "cancel", who }],
     [person.rollCall !== null, "Answered by radio", "Counts for the roll call", { kind: "answer", responder }],
     [true, "Roll call", "One minute to answer", { kind: "roll_call", who, within_s: ROLL_CALL_S }],
     [true, "Full cylinder", "Starts the air estimate again", { kind: "fresh_air", responder }],
-    [
-      person.state !== "outside",
-      "Seen outside",
-      "Whatever their tracker says. Ends every alarm but a mayday",
-      { kind: "mark_outside", responder },
-    ],
   ];
   const options = orders.map(
     ([applies, label, note, order]) =>
       applies && option(label, note, () => dashboard.order(order), order.kind === "mayday" ? "grave" : ""),
   );
-  openSheet(responder, ...options);
+  openSheet(responder, ...options, ...marks(dashboard, responder));
+}
+
+/**
+ * @param {Dashboard} dashboard
+ * @param {string} responder
+ */
+export function whereaboutsSheet(dashboard, responder) {
+  const isTaken = dashboard.picture.people.get(responder)?.alarms.some(({ kind }) => kind === "taken_over");
+  const taken = "A second device, far from the first, has taken this name. Whoever wears the first is no longer shown.";
+  openSheet(
+    `Where is ${responder}?`,
+    el("p", "hint", `${isTaken ? taken : "Nothing shows whether they are inside."} Find out by sight or radio.`),
+    ...marks(dashboard, responder),
+  );
+}
+
+/**
+ * The harmless one comes first, in case of a double tap.
+ * @param {Dashboard} dashboard
+ * @param {string} responder
+ */
+function marks(dashboard, responder) {
+  const mark = (/** @type {"mark_inside" | "mark_outside"} */ kind) => () => dashboard.order({ kind, responder });
+  return [
+    option("Still inside", "Whatever their tracker says", mark("mark_inside")),
+    option("Seen outside", "Whatever their tracker says. Ends every alarm but a mayday", mark("mark_outside")),
+  ];
 }

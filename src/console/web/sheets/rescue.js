@@ -32,6 +32,7 @@ function candidateOption(dashboard, { who, length_m }, to) {
   const doubts = members.flatMap(({ alarms, state, online }) => [
     ...alarms.map(({ kind }) => ALARMS[kind].toLowerCase()),
     ...(state === "rescuing" ? ["already on a rescue"] : []),
+    ...(state === "unknown" ? ["position unknown"] : []),
     ...(online.suit ? [] : ["no suit"]),
   ]);
   const note = [
