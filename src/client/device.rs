@@ -77,6 +77,8 @@ pub struct Device {
     /// From the last welcome.
     incident: Option<u64>,
     reported_s: f64,
+    /// The numbers of the live fixes of the last second or so, and when each was reported.
+    recent: VecDeque<(u64, f64)>,
     /// The last reading of their air that was sent, and when.
     gauged: Option<(f64, f64)>,
     /// The route that it holds leads to someone, and not out.
@@ -108,6 +110,7 @@ impl Device {
             was_guided: false,
             incident: None,
             reported_s: 0.0,
+            recent: VecDeque::new(),
             gauged: None,
             is_led_in: false,
             fallback: Fallback::default(),
@@ -166,6 +169,10 @@ impl Device {
 
     pub fn report(&mut self, reading: Reading, now_s: f64) -> u64 {
         let fix = self.remember(reading, now_s);
+        while self.recent.get(1).is_some_and(|&(_, at_s)| now_s - at_s > BEHIND_S) {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((fix.seq, now_s));
         self.send(Uplink::Fix(fix));
         fix.seq
     }
@@ -346,7 +353,7 @@ impl Device {
         let cut_t = self.history.back().map_or(0.0, |newest| newest.t - kept_s);
         self.history.retain(|fix| fix.t >= cut_t);
         self.history.iter_mut().zip(0..).for_each(|(fix, seq)| fix.seq = seq);
-        self.next_seq = self.history.len() as u64;
+        (self.next_seq, self.recent) = (self.history.len() as u64, VecDeque::new());
         self.unacknowledged.retain(|_, message| matches!(message, Uplink::Request { what: Request::Mayday, .. }));
         (self.asked, self.is_mayday_heard, self.was_guided) = (false, false, false);
         (self.order, self.fallback) = (None, Fallback::default());
@@ -396,9 +403,8 @@ impl Device {
     /// Whether a cue about the way was worked out from where the wearer was a while ago.
     fn is_behind(&self, playing: &Playing, now_s: f64) -> bool {
         let is_about_the_way = playing.bearing_deg.is_some() || matches!(playing.cue, Cue::NoGuidance | Cue::NoHeading);
-        let missed = playing.fix.and_then(|seq| self.history.get(self.history.partition_point(|fix| fix.seq <= seq)));
-        let age_s = |(missed, newest): (&FixMessage, &FixMessage)| newest.t - missed.t + now_s - self.reported_s;
-        is_about_the_way && missed.zip(self.history.back()).is_some_and(|pair| age_s(pair) > BEHIND_S)
+        let missed = playing.fix.and_then(|reflected| self.recent.iter().find(|&&(seq, _)| seq > reflected));
+        is_about_the_way && missed.is_some_and(|&(_, at_s)| now_s - at_s > BEHIND_S)
     }
 
     pub fn playing(&mut self, now_s: f64) -> Playing {

@@ -193,7 +193,8 @@ impl IncidentKeeper {
         let doors =
             self.doors.iter().filter(|&&(_, since_s)| since_s >= directive.ground_from_s).map(|&(at, _)| at).collect();
         let (is_outside, is_marked) = (self.incident.is_outside(who), directive.place == Place::Outside);
-        effects.push(Effect::Oriented(who, Surroundings { walls, doors, is_outside, is_marked }));
+        let lost_at = self.incident.lost_at(who);
+        effects.push(Effect::Oriented(who, Surroundings { walls, doors, is_outside, is_marked, lost_at }));
     }
 
     /// Facts come first, so that nothing is answered or saved ahead of them in the record.
@@ -227,7 +228,7 @@ impl IncidentKeeper {
             self.brief(who, effects);
             self.orient(who, effects);
             effects.push(Effect::Edited(Edit::Steered(who, self.incident.directive(who).is_guided())));
-            effects.extend(self.incident.is_simulated(who).then_some(Effect::Edited(Edit::Simulated(who))));
+            effects.extend(self.incident.is_dated_back(who).then_some(Effect::Edited(Edit::Simulated(who))));
         }
         news.edits.extend((!news.exits.is_empty()).then_some(Edit::Exits(news.exits)));
         effects.extend(news.edits.into_iter().map(Effect::Edited));

@@ -13,7 +13,7 @@ use super::responder::Responder;
 use super::scene::SceneKeeper;
 use super::suit::Suit;
 use super::wiring::{Delivery, Output, Reply, route};
-use crate::guidance::{CRUMBS, Guide};
+use crate::guidance::CRUMBS;
 use crate::incident::{Incident, Refusal};
 use crate::scene::ResponderId;
 
@@ -238,7 +238,8 @@ impl Engine {
         self.incident.machine.as_ref().expect("it never waits for estimates").machine().incident()
     }
 
-    pub fn guide(&self, who: ResponderId) -> &Guide {
+    #[cfg(any(test, feature = "internals"))]
+    pub fn guide(&self, who: ResponderId) -> &crate::guidance::Guide {
         self.people[who.0 as usize].1.machine.as_ref().expect("it never waits for estimates").machine().guide()
     }
 

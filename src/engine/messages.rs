@@ -207,6 +207,8 @@ pub struct Surroundings {
     pub is_outside: bool,
     /// By the commander's word, and not merely by their position.
     pub is_marked: bool,
+    /// Where an earlier incident lost their position.
+    pub lost_at: Option<Vec3>,
 }
 
 #[derive(Clone, Debug)]

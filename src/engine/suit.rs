@@ -2,10 +2,10 @@
 
 use super::machine::{Machine, Moment};
 use super::messages::{Address, Briefing, Effect, Entry, Shown, SuitInput};
-use crate::guidance::{Cue, Guide, Report};
+use crate::guidance::{Cue, Guide};
 use crate::planning::{NoRoute, Update};
 use crate::scene::ResponderId;
-use crate::tracking::{Counts, Passages};
+use crate::tracking::Counts;
 use crate::wire::{Downlink, Role};
 
 /// The planner and the commander are told how the wearer stands with the first cue after this long.
@@ -23,7 +23,6 @@ pub struct Suit {
     /// It has taken over from a suit that may have given the device a route, and has none of its own yet.
     awaits_route: bool,
     counts: Counts,
-    passages: Passages,
     /// The last in the record.
     cue: Option<Cue>,
     /// Of the last cue. No two have the same, or a device could not tell which is the newer.
@@ -36,21 +35,8 @@ impl Suit {
     /// For someone who is expected to go at this pace. It remembers so many of their steps.
     pub fn new(who: ResponderId, pace_mps: f64, crumbs: usize) -> Self {
         let (guide, reported_s) = (Guide::new(pace_mps, crumbs), f64::NEG_INFINITY);
-        let (briefing, awaits_route, counts, passages, cue, clock_ms, has_news) = Default::default();
-        Self {
-            who,
-            pace_mps,
-            crumbs,
-            guide,
-            briefing,
-            awaits_route,
-            counts,
-            passages,
-            cue,
-            clock_ms,
-            has_news,
-            reported_s,
-        }
+        let (briefing, awaits_route, counts, cue, clock_ms, has_news) = Default::default();
+        Self { who, pace_mps, crumbs, guide, briefing, awaits_route, counts, cue, clock_ms, has_news, reported_s }
     }
 
     pub fn guide(&self) -> &Guide {
@@ -105,7 +91,7 @@ impl Suit {
     }
 
     fn report(&self, effects: &mut Vec<Effect>) {
-        let mut report = Report { passages: self.passages, ..self.guide.report() };
+        let mut report = self.guide.report();
         if self.awaits_route {
             // The commander keeps the last position until the tracker has one again.
             if report.pose.is_none() {
@@ -130,7 +116,8 @@ impl Machine for Suit {
         match input {
             SuitInput::Briefing(briefing) => self.brief(briefing, moment.now_s, effects),
             SuitInput::Tracked(pose, counts, passages) => {
-                (self.counts, self.passages) = (counts, passages);
+                self.counts = counts;
+                self.guide.set_passages(passages);
                 if let Some(pose) = pose {
                     self.guide.set_pose(pose);
                 }

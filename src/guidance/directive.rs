@@ -42,6 +42,8 @@ pub struct Directive {
 pub enum Place {
     #[default]
     Inside,
+    /// They are inside although their position may say otherwise, so they are not told that they have arrived.
+    HeldInside,
     /// They have walked on past an exit. Leading them to it could be leading them back to the building.
     Beyond,
     /// The commander has them outside.

@@ -10,7 +10,7 @@ use super::{Cue, Directive, Place, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Polyline, Vec3, bearing_deg};
 use crate::planning::{Advice, End, Goal, NoRoute, Progress, Route, Routing, Situation, Update};
 use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
-use crate::tracking::Pose;
+use crate::tracking::{Passages, Pose};
 
 /// The paper's refresh. An unchanged cue is repeated this often.
 const REFRESH_S: f64 = 0.5;
@@ -40,6 +40,7 @@ pub struct Guide {
     alert_until_s: f64,
     hazards: Hazards,
     advice: Advice,
+    passages: Passages,
     pace: Pace,
     pose: Option<Pose>,
     crumbs: Breadcrumbs,
@@ -72,6 +73,7 @@ impl Guide {
             alert_until_s: f64::NEG_INFINITY,
             hazards: Hazards::default(),
             advice: Advice::default(),
+            passages: Passages::default(),
             pace: Pace::new(pace_mps),
             pose: None,
             crumbs: Breadcrumbs::new(crumbs),
@@ -128,6 +130,10 @@ impl Guide {
     pub fn greet(&mut self, profile: Profile) {
         self.profile = profile;
         (self.sent_s, self.copied) = (f64::NEG_INFINITY, (Some(u64::MAX), f64::NEG_INFINITY));
+    }
+
+    pub fn set_passages(&mut self, passages: Passages) {
+        self.passages = passages;
     }
 
     pub fn set_pose(&mut self, pose: Pose) {
@@ -238,16 +244,21 @@ impl Guide {
             return Cue::Evacuate.into();
         }
         match self.place() {
-            Place::Inside => {}
+            Place::Inside | Place::HeldInside => {}
             Place::Beyond => return Cue::NoGuidance.into(),
             Place::Outside => return Cue::Arrived.into(),
         }
-        let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s)) else { return Cue::NoGuidance.into() };
+        let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s) && !self.passages.is_lost) else {
+            return Cue::NoGuidance.into();
+        };
         match (&self.routing, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
             (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
                 Aim::Arrived if route.end == End::Clear => Cue::NoRoute.into(),
+                Aim::Arrived if self.place() == Place::HeldInside => Cue::NoGuidance.into(),
+                // Their own steps back to the route may be a fall or a lift ride, which only the planner can tell.
+                Aim::Up | Aim::Down if corridor.astray_m() > 0.0 => Cue::NoGuidance.into(),
                 Aim::Along(..) if now_s < self.advice.hold_until_s => Cue::Hold.into(),
                 aim => speak(aim, &pose, self.profile.vocabulary, self.signal.cue),
             },
@@ -261,7 +272,7 @@ impl Guide {
         }
         let route = self
             .route()
-            .filter(|_| self.place() == Place::Inside)
+            .filter(|_| matches!(self.place(), Place::Inside | Place::HeldInside) && !self.passages.is_lost)
             .filter(|route| route.end != End::Clear && (self.corridor.is_some() || !self.hazards.blocks_anything()));
         let id = route.map(|route| route.id);
         // While the evacuation signal plays, the planner is still sharing people out between the exits.
@@ -323,7 +334,7 @@ impl Guide {
             setbacks,
             ahead,
             profile: self.profile,
-            passages: Default::default(),
+            passages: self.passages,
         }
     }
 }

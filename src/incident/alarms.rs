@@ -144,6 +144,7 @@ impl Incident {
             }
         }
         for id in self.ids() {
+            self.follow_silence(id, now_s);
             for (index, (alarm, patience_s)) in WATCHED.into_iter().enumerate() {
                 let stands = self.alarms.stands(id, alarm);
                 let person = &self.people[id.0 as usize];
@@ -152,6 +153,7 @@ impl Incident {
                         let is_ordered = person.directive.evacuation.is_some() || person.directive.rescue.is_some();
                         is_ordered
                             && (person.is_unseen()
+                                || person.position().is_none() && !person.is_outside()
                                 || person.directive.place == Place::Beyond && person.directive.rescue.is_none())
                     }
                     AlarmKind::NoAnswer => {
@@ -189,7 +191,7 @@ impl Incident {
     /// Their name has passed to a tracker that is far from where they were.
     pub fn note_takeover(&mut self, who: ResponderId, now_s: f64) {
         let alarm = AlarmKind::TakenOver;
-        if !self.person(who).is_outside() && !self.alarms.stands(who, alarm) {
+        if !self.person(who).is_outside() && !self.person(who).is_unseen() && !self.alarms.stands(who, alarm) {
             self.note(who, Personal::Raised { alarm }, vec![Change::AlarmRaised(who, alarm)], now_s);
         }
     }

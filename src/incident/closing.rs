@@ -40,6 +40,7 @@ impl Incident {
                 name: person.name.clone(),
                 boot: person.boots.tracker,
                 at,
+                is_lost: person.report.as_ref().is_some_and(|report| report.passages.is_lost),
             }));
         }
         if !left.is_empty() {
@@ -57,13 +58,19 @@ impl Incident {
         self.as_left(who).is_some_and(|left| left.at.distance(place) < SAME_PLACE_M)
     }
 
+    /// Where they were last believed to be, if this very tracker had lost its position when the last incident closed.
+    pub fn lost_at(&self, who: ResponderId) -> Option<Vec3> {
+        let left = self.as_left(who).filter(|left| left.is_lost && left.boot == self.person(who).boots.tracker);
+        left.map(|left| left.at)
+    }
+
     /// A tracker that has been on since its wearer was left inside starts nowhere new, and they are inside still.
     pub(super) fn carry_over(&mut self, who: ResponderId, now_s: f64) {
         let person = self.person(who);
         if !person.has_no_entry
             && self.as_left(who).is_some_and(|left| left.boot.is_some() && left.boot == person.boots.tracker)
         {
-            let mut changes = self.placing(who, Whereabouts::Inside { since_s: now_s }, now_s);
+            let mut changes = self.placing(who, Whereabouts::MarkedInside { since_s: now_s }, now_s);
             changes.push(Change::NoEntry(who));
             self.note(who, Personal::LeftInside, changes, now_s);
         }

@@ -1,7 +1,7 @@
 //! Which of the places where people were first seen are exits. A tracker may merely have been switched on there.
 
+use super::plan::Drawing;
 use super::{Change, Event, Incident, Refusal};
-use crate::floorplan::Walls;
 use crate::geometry::{STOREY_M, Vec3};
 use crate::scene::{Doubt, EntryPoint, Exit, Origin, Serves, is_on_same_ground};
 
@@ -36,18 +36,18 @@ impl Incident {
             is_open: !self.is_closed_at(position),
             since_s,
         };
-        let mut changes = self.reviewing_entries(Some(entry), self.walls(), false);
+        let mut changes = self.reviewing_entries(Some(entry), &self.drawing, false);
         changes.push(Change::NoEntry(who));
         self.happen(Event::Surveyed, changes, now_s);
     }
 
-    /// Judges the entry points, and one that is new. `walls` are new too if `is_redrawn`.
-    pub(super) fn reviewing_entries(&self, newest: Option<Exit>, walls: &Walls, is_redrawn: bool) -> Vec<Change> {
+    /// Judges the entry points, and one that is new. The drawing is new too if `is_redrawn`.
+    pub(super) fn reviewing_entries(&self, newest: Option<Exit>, drawing: &Drawing, is_redrawn: bool) -> Vec<Change> {
         let is_entry = |exit: &&Exit| exit.entry_of().is_some() && exit.serves != Serves::Nobody;
         let mut entries: Vec<_> = self.exits.values().filter(is_entry).cloned().chain(newest).collect();
         for entry in entries.iter_mut().filter(|entry| is_redrawn || !self.exits.contains_key(&entry.id)) {
             if let Origin::Entry { doubt: doubt @ (Doubt::None | Doubt::InPlan), .. } = &mut entry.origin {
-                *doubt = if walls.enclose(entry.position) { Doubt::InPlan } else { Doubt::None };
+                *doubt = if drawing.has_indoors(entry.position) { Doubt::InPlan } else { Doubt::None };
             }
         }
         let [real, simulated] = [false, true]
@@ -77,9 +77,13 @@ impl Incident {
         self.exits.values().filter(|exit| exit.serves == Serves::Doubtful)
     }
 
+    pub(super) fn find_doubtful_exit(&self, name: &str) -> Option<&Exit> {
+        self.doubtful_exits().find(|exit| exit.name.to_lowercase() == name.trim().to_lowercase())
+    }
+
     pub(super) fn confirming_exit(&self, name: &str) -> Result<Vec<Change>, Refusal> {
-        let exit = self.doubtful_exits().find(|exit| exit.name.to_lowercase() == name.trim().to_lowercase());
-        let (exit, who) = exit
+        let (exit, who) = self
+            .find_doubtful_exit(name)
             .and_then(|exit| Some((exit, exit.entry_of()?)))
             .ok_or(Refusal::Invalid("no start of that name is in doubt"))?;
         let origin = Origin::Entry { who, doubt: Doubt::Confirmed };

@@ -108,7 +108,8 @@ impl Incident {
     }
 
     pub(super) fn removing(&self, name: &str) -> Result<Vec<Change>, Refusal> {
-        Ok(vec![Change::Exit(Exit { serves: Serves::Nobody, is_open: true, ..self.find_exit(name)?.clone() })])
+        let exit = self.find_exit(name).or_else(|refusal| self.find_doubtful_exit(name).ok_or(refusal))?;
+        Ok(vec![Change::Exit(Exit { serves: Serves::Nobody, is_open: true, ..exit.clone() })])
     }
 
     /// What keeps routes from passing each closed exit on their way to another. It leaves an open one beside it free.

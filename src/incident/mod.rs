@@ -232,7 +232,7 @@ impl Incident {
             Request::Mayday => self.calling_mayday(id),
         };
         // Whoever asks for help knows better than anybody that they are not safely out.
-        if what != Request::Stop && self.person(id).directive.place != Place::Inside {
+        if what != Request::Stop && matches!(self.person(id).directive.place, Place::Beyond | Place::Outside) {
             changes.extend(self.marking_inside(id, now_s));
         }
         self.note(id, Personal::Requested { what }, changes, now_s);

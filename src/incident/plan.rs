@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Change, Event, Incident, PlanChange, Refusal};
 use crate::floorplan::{Egress, Floorplan, MOST_OBSTACLES, Obstacle, Walls};
 use crate::geometry::Vec3;
-use crate::scene::Origin;
+use crate::scene::{Origin, is_on_same_ground};
 
 /// Points closer together than this say too little of the angle.
 const LEAST_BASELINE_M: f64 = 3.0;
@@ -94,6 +94,12 @@ impl Drawing {
         self.walls.get_or_init(|| self.plan.as_deref().filter(|_| self.in_use).map(Walls::of).unwrap_or_default())
     }
 
+    /// Whether a place is within its walls, or on a level where it has no way out.
+    pub(super) fn has_indoors(&self, place: Vec3) -> bool {
+        let is_other_level = |exit: &Egress| !is_on_same_ground(exit.position, place);
+        self.walls().enclose(place) || !self.exits().is_empty() && self.exits().iter().all(is_other_level)
+    }
+
     /// Those of the plan, if it is in use.
     pub(super) fn exits(&self) -> &[Egress] {
         self.plan.as_ref().filter(|_| self.in_use).map_or(&[], |plan| &plan.exits)
@@ -154,7 +160,7 @@ impl Incident {
         if redrawn.exits() != self.drawing.exits() {
             changes.extend(self.mapping(redrawn.exits(), now_s));
         }
-        changes.extend(self.reviewing_entries(None, redrawn.walls(), true));
+        changes.extend(self.reviewing_entries(None, &redrawn, true));
         self.happen(Event::Redrawn { by: by.to_owned() }, changes, now_s);
         Ok(())
     }

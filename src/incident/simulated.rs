@@ -36,7 +36,12 @@ impl Incident {
         if is_simulated || self.shares_simulation { SIMULATED_S } else { 0.0 }
     }
 
-    pub fn is_simulated(&self, who: ResponderId) -> bool {
+    /// Whether their trail is dated before the incident.
+    pub fn is_dated_back(&self, who: ResponderId) -> bool {
+        self.is_simulated(who) && self.person(who).directive.ground_from_s < 0.0
+    }
+
+    pub(super) fn is_simulated(&self, who: ResponderId) -> bool {
         self.person(who).is_simulated
     }
 

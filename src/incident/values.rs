@@ -91,6 +91,8 @@ pub struct LeftInside {
     /// Of their tracker.
     pub boot: Option<u64>,
     pub at: Vec3,
+    /// Their tracker had reset.
+    pub is_lost: bool,
 }
 
 /// Worst first.

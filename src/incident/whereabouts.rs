@@ -4,13 +4,14 @@ use super::values::Whereabouts;
 use super::{Change, Incident, Person, Personal, Stage};
 use crate::geometry::Vec3;
 use crate::guidance::{Place, Report};
-use crate::scene::ResponderId;
+use crate::scene::{Origin, ResponderId};
 use crate::tracking::Pose;
 
 /// A mark holds this far from where it was made, which is about as far as a commander can see who is who.
 const MARKED_M: f64 = 30.0;
 /// Long enough for the place where someone first appears to be known as an entry.
 const SETTLING_S: f64 = 5.0;
+const WALKING_MPS: f64 = 0.3;
 /// Someone stays in a staging area until they are this far outside it.
 const STAGING_MARGIN_M: f64 = 1.0;
 
@@ -26,6 +27,7 @@ impl Whereabouts {
         match self {
             Self::Beyond { .. } => Place::Beyond,
             Self::Staged | Self::MarkedOutside { .. } => Place::Outside,
+            Self::MarkedInside { .. } => Place::HeldInside,
             _ => Place::Inside,
         }
     }
@@ -44,9 +46,9 @@ impl Person {
         matches!(self.whereabouts, Whereabouts::AtExit { .. }) || self.whereabouts.place() == Place::Outside
     }
 
-    /// They have never had a position, so they could be anywhere.
+    /// They have never had a position, so they could be anywhere. Nothing but zeros is a tracker with no fix yet.
     pub(super) fn is_unseen(&self) -> bool {
-        self.whereabouts == Whereabouts::Unseen && self.position().is_none()
+        self.whereabouts == Whereabouts::Unseen && self.position().is_none_or(|at| at == Vec3::ZERO)
     }
 }
 
@@ -79,6 +81,7 @@ impl Incident {
             |may_be_closed| exits().any(|exit| (exit.is_open || may_be_closed) && pose.is_near(exit.position));
         let is_staged = |margin_m: f64| self.staging.values().any(|area| area.holds_feet(here, margin_m));
         let is_in_plan = |at: Vec3| self.walls().enclose(at);
+        let may_make_entry = !person.has_no_entry && exits().all(|exit| exit.origin != Origin::Declared);
 
         let since_s = person.inside_since_s().unwrap_or(now_s);
         let unaccounted = || match passages.is_beyond && !is_in_plan(here) {
@@ -111,14 +114,29 @@ impl Incident {
             Whereabouts::Unseen | Whereabouts::Settling { .. } if pose.is_sure() && is_near_exit(false) => {
                 Whereabouts::AtExit { was_inside: false }
             }
-            Whereabouts::Unseen => Whereabouts::Settling { since_s: now_s },
-            Whereabouts::Settling { since_s } if now_s - since_s < SETTLING_S => return None,
+            Whereabouts::Unseen if here == Vec3::ZERO => return None,
+            Whereabouts::Unseen if may_make_entry => Whereabouts::Settling { since_s: now_s },
+            Whereabouts::Settling { since_s } if now_s - since_s < SETTLING_S && may_make_entry => return None,
             // An exit that is closed after they came to it may have been a place indoors that was taken for a door.
             Whereabouts::AtExit { was_inside } if is_near_exit(!was_inside) => return None,
             _ if is_at_exit() => Whereabouts::AtExit { was_inside: person.is_inside() },
             _ => unaccounted(),
         };
         (now != person.whereabouts).then_some(now)
+    }
+
+    /// Someone who was walking away from the exit where they began, and is not heard from again, has gone in.
+    pub(super) fn follow_silence(&mut self, id: ResponderId, now_s: f64) {
+        let person = self.person(id);
+        let is_setting_out = |pose: &Pose| {
+            let is_at_exit = self.exits().any(|exit| pose.is_at(exit.position));
+            now_s - pose.at_s > SETTLING_S && pose.speed_mps > WALKING_MPS && !is_at_exit
+        };
+        if person.whereabouts == (Whereabouts::AtExit { was_inside: false })
+            && person.pose().is_some_and(|pose| is_setting_out(&pose))
+        {
+            self.note(id, Personal::WentIn, self.placing(id, Whereabouts::Inside { since_s: now_s }, now_s), now_s);
+        }
     }
 
     /// Whether they are clear of every place that would count them out.

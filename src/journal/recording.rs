@@ -112,7 +112,9 @@ impl Recording {
     }
 
     pub fn has_anyone_inside(&self) -> bool {
-        self.facts.iter().any(|(_, fact)| matches!(fact.event, Event::Personal { fact: Personal::WentIn, .. }))
+        self.facts.iter().any(|(_, fact)| {
+            matches!(fact.event, Event::Personal { fact: Personal::WentIn | Personal::WentBeyond, .. })
+        })
     }
 
     /// Goes through the fixes in the order that they came. One that begins a boot is given with it.

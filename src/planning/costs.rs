@@ -10,7 +10,7 @@ const HIGHEST_DROP_M: f32 = 5.0;
 const VAGUENESS: f64 = 1.1;
 /// A fire changes a building, so ground costs up to this share more, reached when it was last walked this long ago.
 const STALENESS: f64 = 0.15;
-const STALE_MINUTES: u32 = 30;
+const STALE_MINUTES: i32 = 30;
 /// Blind, people are hardly slower on stairs than on the level, but a ladder takes twice as long.
 pub const LADDER_SLOWNESS: f64 = 2.0;
 
@@ -19,7 +19,7 @@ pub const LADDER_SLOWNESS: f64 = 2.0;
 pub struct Ground {
     pub graph: Graph,
     /// The minute by which staleness is judged. It moves only when the fields are rebuilt, so they stay exact.
-    pub minute: u32,
+    pub minute: i32,
     /// For each node, whether hazards could bear on one of its edges. The others are never tested.
     is_hazardous: Vec<bool>,
 }
@@ -43,7 +43,8 @@ impl Ground {
             Terrain::Drop => DROP_M,
             _ => length_m,
         };
-        let age = f64::from(self.minute.saturating_sub(edge.way.minute).min(STALE_MINUTES)) / f64::from(STALE_MINUTES);
+        let age =
+            f64::from(self.minute.saturating_sub(edge.way.minute).clamp(0, STALE_MINUTES)) / f64::from(STALE_MINUTES);
         effort_m * (1.0 + VAGUENESS * f64::from(edge.error_m) + STALENESS * age) + f64::from(edge.way.doubt_m)
     }
 

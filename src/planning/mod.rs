@@ -93,7 +93,7 @@ pub enum NoRoute {
     Pending,
     #[error("no trail reaches an exit")]
     NoExit,
-    #[error("the trail is broken by a jump or a gap, and the part beyond it meets no other trail that leads out")]
+    #[error("the trail began indoors or is broken by a jump, a gap or a lift, and meets no other that leads out")]
     Broken,
     #[error("the only known way back is up a drop")]
     BelowDrop,
@@ -151,6 +151,7 @@ pub struct Situation {
 
 impl Situation {
     /// Someone on their own, who is not being guided.
+    #[cfg(any(test, feature = "internals"))]
     pub fn at(position: Vec3) -> Self {
         let (guided_s, progress, setbacks, mayday, crew, reserve_at_s) = Default::default();
         Self {

@@ -72,7 +72,9 @@ impl Scene {
         if here.distance_across(there) <= DOORSTEP_M + error_m && is_same_floor(here.z, there.z) {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = here.distance_across(there) as f32;
-            self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m, minute: self.minute });
+            // An exit is real, even if the last step that was taken was simulated.
+            let minute = self.minute.max(0);
+            self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m, minute });
         }
     }
 

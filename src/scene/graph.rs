@@ -47,7 +47,7 @@ pub struct Way {
     /// The detour that is worth making to avoid it, because it may not be passable.
     pub doubt_m: f32,
     /// When it was last walked, by [`super::minute_of`].
-    pub minute: u32,
+    pub minute: i32,
 }
 
 impl Way {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Mark;
-use super::{Change, NodeId, Scene, Serves, Setback, Terrain, Way, minute_of};
+use super::{Change, NodeId, Scene, Serves, Setback, Terrain, Way};
 use crate::floorplan::{Agent, Connector, Floorplan, Level, Link, Outline, Router, Walls};
 use crate::geometry::{Polyline, Vec3, is_same_floor};
 
@@ -164,7 +164,7 @@ impl Scene {
             let doubt_m = MAPPED_DOUBT_SHARE * a.distance(b)
                 + climb_m
                 + if terrain == Terrain::Doorstep { EXIT_DOUBT_M } else { LEG_DOUBT_M };
-            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: minute_of(0.0) });
+            self.connect(from, to, Way { terrain, walkers: 0, doubt_m: doubt_m as f32, minute: 0 });
         }
     }
 

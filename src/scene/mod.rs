@@ -57,8 +57,8 @@ impl ResponderId {
 pub const SIMULATED_S: f64 = -60.0;
 
 /// Ways are dated to the minute.
-pub fn minute_of(at_s: f64) -> u32 {
-    ((at_s - SIMULATED_S) / 60.0) as u32
+pub fn minute_of(at_s: f64) -> i32 {
+    (at_s / 60.0).floor() as i32
 }
 
 /// What is left out when it is saved comes back by [`Scene::reindex`], or by edits.
@@ -90,7 +90,7 @@ pub struct Scene {
     /// Where trails go through the plan's walls, and the place of any that has yet to be reported.
     breaches: Vec<Vec3>,
     contradiction: Option<Vec3>,
-    minute: u32,
+    minute: i32,
     #[serde(skip)]
     changes: Vec<Change>,
 }

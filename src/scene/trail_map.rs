@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ResponderId;
 use crate::geometry::{Vec3, rounded};
-use crate::tracking::{StretchId, TrailEvent};
+use crate::tracking::{Join, StretchId, TrailEvent};
 
 /// A step is drawn only if one of its ends is the first to fall in a grid cell of this width.
 const CELL_WIDTH_M: f64 = 0.5;
@@ -44,7 +44,8 @@ impl TrailMap {
                     .inked
                     .insert([x / CELL_WIDTH_M, y / CELL_WIDTH_M, z / CELL_HEIGHT_M].map(|n| n.round() as i64));
                 let before = self.tips.insert((responder, step.stretch), (step.position, is_new));
-                if let Some((from, _)) = before.filter(|&(_, was_new)| was_new || is_new) {
+                if let Some((from, _)) = before.filter(|&(_, was_new)| (was_new || is_new) && step.join != Join::Break)
+                {
                     self.segments.push((now_s, [from, step.position]));
                 }
             }
@@ -65,7 +66,7 @@ impl TrailMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tracking::{Join, Step};
+    use crate::tracking::Step;
 
     #[test]
     fn a_second_pass_and_a_jump_draw_nothing_and_the_past_is_a_prefix() {

@@ -146,11 +146,6 @@ impl Cast {
         self.trainees[who].keep_busy();
     }
 
-    #[cfg(test)]
-    pub fn is_walkable(&self, a: Vec3, b: Vec3) -> bool {
-        self.building.is_walkable(a, b)
-    }
-
     pub fn is_searching(&self, who: usize) -> bool {
         self.trainees[who].is_searching()
     }
@@ -239,5 +234,27 @@ impl Cast {
 
     pub fn lower_bound_s(&self) -> Result<Option<f64>> {
         self.bound.last_out_s(&self.building)
+    }
+}
+
+/// The truth, for the fault runs to check against and to upset.
+#[cfg(test)]
+impl Cast {
+    pub fn building(&self) -> &Building {
+        &self.building
+    }
+
+    pub fn walker(&self, who: usize) -> &super::world::Walker {
+        &self.trainees[who].walker
+    }
+
+    pub fn search(&self, who: usize) -> &[Vec3] {
+        self.trainees[who].walk()
+    }
+
+    /// Takes the place of a step for someone whose own legs do not move them.
+    pub fn carry(&mut self, who: usize, to: Vec3, now_s: f64) -> Option<Reading> {
+        self.put(who, to);
+        self.trainees[who].read(1.0 / self.scenario.rate_hz, now_s)
     }
 }

@@ -13,6 +13,8 @@ mod outcome;
 mod paper_station;
 mod rescue;
 mod roster;
+#[cfg(test)]
+mod rules;
 mod scenario;
 mod script;
 mod source;

@@ -46,6 +46,8 @@ pub struct Passages {
     pub is_beyond: bool,
     /// How many times they have gone in, or to another storey from outside.
     pub entries: u32,
+    /// Their tracker has reset, so nothing that it says is believed.
+    pub is_lost: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,7 +73,14 @@ pub struct Doors {
 }
 
 impl Doors {
+    /// An exit that has been taken away may never have been a door, so it says nothing of sides.
     pub fn set_places(&mut self, places: Arc<[Vec3]>) {
+        let is_gone =
+            |door: &Vec3| self.places.contains(door) && places.iter().all(|kept| kept.distance(*door) > LEFT_DOOR_M);
+        if self.inward.extract_if(.., |(door, _)| is_gone(door)).count() > 0 {
+            self.passages.is_beyond &= self.is_marked;
+        }
+        self.at.take_if(|door| is_gone(door));
         self.places = places;
     }
 
@@ -83,8 +92,23 @@ impl Doors {
         self.start.get_or_insert(start);
     }
 
+    /// A backlog may show that they began somewhere else than where they were first heard from.
+    pub fn correct_start(&mut self, start: Vec3) {
+        if self.start.is_some_and(|first| first.distance(start) > LEFT_DOOR_M) {
+            self.start = Some(start);
+            if self.places.is_empty() {
+                (self.at, self.inward, self.is_oriented) = (None, Vec::new(), true);
+                self.passages.is_beyond &= self.is_marked;
+            }
+        }
+    }
+
     pub fn start(&self) -> Option<Vec3> {
         self.start
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.is_marked
     }
 
     pub fn set_marked(&mut self, is_marked: bool) {
@@ -100,7 +124,7 @@ impl Doors {
     }
 
     fn go_in(&mut self) {
-        self.passages = Passages { is_beyond: false, entries: self.passages.entries + 1 };
+        self.passages = Passages { is_beyond: false, entries: self.passages.entries + 1, ..self.passages };
     }
 
     pub fn follow(&mut self, pose: &Pose) {

@@ -11,6 +11,7 @@ mod matching;
 mod noise;
 mod ramp;
 mod reset;
+mod sequel;
 mod shafts;
 mod smoothing;
 mod stretch;

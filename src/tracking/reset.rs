@@ -22,17 +22,44 @@ pub struct Leap<'a> {
     pub is_impossible: bool,
     /// No backlog will show the way between them.
     pub is_unseen: bool,
+    pub landings: Landings<'a>,
+}
+
+/// Where a tracker may land when it resets.
+#[derive(Clone, Copy)]
+pub struct Landings<'a> {
     /// One standard deviation of the sensor's scatter.
     pub scatter_m: f64,
-    /// Where this tracker began, and the exits.
+    /// Where this tracker began.
     pub start: Option<Vec3>,
     pub exits: &'a [Vec3],
+}
+
+impl Landings<'_> {
+    pub fn is_leap(self, a: Vec3, b: Vec3) -> bool {
+        a.distance(b) > LEAP_M + 6.0 * self.scatter_m
+    }
+
+    fn is_home(self, at: Vec3) -> bool {
+        [Vec3::ZERO].into_iter().chain(self.start).any(|home| home.distance(at) <= HOME_M + 3.0 * self.scatter_m)
+    }
+
+    pub fn is_at_exit(self, at: Vec3) -> bool {
+        self.exits.iter().any(|exit| exit.distance(at) <= DOORSTEP_M + 3.0 * self.scatter_m)
+    }
+
+    pub fn include(self, at: Vec3) -> bool {
+        self.is_home(at) || self.is_at_exit(at)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ResetWatch {
     /// While the position is lost: the number and place of the last fix.
     lost: Option<(u64, Vec3)>,
+    /// Where the position was lost, if that was found out afterwards or by an earlier incident.
+    lost_at: Option<Vec3>,
+    was_suspected: bool,
 }
 
 impl ResetWatch {
@@ -42,23 +69,31 @@ impl ResetWatch {
 
     /// The wearer has been seen outside, so the tracker may be right after all.
     pub fn trust(&mut self) {
-        self.lost = None;
+        (self.lost, self.lost_at) = (None, None);
+    }
+
+    pub fn suspect(&mut self, lost_at: Vec3) {
+        if !std::mem::replace(&mut self.was_suspected, true) {
+            self.lost_at = Some(lost_at);
+        }
+    }
+
+    /// The tracker has been wrong since it left `from`, and its newest fix is this.
+    pub fn lose(&mut self, from: Vec3, newest: (u64, Vec3)) {
+        (self.lost, self.lost_at) = (Some(newest), Some(from));
     }
 
     pub fn rejects(&mut self, fix: &Fix, leap: &Leap) -> bool {
-        let (here, spread_m) = (fix.position, 3.0 * leap.scatter_m);
-        let is_far = |there: Vec3| there.distance(here) > LEAP_M + 2.0 * spread_m;
-        let is_home = [Vec3::ZERO].into_iter().chain(leap.start).any(|home| home.distance(here) <= HOME_M + spread_m);
-        let is_reset = || {
-            let is_at_exit = || leap.exits.iter().any(|exit| exit.distance(here) <= DOORSTEP_M + spread_m);
-            is_home && (leap.is_impossible || leap.is_unseen) || leap.is_impossible && is_at_exit()
-        };
+        let (here, landings) = (fix.position, leap.landings);
+        let (from, is_unseen) = self.lost_at.map_or((leap.from, leap.is_unseen), |lost_at| (lost_at, true));
+        let is_far = |there: Vec3| landings.is_leap(there, here);
+        let is_reset = || leap.is_impossible && landings.include(here) || is_unseen && landings.is_home(here);
         let is_lost = match self.lost {
-            None => is_far(leap.from) && is_reset(),
+            None => is_far(from) && is_reset(),
             // It has found itself again if it leaps once more: back to where it was, or to anywhere else at one fix.
-            Some((seq, last)) => !is_far(last) || is_far(leap.from) && (is_reset() || fix.seq != seq + 1),
+            Some((seq, last)) => !is_far(last) || is_far(from) && (is_reset() || fix.seq != seq + 1),
         };
-        self.lost = is_lost.then_some((fix.seq, here));
+        (self.lost, self.lost_at) = (is_lost.then_some((fix.seq, here)), self.lost_at.filter(|_| is_lost));
         is_lost
     }
 }

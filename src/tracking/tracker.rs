@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::doors::{Doors, Passages};
 use super::gap::Gap;
 use super::matching::Matcher;
-use super::reset::{Leap, ResetWatch};
+use super::reset::{Landings, Leap, ResetWatch};
+use super::sequel::{Sequel, Succession};
 use super::smoothing::Sample;
 use super::tracklet::{Believed, Log, Tracklet};
-use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, StretchId, TrailEvent};
+use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, Step, StretchId, TrailEvent};
 use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
@@ -51,6 +52,7 @@ pub struct Tracker {
     first: Option<Vec3>,
     doors: Doors,
     reset: ResetWatch,
+    sequel: Sequel,
     /// The incident has the wearer outside, where a tracker may well be set afresh.
     is_outside: bool,
     log: Log,
@@ -67,7 +69,7 @@ impl Tracker {
     }
 
     pub fn passages(&self) -> Passages {
-        self.doors.passages
+        Passages { is_lost: self.reset.is_lost(), ..self.doors.passages }
     }
 
     /// The declared and mapped exits.
@@ -82,6 +84,11 @@ impl Tracker {
         if is_marked {
             self.reset.trust();
         }
+    }
+
+    /// Its position had been lost here, before it was heard from.
+    pub fn suspect_reset(&mut self, lost_at: Vec3) {
+        self.reset.suspect(lost_at);
     }
 
     /// Counts a fix that could not be read at all.
@@ -99,15 +106,51 @@ impl Tracker {
         let elapsed_s = (next.t_s - newest.t_s).max(live.motion.interval_s);
         let is_impossible = !self.restarted && !live.motion.is_reachable(newest, next, elapsed_s, live.motion.pace_mps);
         let is_unseen = self.restarted || next.seq == newest.seq + 1 && elapsed_s > SILENCE_S;
-        let (scatter_m, start, exits) =
-            (live.motion.noise.doubtful_scatter_m(), self.doors.start(), self.doors.places());
-        let leap = Leap { from: newest.position, is_impossible, is_unseen, scatter_m, start, exits };
+        let landings = landings(live, &self.doors);
+        let leap = Leap { from: newest.position, is_impossible, is_unseen, landings };
         (self.reset.is_lost() || !self.is_outside) && self.reset.rejects(fix, &leap)
+    }
+
+    /// Whether it has come back at a door from far away, and the backlog that shows how has yet to come.
+    fn awaits_backlog(&self) -> bool {
+        self.live.as_ref().zip(self.sequel.round_hole()).is_some_and(|(live, [before, after])| {
+            let landings = landings(live, &self.doors);
+            landings.is_leap(before.position, after.position) && landings.include(after.position)
+        })
+    }
+
+    /// If this fix completes a backlog in which the tracker reset, goes back to the pose from before that.
+    fn undo_reset(&mut self, fix: Fix) -> Option<Pose> {
+        let live = self.live.as_ref().filter(|live| !live.stretch.is_unproven() && !self.reset.is_lost());
+        let Some((live, pose)) = live.zip(self.pose) else {
+            self.sequel = Sequel::default();
+            return None;
+        };
+        let (landings, motion, newest) = (landings(live, &self.doors), &live.motion, live.stretch.newest());
+        let judge = |a: Sample, b: Sample| {
+            let elapsed_s = if b.t_s - a.t_s > SILENCE_S { 0.0 } else { motion.interval_s.max(b.t_s - a.t_s) };
+            match landings.is_leap(a.position, b.position) && !motion.is_reachable(a, b, elapsed_s, motion.pace_mps) {
+                false => Succession::Step,
+                true if landings.include(b.position) && !landings.is_at_exit(a.position) => Succession::LeapHome,
+                true => Succession::Leap,
+            }
+        };
+        let sound = self.sequel.push(sample(fix, self.seq_shift), motion.interval_s, judge)?;
+        if self.doors.is_marked() {
+            return None;
+        }
+        self.reset.lose(sound.position, (pose.seq, newest.position));
+        let age_s = (newest.seq.saturating_sub(sound.seq) as f64 * motion.interval_s).max(SILENCE_S);
+        self.pose = Some(Pose { position: sound.position, at_s: pose.at_s - age_s, speed_mps: 0.0, ..pose });
+        self.pose
     }
 
     pub fn take_events(&mut self) -> Vec<TrailEvent> {
         // A backlog is from a time whose drift is not known.
         for event in &mut self.log.events {
+            if let TrailEvent::Step(Step { join: Join::Entry, position, .. }) = *event {
+                self.doors.correct_start(position);
+            }
             if let (TrailEvent::Step(step), Some(matcher), Some(live)) = (event, &self.matcher, &self.live)
                 && step.stretch == live.stretch.id
             {
@@ -153,7 +196,15 @@ impl Tracker {
 
     /// Takes a fix, live or late. Returns the pose, if that has moved on.
     pub fn accept(&mut self, fix: Fix, now_s: f64) -> Option<Pose> {
-        let pose = self.take(fix, now_s)?;
+        let (was_awaiting, taken) = (self.awaits_backlog(), self.take(fix, now_s));
+        if fix.seq < 1 << 53
+            && fix.position.is_plausible()
+            && fix.t_s.is_finite()
+            && let Some(pose) = self.undo_reset(fix)
+        {
+            return Some(pose);
+        }
+        let pose = taken.or(self.pose.filter(|_| was_awaiting)).filter(|_| !self.awaits_backlog())?;
         // A tracker's first fix or two may be start-up garbage, and no place to have started from.
         match &self.live {
             Some(live) if live.stretch.is_unproven() => {
@@ -349,4 +400,8 @@ impl Tracker {
 
 fn sample(fix: Fix, seq_shift: u64) -> Sample {
     Sample { seq: fix.seq + seq_shift, t_s: fix.t_s, position: fix.position, fell: false }
+}
+
+fn landings<'a>(live: &Tracklet, doors: &'a Doors) -> Landings<'a> {
+    Landings { scatter_m: live.motion.noise.doubtful_scatter_m(), start: doors.start(), exits: doors.places() }
 }

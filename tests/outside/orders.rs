@@ -20,7 +20,7 @@ fn every_order_is_read_back_and_takes_effect() {
     says("crew E1 ana ben", "Crew E1 is ana, ben.");
     says("evacuate --crew E1", "Order 2: evacuate crew E1 (ana, ben).");
     anas_suit.prints(|line| line["cue"] == "right");
-    says("cancel --crew E1", "Evacuation and rescue cancelled for crew E1.");
+    says("cancel --crew E1", "Cancelled for crew E1.");
     anas_suit.prints(|line| line["cue"] == "quiet");
 
     says("mayday cy", "MAYDAY stands for cy until you clear it.");

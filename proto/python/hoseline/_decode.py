@@ -71,6 +71,7 @@ def _cue(m: _Map) -> TimedCue:
         fix=_optional(m, "fix", _uint),
         left_m=_optional(m, "left_m", _float),
         left_s=_optional(m, "left_s", _float),
+        unreliable=m.get("unreliable") is True,
     )
     return TimedCue(cue, _uint(m["clock_ms"]), _uint(m["ttl_ms"]), playable)
 

@@ -40,6 +40,7 @@ class Cue:
     fix: int | None = None
     left_m: float | None = None
     left_s: float | None = None
+    unreliable: bool = False
 
 
 @dataclass(frozen=True)

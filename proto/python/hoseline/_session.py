@@ -72,6 +72,9 @@ class Session:
         match message:
             case TimedCue():
                 self.cues.receive(message, now)
+                # The message that withdraws the route may never come.
+                if message.cue.word == "no_route":
+                    self.route = None
             case Route():
                 self.route = message if message.waypoints else None
             case Order():

@@ -60,12 +60,13 @@ fn thirty_seconds_in_one_spot_is_motionless_but_only_inside() {
 }
 
 #[test]
-fn someone_marked_outside_raises_nothing_until_they_move_inside_again() {
+fn someone_marked_outside_raises_nothing_until_they_go_far_from_there() {
     let (mut watched, at) = (Watched::new(), |x| move |now_s| Some(seen_at(Vec3::new(x, 0.0, 0.0), now_s)));
     watched.give(json!({ "kind": "mark_outside", "responder": "ana" }));
     assert_eq!(watched.after(60, at(20.0)), []);
     assert_eq!(watched.incident.unfinished(), None);
-    assert_eq!(watched.after(60, at(30.0)), [AlarmKind::Motionless]);
+    assert_eq!(watched.after(60, at(30.0)), []);
+    assert_eq!(watched.after(60, at(55.0)), [AlarmKind::Motionless]);
     assert_eq!(watched.incident.unfinished().unwrap(), "not everyone is out: ana");
 }
 

@@ -65,7 +65,8 @@ fn hazards_stand_until_they_expire_or_are_lifted() {
     let lasting = incident.give(sphere(0.0, 1.0, None));
     incident.give(sphere(10.0, 1.0, Some(30.0)));
     let traps = |incident: &mut Incident| {
-        let hazards = incident.take_news().has_new_hazards.then(|| crate::scene::Hazards::from_iter(incident.hazards()));
+        let hazards =
+            incident.take_news().has_new_hazards.then(|| crate::scene::Hazards::from_iter(incident.hazards()));
         hazards.map(|hazards| [0.0, 10.0].map(|x| hazards.depth_m(Vec3::new(x, 0.0, 0.0)) > 0.0))
     };
     assert_eq!(traps(&mut incident), Some([true, true]));
@@ -165,7 +166,7 @@ fn a_rescuer_reaches_the_target_stays_a_while_and_is_led_out() {
         (39.0, report(goal, 0.0), "reached", goal),
         (40.0, report(goal, 0.0), "reached", Goal::Out),
         (40.1, report(goal, 0.0), "reached", Goal::Out),
-        (90.0, report(Goal::Out, 0.0), "out", Goal::Out),
+        (90.0, Report { pose: seen_at(Vec3::ZERO, 90.0).pose, ..report(Goal::Out, 0.0) }, "out", Goal::Out),
     ] {
         incident.hear(ANA, report, now_s);
         incident.advance(ANA, order, Stage::Received, now_s);

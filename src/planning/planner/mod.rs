@@ -15,7 +15,7 @@ use crate::scene::{Change, NodeId, ResponderId, Venue, WALKED_DOUBTED_AFTER, min
 use crate::search::{BestFirst, Field};
 
 /// Ground grows stale slowly, so the fields are rebuilt for that only this often.
-const AGEING_MINUTES: u32 = 2;
+const AGEING_MINUTES: i32 = 2;
 /// How many nodes may be looked at for being passages in one round, which keeps that to a few milliseconds.
 const INSPECTED_NODES: usize = 400;
 /// Air to spare beyond this is ample, and gives no priority. Below it, people are ranked to the half minute.

@@ -1,47 +1,51 @@
-//! Drives the engine through loss, delay, duplication, reordering, outages, clock jumps, stalls, panics and crashes,
-//! and checks the rules at every step. Then the network heals, and everyone must get out.
+//! Drives the engine through a drill that a seed makes up: any building and sensor, a commander who gives any order,
+//! falls, lifts and resets, a bad radio, stalls, panics and crashes. The rules are checked at every step. Then the
+//! network heals and the ways are cleared, and everyone must get out, or the commander must know that they cannot.
 //!
 //! `HOSELINE_SEEDS=FROM..UNTIL` picks other seeds than the usual few hundred.
 
+mod checks;
+mod commander;
+mod mishap;
 mod radio;
 mod server;
+mod story;
 mod wearer;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
+use self::checks::{ARRIVED_M, Moment, Seen};
+use self::mishap::Mishap;
 use self::radio::Weather;
 use self::server::Server;
+use self::story::{Exits, Story};
 use self::wearer::Wearer;
-use super::Scenario;
+use super::Sensor;
 use super::cast::Cast;
-use crate::client::Request;
+use crate::client::{Cue, Playing, Request};
 use crate::engine::Setup;
-use crate::incident::{Audience, OrderKind};
+use crate::incident::{AlarmKind, Audience, OrderKind, ResponderStatus, State, Status};
 use crate::wire::Downlink;
 
-const DRILL: &str = "building = 'house'\nresponders = 3\nrooms = 1\nsensor = 'exact'";
-/// The faults go on for this long after the order.
-const STORM_S: f64 = 20.0;
+/// The faults go on for this long after the order to leave.
+const STORM_S: f64 = 30.0;
 const CRASH_EVERY_S: f64 = 40.0;
-/// Someone who has had a route has one again after this long in contact with a server that has its estimates.
-const ROUTE_AGAIN_S: f64 = 15.0;
-
-/// What has been seen of one person so far.
-#[derive(Clone, Default)]
-struct Seen {
-    had_position: bool,
-    had_route: bool,
-    /// When they last had a route, or an excuse for having none.
-    excused_s: f64,
-}
+const ORDER_EVERY_S: f64 = 4.0;
+/// People then have this long to get out.
+const LEAVING_S: f64 = 600.0;
+/// Nobody who is making their way out of these buildings is short of air sooner.
+const FIRST_LOW_AIR_S: f64 = 240.0;
 
 struct Run {
+    story: Story,
     rng: Rng,
     cast: Cast,
     server: Server,
     wearers: Vec<Wearer>,
     seen: Vec<Seen>,
+    /// As of the last step.
+    status: Status,
     now_s: f64,
     heals_s: f64,
     mayday_s: Option<f64>,
@@ -49,91 +53,172 @@ struct Run {
 }
 
 impl Run {
-    fn step(&mut self) -> Result<()> {
-        let Self { rng, cast, server, wearers, now_s, .. } = self;
-        let (step_s, now_s, is_storm) = (cast.step_s(), *now_s, *now_s < self.heals_s);
-        for (who, epoch, message) in server.step(now_s, rng)? {
-            if let Downlink::Route { waypoints, exit, .. } = &message {
-                ensure!(waypoints.is_empty() || exit.is_some(), "rule 1: a route ends short of an exit");
-                let walled = waypoints.windows(2).find(|leg| !cast.is_walkable(leg[0], leg[1]));
-                ensure!(walled.is_none(), "rule 1: a route goes through a wall: {walled:?}");
-            }
-            for wearer in wearers.iter_mut() {
-                wearer.send_down(who, epoch, message.clone(), now_s, rng);
-            }
-        }
-        if server.back_s.is_none() && is_storm {
-            server.suffer(step_s, now_s, rng);
-            if rng.f64() < step_s / CRASH_EVERY_S {
-                server.crash(now_s + 8.0 * rng.f64())?;
-                wearers.iter_mut().for_each(Wearer::cut_off);
-            }
-        }
-        // The commander repeats the order until they are told that it was given.
-        if self.heals_s.is_finite() && server.acknowledged.is_empty() && rng.f64() < step_s {
-            server.order(OrderKind::Evacuate { who: Audience::All });
-        }
-        if self.mayday_s.take_if(|at_s| now_s >= *at_s + self.heals_s - STORM_S).is_some() {
-            wearers[0].device.request(Request::Mayday, now_s);
-        }
-        for (who, wearer) in wearers.iter_mut().enumerate() {
-            if is_storm {
-                wearer.suffer(step_s, now_s, rng)
-            } else {
-                wearer.weather = Weather::default()
-            }
-            wearer.keep_connected(server, now_s, rng);
-            let playing = wearer.listen(now_s)?;
-            if let Some(reading) = cast.step(who, || playing, now_s) {
-                wearer.device.report(reading.taken_at(now_s + wearer.skew_s), now_s);
-            }
-            wearer.talk(server, now_s, rng)?;
-        }
-        self.is_mayday_heard |= wearers[0].device.is_mayday_heard();
-        if cast.smoke_falls(now_s) {
-            self.heals_s = now_s + STORM_S;
-        }
-        self.now_s += step_s;
-        self.check_board()
+    fn is_storm(&self) -> bool {
+        self.now_s < self.heals_s && !self.story.is_clean
     }
 
-    fn check_board(&mut self) -> Result<()> {
-        let (status, is_up) =
-            (self.server.engine.incident().status(Default::default(), self.now_s), self.server.back_s.is_none());
-        for (wearer, seen) in self.wearers.iter().zip(&mut self.seen) {
-            let (name, shown) = (&wearer.name, status.responders.iter().find(|one| one.name == wearer.name));
-            let has_route = shown.is_some_and(|one| one.route.is_some());
-            if has_route || !seen.had_route || !wearer.is_in_contact(self.now_s) || !self.server.has_estimates() {
-                seen.excused_s = self.now_s;
+    fn is_evacuating(&self) -> bool {
+        self.server.acknowledged.iter().any(|order| matches!(order.order, OrderKind::Evacuate { .. }))
+    }
+
+    fn moment(&self) -> Moment<'_> {
+        let Self { story, cast, status, server, now_s, .. } = self;
+        let (is_up, has_estimates) = (server.back_s.is_none(), server.has_estimates());
+        Moment { story, cast, status, now_s: *now_s, is_up, has_estimates, is_evacuating: self.is_evacuating() }
+    }
+
+    fn serve(&mut self) -> Result<()> {
+        let (step_s, now_s) = (self.cast.step_s(), self.now_s);
+        for (who, epoch, message) in self.server.step(now_s, &mut self.rng)? {
+            if let Downlink::Route { waypoints, .. } = &message {
+                self.moment().check_route(waypoints)?;
             }
-            ensure!(self.now_s - seen.excused_s < ROUTE_AGAIN_S, "{name} has lost their route: {shown:?}");
-            let is_placed = shown.is_some_and(|one| one.position.is_some() && one.position_age_s.is_some());
-            ensure!(!is_up || !seen.had_position || is_placed, "rule 3: {name} has vanished");
-            // A position that was shown only for the last moments before a crash may not have been written.
-            seen.had_position |= shown.is_some_and(|one| one.fixes.accepted > 50) && is_up;
-            seen.had_route |= has_route;
+            for wearer in &mut self.wearers {
+                wearer.send_down(who, epoch, message.clone(), now_s, &mut self.rng);
+            }
         }
-        let has_mayday = status.responders.iter().any(|one| one.name == self.wearers[0].name && one.mayday);
+        self.status = self.server.engine.incident().status(Default::default(), now_s);
+        if self.server.back_s.is_none() && self.is_storm() {
+            self.server.suffer(step_s, now_s, &mut self.rng);
+            if self.rng.f64() < step_s / CRASH_EVERY_S {
+                self.server.crash(now_s + 8.0 * self.rng.f64())?;
+                self.wearers.iter_mut().for_each(Wearer::cut_off);
+            }
+        }
+        Ok(())
+    }
+
+    fn command(&mut self) {
+        let chance = self.rng.f64() / self.cast.step_s();
+        let order = match (self.heals_s.is_finite(), self.is_evacuating()) {
+            // It is repeated until they are told that it was given.
+            (true, false) if chance < 1.0 => Some(OrderKind::Evacuate { who: Audience::All }),
+            (true, true) if !self.is_storm() && chance < 1.0 => commander::clearing(&self.status),
+            (true, true) if self.is_storm() && chance < 1.0 / ORDER_EVERY_S => {
+                commander::any_order(&self.status, &self.cast, &mut self.rng)
+            }
+            _ => None,
+        };
+        order.into_iter().for_each(|order| self.server.order(order));
+        if self.mayday_s.take_if(|at_s| self.now_s >= *at_s + self.heals_s - STORM_S).is_some() {
+            self.wearers[0].device.request(Request::Mayday, self.now_s);
+        }
+    }
+
+    fn live(&mut self, who: usize) -> Result<Playing> {
+        let (is_storm, is_leaving) = (self.is_storm(), self.heals_s.is_finite());
+        let Self { story, rng, cast, server, now_s, .. } = self;
+        let (wearer, step_s, now_s) = (&mut self.wearers[who], cast.step_s(), *now_s);
+        match is_storm {
+            true => wearer.suffer(step_s, now_s, rng),
+            false => wearer.weather = Weather::default(),
+        }
+        if is_storm && is_leaving {
+            wearer.luck.suffer(who, cast, story, now_s, rng);
+        }
+        wearer.keep_connected(server, now_s, rng);
+        let playing = wearer.listen(now_s)?;
+        let reading = match wearer.luck.carried_to(step_s, now_s) {
+            Some(at) => cast.carry(who, at, now_s),
+            None => cast.step(who, || playing.clone(), now_s),
+        };
+        if let Some(reading) = reading {
+            wearer.device.report(wearer.luck.read(reading, story).taken_at(now_s + wearer.skew_s), now_s);
+        }
+        wearer.talk(server, now_s, rng)?;
+        Ok(playing)
+    }
+
+    fn step(&mut self) -> Result<()> {
+        self.serve()?;
+        self.command();
+        self.moment().check_exits()?;
+        for who in 0..self.wearers.len() {
+            let (playing, mut seen) = (self.live(who)?, std::mem::take(&mut self.seen[who]));
+            let wearer = &self.wearers[who];
+            self.moment()
+                .check(who, wearer, &playing, &mut seen)
+                .with_context(|| format!("{} ({:?})", wearer.name, wearer.luck.mishap))?;
+            self.seen[who] = seen;
+        }
+        let has_mayday = self.status.responders.iter().any(|one| one.name == self.wearers[0].name && one.mayday);
         ensure!(!self.is_mayday_heard || has_mayday, "rule 4: an acknowledged mayday was lost");
+        self.is_mayday_heard |= self.wearers[0].device.is_mayday_heard();
+        if self.story.is_clean {
+            self.check_alarms()?;
+        }
+        if self.cast.smoke_falls(self.now_s) {
+            self.heals_s = self.now_s + STORM_S;
+        }
+        self.now_s += self.cast.step_s();
+        Ok(())
+    }
+
+    /// In a clean drill an alarm may only say what is true of a blind walker.
+    fn check_alarms(&self) -> Result<()> {
+        for alarm in &self.status.alarms {
+            let is_true = match alarm.kind {
+                AlarmKind::Motionless | AlarmKind::Stuck => true,
+                AlarmKind::TurnBack => self.now_s > FIRST_LOW_AIR_S,
+                _ => self.story.sensor == Sensor::HeavyDrift,
+            };
+            ensure!(
+                is_true,
+                "a false alarm: {alarm:?} {:?}",
+                self.status.responders.iter().find(|one| one.name == alarm.responder)
+            );
+        }
+        let plan = self.status.plan.as_ref();
+        ensure!(plan.is_none_or(|plan| plan.in_use), "a true plan was doubted");
+        Ok(())
+    }
+
+    fn way_out_m(&self, who: usize) -> f64 {
+        self.cast.building().way_out_m(self.cast.walker(who).position())
+    }
+
+    fn is_over(&self) -> bool {
+        let is_out = |one: &ResponderStatus| one.state == State::Outside && one.cue == Cue::Arrived;
+        self.now_s > self.heals_s + LEAVING_S || self.now_s > self.heals_s && self.status.responders.iter().all(is_out)
+    }
+
+    /// Whoever is still inside had a mishap or a poor tracker, and the board shows that they need help.
+    fn check_end(&self) -> Result<()> {
+        for (who, wearer) in self.wearers.iter().enumerate() {
+            if self.way_out_m(who) > ARRIVED_M + self.story.slack_m() {
+                let shown = self.status.responders.iter().find(|one| one.name == wearer.name).context("vanished")?;
+                let has_alarm = self.status.alarms.iter().any(|alarm| alarm.responder == wearer.name);
+                let is_flagged = shown.state != State::Outside && (has_alarm || shown.guidance_unreliable);
+                let has_excuse = !matches!(wearer.luck.mishap, Mishap::None) || self.story.slack_m() > 1.0;
+                let at = self.cast.walker(who).position();
+                ensure!(
+                    is_flagged && has_excuse,
+                    "stranded at {at:?} ({:?}, {has_alarm}): {shown:?}",
+                    wearer.luck.mishap
+                );
+            }
+        }
         Ok(())
     }
 }
 
 fn run(seed: u64) -> Result<()> {
     let mut rng = Rng::with_seed(seed);
-    let cast = Cast::new(&Scenario::parse(DRILL)?, &mut rng)?;
-    let server = Server::new(Setup { exits: cast.exits(), ..Setup::default() }, &mut rng);
-    let (wearers, mayday_s): (Vec<_>, _) = (cast.names().map(Wearer::new).collect(), Some(STORM_S * rng.f64()));
-    let seen = vec![Seen::default(); wearers.len()];
+    let story = Story::new(&mut rng);
+    let cast = Cast::new(&story.scenario()?, &mut rng)?;
+    let exits = if story.exits == Exits::Declared { cast.exits() } else { Vec::new() };
+    let plan = cast.plan.clone().map(|plan| (plan.into(), true));
+    let server = Server::new(Setup { exits, plan, ..Setup::default() }, &mut rng);
+    let wearers: Vec<_> = cast.names().map(Wearer::new).collect();
+    let (seen, status) =
+        (vec![Seen::default(); wearers.len()], server.engine.incident().status(Default::default(), 0.0));
+    let (mayday_s, heals_s) = ((!story.is_clean).then(|| STORM_S * rng.f64()), f64::INFINITY);
     let mut run =
-        Run { rng, cast, server, wearers, seen, now_s: 0.0, heals_s: f64::INFINITY, mayday_s, is_mayday_heard: false };
-    while !run.cast.is_over(run.now_s) {
-        run.step().with_context(|| format!("at {:.1} s", run.now_s))?;
+        Run { story, rng, cast, server, wearers, seen, status, now_s: 0.0, heals_s, mayday_s, is_mayday_heard: false };
+    while !run.is_over() {
+        run.step().with_context(|| format!("{story:?} at {:.1} s", run.now_s))?;
     }
-    let (outcome, status) = (run.cast.outcome(), run.server.engine.incident().status(Default::default(), run.now_s));
-    let stranded: Vec<_> = status.responders.iter().map(|one| (one.cue, &one.no_route, one.position)).collect();
-    ensure!(outcome.out == outcome.responders, "only {} got out: {stranded:?}", outcome.out);
-    Ok(())
+    run.check_end().with_context(|| format!("{story:?} at the end"))
 }
 
 #[test]
@@ -144,14 +229,4 @@ fn the_rules_hold_through_every_fault_and_then_everyone_gets_out() {
     let failures: Vec<_> =
         seeds.filter_map(|seed| run(seed).err().map(|error| format!("seed {seed}: {error:#}"))).collect();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
-}
-
-#[test]
-fn pulling_a_route_taut_over_a_guess_clips_no_wall() {
-    run(3122).unwrap();
-}
-
-#[test]
-fn fixes_lost_while_rounding_a_wall_are_not_guessed_across() {
-    run(6595).unwrap();
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
+use super::mishap::Luck;
 use super::radio::{Channel, Weather};
 use super::server::Server;
 use crate::client::{Device, Options, Playing};
@@ -35,6 +36,9 @@ pub struct Wearer {
     decided_s: f64,
     /// The newest fix that a cue which they played has reflected.
     reflected: Option<u64>,
+    pub luck: Luck,
+    /// "No route" has played since the last route came.
+    pub has_no_route: bool,
 }
 
 impl Wearer {
@@ -42,7 +46,23 @@ impl Wearer {
         let (weather, outage_s, sender, epoch, skew_s, quickest_s, decided_s, reflected) = Default::default();
         let (name, device, up, down) =
             (name.to_owned(), Device::new(Options::default(), 0), Channel::new(), Channel::new());
-        Self { name, device, up, down, weather, outage_s, sender, epoch, skew_s, quickest_s, decided_s, reflected }
+        let (luck, has_no_route) = Default::default();
+        Self {
+            name,
+            device,
+            up,
+            down,
+            weather,
+            outage_s,
+            sender,
+            epoch,
+            skew_s,
+            quickest_s,
+            decided_s,
+            reflected,
+            luck,
+            has_no_route,
+        }
     }
 
     pub fn cut_off(&mut self) {
@@ -106,6 +126,7 @@ impl Wearer {
                     self.decided_s = self.decided_s.max(cue.clock_ms as f64 / 1e3);
                     self.quickest_s = self.quickest_s.min(now_s - cue.clock_ms as f64 / 1e3);
                 }
+                Downlink::Route { ref waypoints, .. } => self.has_no_route = waypoints.is_empty(),
                 _ => {}
             }
             self.device.receive(message, now_s);

@@ -31,14 +31,13 @@ fn the_papers_rule_gives_the_six_known_lengths() {
 
 #[test]
 #[ignore = "needs HOSELINE_DATA"]
-fn every_player_gets_a_route_or_a_reason() {
-    for (name, _) in WALKS {
+fn every_player_gets_a_route_but_those_who_jumped_down_where_nobody_climbed() {
+    let routed: [&[bool]; 6] = [&[true], &[true; 2], &[true; 3], &[false], &[false; 2], &[true, true, false]];
+    for ((name, _), routed) in WALKS.into_iter().zip(routed) {
         let routes = desk_with(name).routes("walk");
-        assert!(name.ends_with(&routes.len().to_string()), "{name} has {} players", routes.len());
-        for route in routes {
-            let has_reason = route["reason"].as_str().is_some_and(|reason| !reason.is_empty());
-            assert_eq!(waypoints(&route).is_empty(), has_reason, "{name}: {}", route["responder"]);
-            assert!(!has_reason || name != "ManhattanMapDataset1", "{name}: {}", route["reason"]);
+        assert_eq!(Vec::from_iter(routes.iter().map(|route| !waypoints(route).is_empty())), routed, "{name}");
+        for route in routes.iter().filter(|route| waypoints(route).is_empty()) {
+            assert!(route["reason"].as_str().unwrap().contains("drop"), "{name}: {}", route["reason"]);
         }
     }
 }

@@ -1,0 +1,182 @@
+//! The five rules, held against the true building: in each route, in each cue that is played, and on the board.
+
+use anyhow::{Result, ensure};
+
+use super::mishap::Mishap;
+use super::story::Story;
+use super::wearer::Wearer;
+use crate::client::{Cue, Playing, Vec3};
+use crate::incident::{AlarmKind, ResponderStatus, State, Status};
+use crate::sim::Sensor;
+use crate::sim::cast::Cast;
+
+/// Someone who has had a route has one again after this long in contact with a server that has its estimates.
+const ROUTE_AGAIN_S: f64 = 15.0;
+/// After this long in contact, a device and the server have each heard all that the other has to say.
+const SETTLED_S: f64 = 4.0;
+/// A blind walker brushes walls, but is not kept pointed at one for this long unless somebody is told.
+const AT_A_WALL_S: f64 = 30.0;
+/// A suit says "arrived" this near an exit, and whoever is counted out is no farther in.
+pub const ARRIVED_M: f64 = 2.5;
+/// How far into a hazard someone gets before a cue turns them.
+const OVERSTEP_M: f64 = 0.6;
+
+/// What one step shows, and what is true at it.
+pub struct Moment<'a> {
+    pub story: &'a Story,
+    pub cast: &'a Cast,
+    pub status: &'a Status,
+    pub now_s: f64,
+    pub is_up: bool,
+    pub has_estimates: bool,
+    /// The commander has been told that everybody was ordered out.
+    pub is_evacuating: bool,
+}
+
+/// What has been seen of one person so far.
+#[derive(Clone, Default)]
+pub struct Seen {
+    had_position: bool,
+    had_route: bool,
+    /// When they last had a route, or an excuse for having none.
+    excused_s: f64,
+    /// When they were last out of contact, or the server without its estimates.
+    unsettled_s: f64,
+    /// When their suit last pointed anywhere but at a wall.
+    clear_s: f64,
+    /// The hazards that they have been clear of while they knew of them, and since when each was known.
+    hazards: Vec<(u64, f64, bool)>,
+    /// Their spare air at the last step, if they had a route.
+    spare_s: Option<f64>,
+    is_silent: bool,
+    /// When they were last really at or beyond a door, and at an exit that was open.
+    outside_s: f64,
+}
+
+fn is_near_stairs(cast: &Cast, at: Vec3) -> bool {
+    (0..16).any(|point| (cast.building().slide(at, Vec3::along(22.5 * f64::from(point)) * 3.0).z - at.z).abs() > 0.1)
+}
+
+impl Moment<'_> {
+    pub fn check_route(&self, waypoints: &[Vec3]) -> Result<()> {
+        for leg in waypoints.windows(2) {
+            let is_shaft = (leg[1].z - leg[0].z).abs() > 2.0 + 2.0 * leg[0].distance_across(leg[1]);
+            ensure!(!is_shaft || self.story.sensor == Sensor::Jitter, "rule 1: a route goes through a floor: {leg:?}");
+            let is_walled = self.story.sensor == Sensor::Exact && !self.cast.building().is_walkable(leg[0], leg[1]);
+            ensure!(!is_walled, "rule 1: a route goes through a wall: {leg:?} {:?}", self.status.hazards);
+        }
+        Ok(())
+    }
+
+    pub fn check_exits(&self) -> Result<()> {
+        for exit in &self.status.exits {
+            let is_real = self.cast.building().way_out_m(exit.position) <= self.story.slack_m() + 0.1;
+            ensure!(is_real || self.story.slack_m() > 1.0, "rule 5: an exit is indoors: {exit:?}");
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, who: usize, wearer: &Wearer, playing: &Playing, seen: &mut Seen) -> Result<()> {
+        let shown = self.status.responders.iter().find(|one| one.name == wearer.name);
+        let is_placed = shown.is_some_and(|one| one.position.is_some() && one.position_age_s.is_some());
+        ensure!(!self.is_up || !seen.had_position || is_placed, "rule 3: they have vanished: {shown:?}");
+        let Some(shown) = shown else { return Ok(()) };
+        // A position that was shown only for the last moments before a crash may not have been written.
+        seen.had_position |= shown.fixes.accepted > 50 && self.is_up;
+        if !wearer.is_in_contact(self.now_s) || !self.has_estimates {
+            seen.unsettled_s = self.now_s;
+        }
+        if self.cast.building().way_out_m(self.cast.walker(who).position()) <= ARRIVED_M + self.story.slack_m() {
+            seen.outside_s = self.now_s;
+        }
+        self.check_cue(who, shown, wearer, playing, seen)?;
+        self.check_board(shown, wearer, seen)
+    }
+
+    fn alarms(&self, shown: &ResponderStatus) -> impl Iterator<Item = AlarmKind> {
+        self.status.alarms.iter().filter(|alarm| alarm.responder == shown.name).map(|alarm| alarm.kind)
+    }
+
+    fn check_cue(
+        &self,
+        who: usize,
+        shown: &ResponderStatus,
+        wearer: &Wearer,
+        playing: &Playing,
+        seen: &mut Seen,
+    ) -> Result<()> {
+        let (walker, building) = (self.cast.walker(who), self.cast.building());
+        let (at, is_settled) = (walker.position(), self.now_s - seen.unsettled_s > SETTLED_S);
+        let is_at_casualty = wearer.device.is_rescuing() || shown.state == State::Rescuing;
+        let is_out = self.now_s - seen.outside_s < SETTLED_S;
+        ensure!(playing.cue != Cue::Arrived || is_at_casualty || is_out, "rule 5: \"arrived\" at {at:?}, indoors");
+        // Error in height can make stairs look like a ladder, and then the word is still the right way.
+        let is_on_a_floor = self.story.sensor == Sensor::Exact || !is_near_stairs(self.cast, at);
+        ensure!(
+            !matches!(playing.cue, Cue::Up | Cue::Down) || playing.unreliable || !is_on_a_floor,
+            "rule 1: there is no ladder at {at:?}"
+        );
+        let is_old_route = playing.offline && playing.bearing_deg.is_some() && wearer.has_no_route;
+        ensure!(!is_old_route, "rule 1: a route that was withdrawn is playing");
+
+        let ahead = playing.bearing_deg.map(|deg| Vec3::along(walker.heading_deg() + f64::from(deg)));
+        let is_told = playing.unreliable || playing.offline || self.alarms(shown).any(|kind| kind == AlarmKind::Stuck);
+        if is_told || ahead.is_none_or(|ahead| building.is_walkable(at, at + ahead * 0.5)) {
+            seen.clear_s = self.now_s;
+        }
+        ensure!(self.now_s - seen.clear_s < AT_A_WALL_S, "rule 1: they are kept pointed at a wall at {at:?}");
+
+        seen.hazards.retain(|(id, ..)| is_settled && self.status.hazards.iter().any(|standing| standing.id == *id));
+        for standing in &self.status.hazards {
+            let depth_m = standing.hazard.shape.depth_m(at + Vec3::new(0.0, 0.0, 1.35));
+            let [min, max] = standing.hazard.shape.bounds();
+            let across_m =
+                [at.x - min.x, max.x - at.x, at.y - min.y, max.y - at.y].into_iter().fold(f64::MAX, f64::min);
+            match seen.hazards.iter_mut().find(|(id, ..)| *id == standing.id) {
+                None => seen.hazards.push((standing.id, self.now_s, false)),
+                Some((_, since_s, was_clear)) => {
+                    *was_clear |= across_m < 0.0 && self.now_s - *since_s > SETTLED_S;
+                    let is_in = depth_m > 0.0 && across_m > OVERSTEP_M + self.story.slack_m();
+                    let is_led = ahead.is_some() && matches!(wearer.luck.mishap, Mishap::None);
+                    ensure!(!(*was_clear && is_in && is_led), "rule 1: they are led into a hazard, at {at:?}");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_board(&self, shown: &ResponderStatus, wearer: &Wearer, seen: &mut Seen) -> Result<()> {
+        let is_settled = self.now_s - seen.unsettled_s > SETTLED_S;
+        let is_barred = !self.status.hazards.is_empty() || self.status.exits.iter().any(|exit| !exit.open);
+        let is_excused = is_barred
+            || self.story.sensor == Sensor::HeavyDrift
+            || shown.state == State::Rescuing
+            || !matches!(wearer.luck.mishap, Mishap::None);
+        if shown.route.is_some() || !seen.had_route || seen.unsettled_s == self.now_s || is_excused {
+            seen.excused_s = self.now_s;
+        }
+        seen.had_route |= shown.route.is_some();
+        ensure!(self.now_s - seen.excused_s < ROUTE_AGAIN_S, "they have lost their route: {shown:?}");
+
+        let is_wrongly_out = shown.state == State::Outside
+            && self.now_s - seen.outside_s > SETTLED_S
+            && shown.position_age_s < Some(1.5);
+        ensure!(!is_wrongly_out || !is_settled, "rule 5: they are inside, but counted out: {shown:?}");
+        ensure!(!self.is_evacuating || shown.state != State::Working, "the evacuation does not stand: {shown:?}");
+
+        let spare_s = shown.air.as_ref().map(|air| air.spare_s).filter(|_| is_settled);
+        if let (Some(before_s), Some(spare_s), None) = (seen.spare_s, spare_s, &shown.route) {
+            ensure!(spare_s <= before_s + 1.0, "losing their route gave them air: {before_s} s, then {spare_s} s");
+        }
+        seen.spare_s = spare_s.filter(|_| shown.route.is_some() && shown.state != State::Outside);
+
+        // Nobody here ever answers.
+        let is_silent = self.alarms(shown).any(|kind| kind == AlarmKind::NoAnswer);
+        ensure!(
+            is_silent || !seen.is_silent || !is_settled || shown.state == State::Outside,
+            "an unanswered roll call was forgotten"
+        );
+        seen.is_silent = is_silent && self.is_up;
+        Ok(())
+    }
+}

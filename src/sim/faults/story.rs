@@ -1,0 +1,60 @@
+//! What a seed makes of a run: the building, the trackers, what the server is told beforehand, and how bad a day it is.
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use crate::sim::{Scenario, Sensor};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exits {
+    Declared,
+    OnThePlan,
+    /// Nothing is said, so they are where people came in.
+    Found,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Story {
+    building: &'static str,
+    pub storey_m: f64,
+    pub sensor: Sensor,
+    pub rate_hz: f64,
+    pub has_heading: bool,
+    pub exits: Exits,
+    /// Nothing goes wrong, and the only order is to leave.
+    pub is_clean: bool,
+}
+
+impl Story {
+    pub fn new(rng: &mut Rng) -> Self {
+        use Sensor::*;
+        let mut pick = |count: usize| rng.usize(..count);
+        Self {
+            building: ["house", "house", "burn-tower", "office"][pick(4)],
+            storey_m: [2.6, 3.0, 3.6, 4.5][pick(4)],
+            sensor: [Exact, Exact, Exact, Uwb, Uwb, Jitter, Drift, HeavyDrift][pick(8)],
+            rate_hz: [1.0, 2.0, 5.0, 5.0][pick(4)],
+            has_heading: pick(4) > 0,
+            exits: [Exits::Declared, Exits::OnThePlan, Exits::Found][pick(3)],
+            is_clean: pick(6) == 0,
+        }
+    }
+
+    pub fn scenario(&self) -> Result<Scenario> {
+        let Self { building, storey_m, rate_hz, .. } = *self;
+        let text = format!("building = '{building}'\nresponders = 3\nrooms = 1");
+        let (plan, storey_m) = (self.exits == Exits::OnThePlan, Some(storey_m));
+        Ok(Scenario { sensor: self.sensor, storey_m, rate_hz, plan, ..Scenario::parse(&text)? })
+    }
+
+    /// How far off a position may be, at four standard deviations.
+    pub fn slack_m(&self) -> f64 {
+        4.0 * match self.sensor {
+            Sensor::Exact => 0.0,
+            Sensor::Uwb => 0.16,
+            Sensor::Drift => 0.5,
+            Sensor::Jitter => 0.8,
+            Sensor::HeavyDrift => 1.5,
+        }
+    }
+}

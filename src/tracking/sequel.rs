@@ -1,0 +1,64 @@
+//! Puts live and late fixes back in order, to find a reset that happened out of contact. Live, that looks like a walk
+//! to the door.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::smoothing::Sample;
+
+/// A backlog is waited for while this many seconds' worth of later fixes come in.
+const PATIENCE_S: f64 = 15.0;
+
+/// How one fix follows the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Succession {
+    Step,
+    Leap,
+    /// A leap to where a tracker lands when it resets.
+    LeapHome,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sequel {
+    /// The newest that has been put in order, and whether it was walked to.
+    last: Option<(Sample, bool)>,
+    waiting: BTreeMap<u64, Sample>,
+    /// The last fix before a leap home that was found in a backlog, unless another leap has undone it.
+    before_reset: Option<Sample>,
+}
+
+impl Sequel {
+    /// The fixes on either side of the oldest that are missing.
+    pub fn round_hole(&self) -> Option<[Sample; 2]> {
+        Some([self.last?.0, *self.waiting.first_key_value()?.1])
+    }
+
+    /// Returns the last sound fix, once a backlog has shown that the tracker reset after it and is wrong still.
+    pub fn push(
+        &mut self,
+        sample: Sample,
+        interval_s: f64,
+        judge: impl Fn(Sample, Sample) -> Succession,
+    ) -> Option<Sample> {
+        let was_in_order = self.waiting.is_empty();
+        if self.last.is_none_or(|(last, _)| sample.seq > last.seq) {
+            self.waiting.insert(sample.seq, sample);
+        }
+        while let Some((&seq, &next)) = self.waiting.first_key_value() {
+            let before = self.last.filter(|(last, _)| last.seq + 1 == seq);
+            if before.is_none() && self.last.is_some() && self.waiting.len() as f64 * interval_s < PATIENCE_S {
+                return None;
+            }
+            let succession = before.map_or(Succession::Step, |(last, _)| judge(last, next));
+            if succession != Succession::Step {
+                let is_reset = succession == Succession::LeapHome && !was_in_order && self.before_reset.is_none();
+                self.before_reset =
+                    before.filter(|&(_, was_walked_to)| is_reset && was_walked_to).map(|(last, _)| last);
+            }
+            self.last = Some((next, before.is_some() && succession == Succession::Step));
+            self.waiting.remove(&seq);
+        }
+        self.before_reset.take()
+    }
+}
