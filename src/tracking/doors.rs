@@ -25,7 +25,7 @@ impl Pose {
     }
 
     pub fn is_at(&self, door: Vec3) -> bool {
-        self.is_sure() && self.is_within(AT_DOOR_M, door)
+        self.is_sure() && is_same_floor(door.z, self.position.z) && door.distance_across(self.position) <= AT_DOOR_M
     }
 
     /// Whether someone who was at a door still is.
@@ -139,7 +139,9 @@ impl Doors {
             None => {
                 // Out of contact, they may have passed it between two poses.
                 let is_passed = |door: &&Vec3| {
-                    Pose { position: before.lerp(here, door.share_along(before, here)), ..*pose }.is_at(**door)
+                    Pose { position: before.lerp(here, door.share_along(before, here)), ..*pose }
+                        .is_within(AT_DOOR_M, **door)
+                        && pose.is_sure()
                 };
                 let doors = if self.places.is_empty() { &[start][..] } else { &self.places };
                 let door = if self.track.is_empty() {

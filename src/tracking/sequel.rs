@@ -15,8 +15,8 @@ const PATIENCE_S: f64 = 15.0;
 pub enum Succession {
     Step,
     Leap,
-    /// A leap to where a tracker lands when it resets.
-    LeapHome,
+    /// A leap that nobody could make, to where a tracker lands when it resets.
+    Reset,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,9 +29,9 @@ pub struct Sequel {
 }
 
 impl Sequel {
-    /// The fixes on either side of the oldest that are missing.
-    pub fn round_hole(&self) -> Option<[Sample; 2]> {
-        Some([self.last?.0, *self.waiting.first_key_value()?.1])
+    /// While it waits for a backlog to explain a leap, the fix that was leapt to.
+    pub fn after_hole(&self) -> Option<Sample> {
+        self.waiting.values().next().copied()
     }
 
     /// Returns the last sound fix, once a backlog has shown that the tracker reset after it and is wrong still.
@@ -46,17 +46,19 @@ impl Sequel {
             self.waiting.insert(sample.seq, sample);
         }
         while let Some((&seq, &next)) = self.waiting.first_key_value() {
-            let before = self.last.filter(|(last, _)| last.seq + 1 == seq);
-            if before.is_none() && self.last.is_some() && self.waiting.len() as f64 * interval_s < PATIENCE_S {
-                return None;
-            }
-            let succession = before.map_or(Succession::Step, |(last, _)| judge(last, next));
+            let is_next = self.last.is_some_and(|(last, _)| last.seq + 1 == seq);
+            let succession = self.last.map_or(Succession::Step, |(last, _)| judge(last, next));
+            // Fixes that are missing between two places close together hide nothing, and are not asked for.
             if succession != Succession::Step {
-                let is_reset = succession == Succession::LeapHome && !was_in_order && self.before_reset.is_none();
+                if !is_next && self.waiting.len() as f64 * interval_s < PATIENCE_S {
+                    return None;
+                }
+                let is_reset =
+                    succession == Succession::Reset && is_next && !was_in_order && self.before_reset.is_none();
                 self.before_reset =
-                    before.filter(|&(_, was_walked_to)| is_reset && was_walked_to).map(|(last, _)| last);
+                    self.last.filter(|&(_, was_walked_to)| is_reset && was_walked_to).map(|(last, _)| last);
             }
-            self.last = Some((next, before.is_some() && succession == Succession::Step));
+            self.last = Some((next, succession == Succession::Step));
             self.waiting.remove(&seq);
         }
         self.before_reset.take()

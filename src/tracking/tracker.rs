@@ -113,10 +113,10 @@ impl Tracker {
 
     /// Whether it has come back at a door from far away, and the backlog that shows how has yet to come.
     fn awaits_backlog(&self) -> bool {
-        self.live.as_ref().zip(self.sequel.round_hole()).is_some_and(|(live, [before, after])| {
-            let landings = landings(live, &self.doors);
-            landings.is_leap(before.position, after.position) && landings.include(after.position)
-        })
+        self.live
+            .as_ref()
+            .zip(self.sequel.after_hole())
+            .is_some_and(|(live, after)| landings(live, &self.doors).include(after.position))
     }
 
     /// If this fix completes a backlog in which the tracker reset, goes back to the pose from before that.
@@ -129,9 +129,13 @@ impl Tracker {
         let (landings, motion, newest) = (landings(live, &self.doors), &live.motion, live.stretch.newest());
         let judge = |a: Sample, b: Sample| {
             let elapsed_s = if b.t_s - a.t_s > SILENCE_S { 0.0 } else { motion.interval_s.max(b.t_s - a.t_s) };
-            match landings.is_leap(a.position, b.position) && !motion.is_reachable(a, b, elapsed_s, motion.pace_mps) {
+            let is_reset = || {
+                let is_from_inside = landings.include(b.position) && !landings.is_at_exit(a.position);
+                is_from_inside && !motion.is_reachable(a, b, elapsed_s, motion.pace_mps)
+            };
+            match landings.is_leap(a.position, b.position) {
                 false => Succession::Step,
-                true if landings.include(b.position) && !landings.is_at_exit(a.position) => Succession::LeapHome,
+                true if is_reset() => Succession::Reset,
                 true => Succession::Leap,
             }
         };

@@ -17,7 +17,7 @@ const SETTLED_S: f64 = 4.0;
 /// A blind walker brushes walls, but is not kept pointed at one for this long unless somebody is told.
 const AT_A_WALL_S: f64 = 30.0;
 /// A suit says "arrived" this near an exit, and whoever is counted out is no farther in.
-pub const ARRIVED_M: f64 = 2.5;
+const ARRIVED_M: f64 = 2.5;
 /// How far into a hazard someone gets before a cue turns them.
 const OVERSTEP_M: f64 = 0.6;
 
@@ -49,7 +49,8 @@ pub struct Seen {
     /// Their spare air at the last step, if they had a route.
     spare_s: Option<f64>,
     is_silent: bool,
-    /// When they were last really at or beyond a door, and at an exit that was open.
+    rescuing_s: Option<f64>,
+    /// When they were last really out, as near as their tracker can tell.
     outside_s: f64,
 }
 
@@ -58,6 +59,13 @@ fn is_near_stairs(cast: &Cast, at: Vec3) -> bool {
 }
 
 impl Moment<'_> {
+    /// A tracker that errs cannot tell the doorstep from the room behind the wall.
+    pub fn is_out(&self, who: usize) -> bool {
+        let (building, at, slack_m) = (self.cast.building(), self.cast.walker(who).position(), self.story.slack_m());
+        building.way_out_m(at) <= ARRIVED_M + slack_m
+            || slack_m > 0.0 && building.exits().iter().any(|exit| exit.muster.distance(at) <= ARRIVED_M + slack_m)
+    }
+
     pub fn check_route(&self, waypoints: &[Vec3]) -> Result<()> {
         for leg in waypoints.windows(2) {
             let is_shaft = (leg[1].z - leg[0].z).abs() > 2.0 + 2.0 * leg[0].distance_across(leg[1]);
@@ -86,7 +94,7 @@ impl Moment<'_> {
         if !wearer.is_in_contact(self.now_s) || !self.has_estimates {
             seen.unsettled_s = self.now_s;
         }
-        if self.cast.building().way_out_m(self.cast.walker(who).position()) <= ARRIVED_M + self.story.slack_m() {
+        if self.is_out(who) {
             seen.outside_s = self.now_s;
         }
         self.check_cue(who, shown, wearer, playing, seen)?;
@@ -107,11 +115,19 @@ impl Moment<'_> {
     ) -> Result<()> {
         let (walker, building) = (self.cast.walker(who), self.cast.building());
         let (at, is_settled) = (walker.position(), self.now_s - seen.unsettled_s > SETTLED_S);
-        let is_at_casualty = wearer.device.is_rescuing() || shown.state == State::Rescuing;
+        if wearer.device.is_rescuing() || shown.state == State::Rescuing {
+            seen.rescuing_s = Some(self.now_s);
+        }
+        let is_at_casualty = seen.rescuing_s.is_some_and(|at_s| self.now_s - at_s < SETTLED_S);
         let is_out = self.now_s - seen.outside_s < SETTLED_S;
         ensure!(playing.cue != Cue::Arrived || is_at_casualty || is_out, "rule 5: \"arrived\" at {at:?}, indoors");
-        // Error in height can make stairs look like a ladder, and then the word is still the right way.
-        let is_on_a_floor = self.story.sensor == Sensor::Exact || !is_near_stairs(self.cast, at);
+        // Error in height can make stairs look like a ladder, and then the word is still the right way. Under this much
+        // scatter a ride of one storey cannot be told from a climb.
+        let is_on_a_floor = match self.story.sensor {
+            Sensor::Exact => true,
+            Sensor::Jitter => false,
+            _ => !is_near_stairs(self.cast, at),
+        };
         ensure!(
             !matches!(playing.cue, Cue::Up | Cue::Down) || playing.unreliable || !is_on_a_floor,
             "rule 1: there is no ladder at {at:?}"

@@ -15,7 +15,7 @@ mod wearer;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 
-use self::checks::{ARRIVED_M, Moment, Seen};
+use self::checks::{Moment, Seen};
 use self::mishap::Mishap;
 use self::radio::Weather;
 use self::server::Server;
@@ -23,19 +23,18 @@ use self::story::{Exits, Story};
 use self::wearer::Wearer;
 use super::Sensor;
 use super::cast::Cast;
-use crate::client::{Cue, Playing, Request};
+use crate::client::{Playing, Request};
 use crate::engine::Setup;
-use crate::incident::{AlarmKind, Audience, OrderKind, ResponderStatus, State, Status};
+use crate::incident::{Alarm, AlarmKind, Audience, OrderKind, ResponderStatus, State, Status};
 use crate::wire::Downlink;
 
 /// The faults go on for this long after the order to leave.
 const STORM_S: f64 = 30.0;
 const CRASH_EVERY_S: f64 = 40.0;
 const ORDER_EVERY_S: f64 = 4.0;
-/// People then have this long to get out.
-const LEAVING_S: f64 = 600.0;
-/// Nobody who is making their way out of these buildings is short of air sooner.
-const FIRST_LOW_AIR_S: f64 = 240.0;
+/// The commander then has this long to clear the ways, and people have this long to get out.
+const CLEARING_S: f64 = 15.0;
+const LEAVING_S: f64 = 500.0;
 
 struct Run {
     story: Story,
@@ -159,7 +158,8 @@ impl Run {
         for alarm in &self.status.alarms {
             let is_true = match alarm.kind {
                 AlarmKind::Motionless | AlarmKind::Stuck => true,
-                AlarmKind::TurnBack => self.now_s > FIRST_LOW_AIR_S,
+                // A walker with a poor tracker can be so slow that their air runs short.
+                AlarmKind::TurnBack => self.story.sensor != Sensor::Exact || !self.story.has_heading,
                 _ => self.story.sensor == Sensor::HeavyDrift,
             };
             ensure!(
@@ -173,23 +173,28 @@ impl Run {
         Ok(())
     }
 
-    fn way_out_m(&self, who: usize) -> f64 {
-        self.cast.building().way_out_m(self.cast.walker(who).position())
-    }
-
+    /// Everybody is out, or has had a mishap and raised an alarm.
     fn is_over(&self) -> bool {
-        let is_out = |one: &ResponderStatus| one.state == State::Outside && one.cue == Cue::Arrived;
-        self.now_s > self.heals_s + LEAVING_S || self.now_s > self.heals_s && self.status.responders.iter().all(is_out)
+        let is_done = |(who, wearer): (usize, &Wearer)| {
+            let is_lost = |alarm: &Alarm| matches!(alarm.kind, AlarmKind::NoRoute | AlarmKind::PositionLost);
+            let has_alarm = self.status.alarms.iter().any(|alarm| alarm.responder == wearer.name && is_lost(alarm));
+            let is_counted_out = |one: &ResponderStatus| one.name == wearer.name && one.state == State::Outside;
+            self.cast.building().is_outside(self.cast.walker(who).position())
+                || self.status.responders.iter().any(is_counted_out)
+                || has_alarm && !matches!(wearer.luck.mishap, Mishap::None)
+        };
+        self.now_s > self.heals_s + LEAVING_S
+            || self.now_s > self.heals_s + CLEARING_S && self.wearers.iter().enumerate().all(is_done)
     }
 
-    /// Whoever is still inside had a mishap or a poor tracker, and the board shows that they need help.
+    /// Whoever is still inside had a mishap or a tracker that errs, and the board shows that they need help.
     fn check_end(&self) -> Result<()> {
         for (who, wearer) in self.wearers.iter().enumerate() {
-            if self.way_out_m(who) > ARRIVED_M + self.story.slack_m() {
+            if !self.moment().is_out(who) {
                 let shown = self.status.responders.iter().find(|one| one.name == wearer.name).context("vanished")?;
                 let has_alarm = self.status.alarms.iter().any(|alarm| alarm.responder == wearer.name);
                 let is_flagged = shown.state != State::Outside && (has_alarm || shown.guidance_unreliable);
-                let has_excuse = !matches!(wearer.luck.mishap, Mishap::None) || self.story.slack_m() > 1.0;
+                let has_excuse = !matches!(wearer.luck.mishap, Mishap::None) || self.story.sensor != Sensor::Exact;
                 let at = self.cast.walker(who).position();
                 ensure!(
                     is_flagged && has_excuse,
