@@ -22,6 +22,8 @@ pub struct Leap<'a> {
     pub is_impossible: bool,
     /// No backlog will show the way between them.
     pub is_unseen: bool,
+    /// The tracker's numbering has begun anew.
+    pub is_restart: bool,
     pub landings: Landings<'a>,
 }
 
@@ -84,6 +86,10 @@ impl ResetWatch {
     }
 
     pub fn rejects(&mut self, fix: &Fix, leap: &Leap) -> bool {
+        // One that was overtaken may be from before the reset.
+        if !leap.is_restart && self.lost.is_some_and(|(seq, _)| fix.seq <= seq) {
+            return true;
+        }
         let (here, landings) = (fix.position, leap.landings);
         let (from, is_unseen) = self.lost_at.map_or((leap.from, leap.is_unseen), |lost_at| (lost_at, true));
         let is_far = |there: Vec3| landings.is_leap(there, here);

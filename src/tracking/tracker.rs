@@ -104,10 +104,11 @@ impl Tracker {
             return false;
         }
         let elapsed_s = (next.t_s - newest.t_s).max(live.motion.interval_s);
-        let is_impossible = !self.restarted && !live.motion.is_reachable(newest, next, elapsed_s, live.motion.pace_mps);
+        let is_impossible =
+            !self.restarted && !live.motion.is_reachable(newest, next, elapsed_s, Some(live.motion.top_pace_mps));
         let is_unseen = self.restarted || next.seq == newest.seq + 1 && elapsed_s > SILENCE_S;
         let landings = landings(live, &self.doors);
-        let leap = Leap { from: newest.position, is_impossible, is_unseen, landings };
+        let leap = Leap { from: newest.position, is_impossible, is_unseen, is_restart: self.restarted, landings };
         (self.reset.is_lost() || !self.is_outside) && self.reset.rejects(fix, &leap)
     }
 
@@ -131,7 +132,7 @@ impl Tracker {
             let elapsed_s = if b.t_s - a.t_s > SILENCE_S { 0.0 } else { motion.interval_s.max(b.t_s - a.t_s) };
             let is_reset = || {
                 let is_from_inside = landings.include(b.position) && !landings.is_at_exit(a.position);
-                is_from_inside && !motion.is_reachable(a, b, elapsed_s, motion.pace_mps)
+                is_from_inside && !motion.is_reachable(a, b, elapsed_s, Some(motion.top_pace_mps))
             };
             match landings.is_leap(a.position, b.position) {
                 false => Succession::Step,

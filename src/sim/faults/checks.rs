@@ -123,13 +123,13 @@ impl Moment<'_> {
         ensure!(playing.cue != Cue::Arrived || is_at_casualty || is_out, "rule 5: \"arrived\" at {at:?}, indoors");
         // Error in height can make stairs look like a ladder, and then the word is still the right way. Under this much
         // scatter a ride of one storey cannot be told from a climb.
-        let is_on_a_floor = match self.story.sensor {
+        let is_on_a_floor = || match self.story.sensor {
             Sensor::Exact => true,
             Sensor::Jitter => false,
             _ => !is_near_stairs(self.cast, at),
         };
         ensure!(
-            !matches!(playing.cue, Cue::Up | Cue::Down) || playing.unreliable || !is_on_a_floor,
+            !matches!(playing.cue, Cue::Up | Cue::Down) || playing.unreliable || !is_on_a_floor(),
             "rule 1: there is no ladder at {at:?}"
         );
         let is_old_route = playing.offline && playing.bearing_deg.is_some() && wearer.has_no_route;
@@ -180,11 +180,11 @@ impl Moment<'_> {
         ensure!(!is_wrongly_out || !is_settled, "rule 5: they are inside, but counted out: {shown:?}");
         ensure!(!self.is_evacuating || shown.state != State::Working, "the evacuation does not stand: {shown:?}");
 
-        let spare_s = shown.air.as_ref().map(|air| air.spare_s).filter(|_| is_settled);
+        let spare_s = shown.air.as_ref().map(|air| air.spare_s).filter(|_| is_settled && shown.state != State::Outside);
         if let (Some(before_s), Some(spare_s), None) = (seen.spare_s, spare_s, &shown.route) {
             ensure!(spare_s <= before_s + 1.0, "losing their route gave them air: {before_s} s, then {spare_s} s");
         }
-        seen.spare_s = spare_s.filter(|_| shown.route.is_some() && shown.state != State::Outside);
+        seen.spare_s = spare_s.filter(|_| shown.route.is_some());
 
         // Nobody here ever answers.
         let is_silent = self.alarms(shown).any(|kind| kind == AlarmKind::NoAnswer);
