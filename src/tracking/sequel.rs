@@ -24,7 +24,7 @@ pub struct Sequel {
     /// The newest that has been put in order, and whether it was walked to.
     last: Option<(Sample, bool)>,
     waiting: BTreeMap<u64, Sample>,
-    /// The last fix before a leap home that was found in a backlog, unless another leap has undone it.
+    /// The last fix before a reset, unless another leap has undone it.
     before_reset: Option<Sample>,
 }
 
@@ -34,14 +34,13 @@ impl Sequel {
         self.waiting.values().next().copied()
     }
 
-    /// Returns the last sound fix, once a backlog has shown that the tracker reset after it and is wrong still.
+    /// Once it is clear that the tracker has reset and is wrong still, returns the last sound fix and the newest.
     pub fn push(
         &mut self,
         sample: Sample,
         interval_s: f64,
         judge: impl Fn(Sample, Sample) -> Succession,
-    ) -> Option<Sample> {
-        let was_in_order = self.waiting.is_empty();
+    ) -> Option<(Sample, Sample)> {
         if self.last.is_none_or(|(last, _)| sample.seq > last.seq) {
             self.waiting.insert(sample.seq, sample);
         }
@@ -53,14 +52,13 @@ impl Sequel {
                 if !is_next && self.waiting.len() as f64 * interval_s < PATIENCE_S {
                     return None;
                 }
-                let is_reset =
-                    succession == Succession::Reset && is_next && !was_in_order && self.before_reset.is_none();
+                let is_reset = succession == Succession::Reset && is_next && self.before_reset.is_none();
                 self.before_reset =
                     self.last.filter(|&(_, was_walked_to)| is_reset && was_walked_to).map(|(last, _)| last);
             }
             self.last = Some((next, succession == Succession::Step));
             self.waiting.remove(&seq);
         }
-        self.before_reset.take()
+        self.before_reset.take().zip(self.last.map(|(newest, _)| newest))
     }
 }

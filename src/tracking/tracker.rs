@@ -120,14 +120,16 @@ impl Tracker {
             .is_some_and(|(live, after)| landings(live, &self.doors).include(after.position))
     }
 
-    /// If this fix completes a backlog in which the tracker reset, goes back to the pose from before that.
+    /// If this fix, put in order with the others, shows that the tracker has reset, goes back to the pose from before that.
     fn undo_reset(&mut self, fix: Fix) -> Option<Pose> {
         let live = self.live.as_ref().filter(|live| !live.stretch.is_unproven() && !self.reset.is_lost());
         let Some((live, pose)) = live.zip(self.pose) else {
             self.sequel = Sequel::default();
             return None;
         };
-        let (landings, motion, newest) = (landings(live, &self.doors), &live.motion, live.stretch.newest());
+        let (landings, motion) = (landings(live, &self.doors), &live.motion);
+        // While fixes are missing, they may have been counted out by those that are wrong.
+        let is_outside = self.doors.is_marked() || self.is_outside && self.sequel.after_hole().is_none();
         let judge = |a: Sample, b: Sample| {
             let elapsed_s = if b.t_s - a.t_s > SILENCE_S { 0.0 } else { motion.interval_s.max(b.t_s - a.t_s) };
             let is_reset = || {
@@ -140,11 +142,11 @@ impl Tracker {
                 true => Succession::Leap,
             }
         };
-        let sound = self.sequel.push(sample(fix, self.seq_shift), motion.interval_s, judge)?;
-        if self.doors.is_marked() {
+        let (sound, newest) = self.sequel.push(sample(fix, self.seq_shift), motion.interval_s, judge)?;
+        if is_outside {
             return None;
         }
-        self.reset.lose(sound.position, (pose.seq, newest.position));
+        self.reset.lose(sound.position, (newest.seq.saturating_sub(self.seq_shift), newest.position));
         let age_s = (newest.seq.saturating_sub(sound.seq) as f64 * motion.interval_s).max(SILENCE_S);
         self.pose = Some(Pose { position: sound.position, at_s: pose.at_s - age_s, speed_mps: 0.0, ..pose });
         self.pose

@@ -2,11 +2,13 @@
 
 use anyhow::{Result, ensure};
 
+use super::commander::HAZARD_TOP_M;
 use super::mishap::Mishap;
 use super::story::Story;
 use super::wearer::Wearer;
 use crate::client::{Cue, Playing, Vec3};
-use crate::incident::{AlarmKind, ResponderStatus, State, Status};
+use crate::geometry::Shape;
+use crate::incident::{AlarmKind, Incident, ResponderStatus, State, Status};
 use crate::sim::Sensor;
 use crate::sim::cast::Cast;
 
@@ -25,6 +27,7 @@ const OVERSTEP_M: f64 = 0.6;
 pub struct Moment<'a> {
     pub story: &'a Story,
     pub cast: &'a Cast,
+    pub incident: &'a Incident,
     pub status: &'a Status,
     pub now_s: f64,
     pub is_up: bool,
@@ -71,7 +74,7 @@ impl Moment<'_> {
             let is_shaft = (leg[1].z - leg[0].z).abs() > 2.0 + 2.0 * leg[0].distance_across(leg[1]);
             ensure!(!is_shaft || self.story.sensor == Sensor::Jitter, "rule 1: a route goes through a floor: {leg:?}");
             let is_walled = self.story.sensor == Sensor::Exact && !self.cast.building().is_walkable(leg[0], leg[1]);
-            ensure!(!is_walled, "rule 1: a route goes through a wall: {leg:?} {:?}", self.status.hazards);
+            ensure!(!is_walled, "rule 1: a route goes through a wall: {leg:?}");
         }
         Ok(())
     }
@@ -98,6 +101,7 @@ impl Moment<'_> {
             seen.outside_s = self.now_s;
         }
         self.check_cue(who, shown, wearer, playing, seen)?;
+        self.check_hazards(who, wearer, playing, seen)?;
         self.check_board(shown, wearer, seen)
     }
 
@@ -114,7 +118,7 @@ impl Moment<'_> {
         seen: &mut Seen,
     ) -> Result<()> {
         let (walker, building) = (self.cast.walker(who), self.cast.building());
-        let (at, is_settled) = (walker.position(), self.now_s - seen.unsettled_s > SETTLED_S);
+        let at = walker.position();
         if wearer.device.is_rescuing() || shown.state == State::Rescuing {
             seen.rescuing_s = Some(self.now_s);
         }
@@ -142,20 +146,36 @@ impl Moment<'_> {
         }
         ensure!(self.now_s - seen.clear_s < AT_A_WALL_S, "rule 1: they are kept pointed at a wall at {at:?}");
 
+        Ok(())
+    }
+
+    /// Once someone who knows of a hazard is clear of it, neither their route nor their cues take them in.
+    fn check_hazards(&self, who: usize, wearer: &Wearer, playing: &Playing, seen: &mut Seen) -> Result<()> {
+        let is_settled = self.now_s - seen.unsettled_s > SETTLED_S && matches!(wearer.luck.mishap, Mishap::None);
         seen.hazards.retain(|(id, ..)| is_settled && self.status.hazards.iter().any(|standing| standing.id == *id));
         for standing in &self.status.hazards {
-            let depth_m = standing.hazard.shape.depth_m(at + Vec3::new(0.0, 0.0, 1.35));
-            let [min, max] = standing.hazard.shape.bounds();
-            let across_m =
-                [at.x - min.x, max.x - at.x, at.y - min.y, max.y - at.y].into_iter().fold(f64::MAX, f64::min);
-            match seen.hazards.iter_mut().find(|(id, ..)| *id == standing.id) {
-                None => seen.hazards.push((standing.id, self.now_s, false)),
-                Some((_, since_s, was_clear)) => {
-                    *was_clear |= across_m < 0.0 && self.now_s - *since_s > SETTLED_S;
-                    let is_in = depth_m > 0.0 && across_m > OVERSTEP_M + self.story.slack_m();
-                    let is_led = ahead.is_some() && matches!(wearer.luck.mishap, Mishap::None);
-                    ensure!(!(*was_clear && is_in && is_led), "rule 1: they are led into a hazard, at {at:?}");
-                }
+            let ([min, max], at) = (standing.hazard.shape.bounds(), self.cast.walker(who).position());
+            let floor_m = max.z - HAZARD_TOP_M;
+            let ground = |inset_m: f64| Shape::Box {
+                min: Vec3::new(min.x + inset_m, min.y + inset_m, floor_m - 0.5),
+                max: Vec3::new(max.x - inset_m, max.y - inset_m, floor_m + 0.5),
+            };
+            let Some((_, since_s, was_clear)) = seen.hazards.iter_mut().find(|(id, ..)| *id == standing.id) else {
+                seen.hazards.push((standing.id, self.now_s, false));
+                continue;
+            };
+            let is_clear = ground(-self.story.slack_m()).depth_m(at) < 0.0 && self.now_s - *since_s > SETTLED_S;
+            *was_clear |= is_clear;
+            let is_in = ground(OVERSTEP_M + self.story.slack_m()).depth_m(at) > 0.0;
+            ensure!(
+                !(*was_clear && is_in && playing.bearing_deg.is_some()),
+                "rule 1: they are led into a hazard at {at:?}"
+            );
+            if is_clear && self.story.sensor == Sensor::Exact {
+                let route = self.incident.detail(&wearer.name, self.now_s)?.waypoints;
+                let is_through = route.windows(2).any(|leg| ground(0.1).deepest_m(leg[0], leg[1]) > 0.0);
+                let is_leaving_it = route.first().is_some_and(|&first| ground(0.0).depth_m(first) > 0.0);
+                ensure!(!is_through || is_leaving_it, "rule 1: a route goes through a hazard: {route:?}");
             }
         }
         Ok(())

@@ -7,6 +7,9 @@ use crate::incident::{Audience, OrderKind, State, Status, Target};
 use crate::scene::Effect;
 use crate::sim::cast::Cast;
 
+/// A hazard reaches this high, from the floor or from a chest.
+pub const HAZARD_TOP_M: f64 = 1.5;
+
 /// `None` if the one that was drawn does not apply.
 pub fn any_order(status: &Status, cast: &Cast, rng: &mut Rng) -> Option<OrderKind> {
     let names: Vec<_> = cast.names().map(str::to_owned).collect();
@@ -18,7 +21,7 @@ pub fn any_order(status: &Status, cast: &Cast, rng: &mut Rng) -> Option<OrderKin
         0 | 1 => {
             let (at, reach) = (*rng.choice(cast.search(one))?, Vec3::new(0.5 + rng.f64(), 0.5 + rng.f64(), 0.0));
             let bottom = Vec3::new(0.0, 0.0, [0.0, 1.2][rng.usize(..2)]);
-            let shape = Shape::Box { min: at - reach + bottom, max: at + reach + Vec3::new(0.0, 0.0, 1.5) };
+            let shape = Shape::Box { min: at - reach + bottom, max: at + reach + Vec3::new(0.0, 0.0, HAZARD_TOP_M) };
             OrderKind::Hazard { shape, effect: Effect::Blocked, for_s: None }
         }
         2 => OrderKind::Lift { hazard: rng.choice(&status.hazards)?.id },

@@ -63,7 +63,16 @@ impl Run {
     fn moment(&self) -> Moment<'_> {
         let Self { story, cast, status, server, now_s, .. } = self;
         let (is_up, has_estimates) = (server.back_s.is_none(), server.has_estimates());
-        Moment { story, cast, status, now_s: *now_s, is_up, has_estimates, is_evacuating: self.is_evacuating() }
+        Moment {
+            story,
+            cast,
+            incident: server.engine.incident(),
+            status,
+            now_s: *now_s,
+            is_up,
+            has_estimates,
+            is_evacuating: self.is_evacuating(),
+        }
     }
 
     fn serve(&mut self) -> Result<()> {
