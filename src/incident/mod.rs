@@ -88,7 +88,9 @@ struct Person {
 }
 
 impl Person {
-    fn take_report(&mut self, report: Report, counts: Counts) {
+    /// A suit's machine that has been rebuilt has yet to hear where they are.
+    fn take_report(&mut self, mut report: Report, counts: Counts) {
+        report.pose = report.pose.or(self.pose());
         (self.report, self.counts) = (Some(report), counts);
         self.to_exit_s = self.time_to_exit_s().or(self.to_exit_s);
     }

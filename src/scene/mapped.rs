@@ -23,6 +23,8 @@ const EXIT_DOUBT_M: f64 = 4.0;
 const MOST_LINKS: usize = 8;
 /// No mapped way comes this near a place where somebody could not get through, or the doorstep of a closed exit.
 const SHUT_M: f64 = 0.6;
+/// From higher up a flight than this, the floor is not a step away.
+const FOOT_OF_STAIRS_M: f64 = 0.5;
 const CLOSED_M: f64 = 2.2;
 
 /// A plan made ready for guiding people. That takes a while, so it is done away from the scene.
@@ -144,7 +146,12 @@ impl Scene {
     fn level_of(&self, node: NodeId) -> Option<(usize, &Level)> {
         let (chart, at) = (self.mapped.chart.as_ref()?, self.graph.position(node));
         let mut levels = chart.router.levels().iter().enumerate();
-        levels.find(|&(index, level)| is_same_floor(level.z, at.z) && chart.outlines[index].contains(at))
+        let is_on_stairs =
+            self.graph.edges(node).iter().any(|edge| edge.way.is_walked() && edge.way.terrain != Terrain::Level);
+        let is_on = |level: &Level| {
+            is_same_floor(level.z, at.z) && (!is_on_stairs || (level.z - at.z).abs() <= FOOT_OF_STAIRS_M)
+        };
+        levels.find(|&(index, level)| is_on(level) && chart.outlines[index].contains(at))
     }
 
     fn add_mapped_node(&mut self, position: Vec3) -> NodeId {
