@@ -140,7 +140,9 @@ impl Moment<'_> {
         ensure!(!is_old_route, "rule 1: a route that was withdrawn is playing");
 
         let ahead = playing.bearing_deg.map(|deg| Vec3::along(walker.heading_deg() + f64::from(deg)));
-        let is_told = playing.unreliable || playing.offline || self.alarms(shown).any(|kind| kind == AlarmKind::Stuck);
+        let is_told = playing.unreliable
+            || playing.offline
+            || self.alarms(shown).any(|kind| matches!(kind, AlarmKind::Stuck | AlarmKind::Motionless));
         if is_told || ahead.is_none_or(|ahead| building.is_walkable(at, at + ahead * 0.5)) {
             seen.clear_s = self.now_s;
         }
