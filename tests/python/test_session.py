@@ -3,8 +3,8 @@
 import msgpack
 import pytest
 
-from hoseline import Answer, Order, Profile, Route
-from hoseline._messages import Ack, Fix, Refused, Resend, Welcome
+from hoseline import Answer, Cue, Order, Profile, Route
+from hoseline._messages import Ack, Fix, Refused, Resend, TimedCue, Welcome
 from hoseline._session import Session
 from hoseline._trail import Trail
 
@@ -163,3 +163,9 @@ def test_a_held_air_reading_is_not_kept_for_the_next_connection(rig):
     rig.connect()
     rig.session.send_air(now=60)
     assert rig.sent == []
+
+
+def test_no_route_withdraws_the_route_even_if_nothing_else_comes(rig):
+    rig.session.route = Route(((0, 0, 0), (0, 5, 0)), 0.1, exit="Front", no_retrace=False)
+    rig.hear(TimedCue(Cue("no_route", {}, ()), clock_ms=0, ttl_ms=1000))
+    assert rig.session.route is None
