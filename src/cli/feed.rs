@@ -46,10 +46,13 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let walk = walk::read(&args.file)?;
     let tracker = || Options { roles: vec![Role::Tracker], ..Options::default() };
-    let clients: Vec<_> = codes(&args, &walk)?.into_iter().map(|code| Client::start(code, tracker())).collect();
-    for client in &clients {
+    let mut clients = Vec::new();
+    // One after another, so that their entries are numbered as `route` numbers them.
+    for code in codes(&args, &walk)? {
+        let client = Client::start(code, tracker());
         let connected = tokio::time::timeout(CONNECT_TIMEOUT, client.connected()).await;
         connected.ok().with_context(|| client.trouble().unwrap_or("the server does not answer".to_owned()))??;
+        clients.push(client);
     }
     let fixes = recording::fixes(&walk);
     let feeding = async {

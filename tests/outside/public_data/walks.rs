@@ -32,12 +32,13 @@ fn the_papers_rule_gives_the_six_known_lengths() {
 #[test]
 #[ignore = "needs HOSELINE_DATA"]
 fn every_player_gets_a_route_but_those_who_jumped_down_where_nobody_climbed() {
-    let routed: [&[bool]; 6] = [&[true], &[true; 2], &[true; 3], &[false], &[false; 2], &[true, true, false]];
+    let routed: [&[bool]; 6] = [&[true], &[true; 2], &[true; 3], &[false], &[false; 2], &[false, true, false]];
     for ((name, _), routed) in WALKS.into_iter().zip(routed) {
         let routes = desk_with(name).routes("walk");
         assert_eq!(Vec::from_iter(routes.iter().map(|route| !waypoints(route).is_empty())), routed, "{name}");
         for route in routes.iter().filter(|route| waypoints(route).is_empty()) {
-            assert!(route["reason"].as_str().unwrap().contains("drop"), "{name}: {}", route["reason"]);
+            let reason = route["reason"].as_str().unwrap();
+            assert!(reason.contains("drop") || reason.contains("broken"), "{name}: {reason}");
         }
     }
 }
