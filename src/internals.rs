@@ -13,7 +13,7 @@ pub use crate::planning::{Mode, PaperGraph, Planner, Progress, Situation, Update
 pub use crate::scene::{Change, Edit, Effect, Graph, Hazard, ResponderId, Scene};
 pub use crate::sim::{Instrument, Sensor};
 pub use crate::system::usage;
-pub use crate::tracking::{Fix, Join, Sigma, Step, Tracker, TrailEvent};
+pub use crate::tracking::{Fix, Join, Sigma, Step, Tracker};
 pub use crate::transport::{Identity, Socket, dial, listen, provider};
 pub use crate::wire::Pin;
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hoseline::internals::{
     Change, Effect, Graph, Hazard, Mode, Planner, Progress, ResponderId, Scene, Shape, Situation, Update, Vec3,
 };
-use hoseline::internals::{Edit, Join, Sigma, Step, TrailEvent};
+use hoseline::internals::{Edit, Join, Sigma, Step};
 
 /// Ten storeys of corridors on a grid, every one of them walked, with a stair and an exit at each corner.
 const STOREYS: u32 = 10;
@@ -26,7 +26,7 @@ fn lay(scene: &mut Scene, stretch: &mut u32, corners: &[Vec3]) {
     });
     for position in std::iter::once(corners[0]).chain(legs) {
         let step = Step { stretch: *stretch, join: Join::Walk, position, error: Sigma::default(), t_s: 0.0 };
-        scene.record(ResponderId(u32::MAX), TrailEvent::Step(step));
+        scene.record(ResponderId(u32::MAX), step);
     }
 }
 

@@ -78,8 +78,8 @@ fn best_ms(works: [&dyn Fn(); 2]) -> [f64; 2] {
 fn graph_size(fixes: &[Fix]) -> [f64; 2] {
     let (mut tracker, mut scene) = (Tracker::default(), Scene::default());
     let mut record = |tracker: &mut Tracker| {
-        for event in tracker.take_events() {
-            scene.record(ResponderId(0), event);
+        for step in tracker.take_steps() {
+            scene.record(ResponderId(0), step);
         }
         scene.take_changes();
     };

@@ -245,8 +245,9 @@ impl Device {
         self.unacknowledged.len() < before
     }
 
+    /// Word of a mayday can come before it is on the server's disk, and so before its acknowledgement.
     pub fn is_mayday_heard(&self) -> bool {
-        self.is_mayday_heard
+        self.is_mayday_heard && !self.awaits(Request::Mayday)
     }
 
     /// Out of contact it is dropped, because an old reading would promise air that has since been breathed.
@@ -404,7 +405,9 @@ impl Device {
     fn is_behind(&self, playing: &Playing, now_s: f64) -> bool {
         let is_about_the_way = playing.bearing_deg.is_some() || matches!(playing.cue, Cue::NoGuidance | Cue::NoHeading);
         let missed = playing.fix.and_then(|reflected| self.recent.iter().find(|&&(seq, _)| seq > reflected));
-        is_about_the_way && missed.is_some_and(|&(_, at_s)| now_s - at_s > BEHIND_S)
+        // The server cannot join them to a route until it has their backlog.
+        let awaits_backlog = playing.cue == Cue::NoGuidance && self.in_flight > 0;
+        awaits_backlog || is_about_the_way && missed.is_some_and(|&(_, at_s)| now_s - at_s > BEHIND_S)
     }
 
     pub fn playing(&mut self, now_s: f64) -> Playing {

@@ -52,14 +52,15 @@ pub struct IncidentKeeper {
     members: Vec<Member>,
     /// As they were last published.
     hazards: Hazards,
+    has_closed_exit: bool,
     /// The declared and mapped exits, each with its date.
     doors: Vec<(Vec3, f64)>,
 }
 
 impl IncidentKeeper {
     pub fn new(setup: Setup, incident: Incident) -> Self {
-        let (members, hazards, doors) = Default::default();
-        Self { setup, incident, phase: Phase::Recalling, members, hazards, doors }
+        let (members, hazards, has_closed_exit, doors) = Default::default();
+        Self { setup, incident, phase: Phase::Recalling, members, hazards, has_closed_exit, doors }
     }
 
     pub fn incident(&self) -> &Incident {
@@ -183,7 +184,9 @@ impl IncidentKeeper {
         let (Member { profile, shown_epoch: epoch, .. }, hazards) =
             (self.members[who.0 as usize], self.hazards.clone());
         let (directive, has_position) = (self.incident.directive(who), self.incident.has_position(who));
-        effects.push(Effect::Briefed(who, Briefing { directive, hazards, profile, epoch, has_position }));
+        let has_closed_exit = self.has_closed_exit;
+        effects
+            .push(Effect::Briefed(who, Briefing { directive, hazards, has_closed_exit, profile, epoch, has_position }));
     }
 
     fn orient(&self, who: ResponderId, effects: &mut Vec<Effect>) {
@@ -220,7 +223,11 @@ impl IncidentKeeper {
             self.hazards = self.incident.hazards().collect();
             news.edits.push(Edit::Hazards(self.hazards.clone()));
         }
-        if news.has_new_hazards || news.has_new_doors || news.is_redrawn {
+        let had_closed_exit = self.has_closed_exit;
+        if !news.exits.is_empty() {
+            self.has_closed_exit = self.incident.has_closed_exit();
+        }
+        if had_closed_exit != self.has_closed_exit || news.has_new_hazards || news.has_new_doors || news.is_redrawn {
             news.redirected.extend(self.incident.ids());
         }
         // Suits hear before the scene, so that none goes on pointing into a hazard while the planner works.

@@ -12,7 +12,7 @@ use crate::incident::{
 };
 use crate::planning::{Goal, Mode, Overview, Route, Situation, Update};
 use crate::scene::{Change, Chart, Edit, EntryPoint, Hazards, ResponderId, Scene, Setback, TrailMap, Venue};
-use crate::tracking::{Counts, Fix, Passages, Pose, Tracker, TrailEvent};
+use crate::tracking::{Counts, Fix, Passages, Pose, Step, Tracker};
 use crate::wire::{Downlink, Role, Uplink};
 
 /// What every incident on a server starts from.
@@ -162,8 +162,8 @@ pub struct Track {
     pub tracker: Tracker,
     /// Of the device that last fed it.
     pub boot: Option<u64>,
-    /// How many trail events it has passed on.
-    pub events: u64,
+    /// How many steps it has passed on.
+    pub steps: u64,
     /// When it last took a fix.
     pub fed_s: f64,
 }
@@ -174,7 +174,7 @@ pub struct Ground {
     pub scene: Scene,
     pub trails: TrailMap,
     /// For each person, the number of the trail event that should come next.
-    pub next_events: Vec<u64>,
+    pub next_steps: Vec<u64>,
 }
 
 /// All that would take long to work out again from the measurements.
@@ -191,6 +191,7 @@ pub struct Estimates {
 pub struct Briefing {
     pub directive: Directive,
     pub hazards: Hazards,
+    pub has_closed_exit: bool,
     pub profile: Profile,
     /// Of the newest connection that shows their cues.
     pub epoch: u64,
@@ -260,7 +261,7 @@ pub enum Effect {
     // From a responder.
     Tracked(ResponderId, Option<Pose>, Counts, Passages),
     /// Numbered from zero, so that the scene can tell when one is missing.
-    Walked(ResponderId, u64, TrailEvent),
+    Walked(ResponderId, u64, Step),
     TakenOver(ResponderId),
     TrackCopied(ResponderId, u64, Box<Track>),
 
@@ -340,7 +341,7 @@ pub enum SuitInput {
 
 #[derive(Clone, Debug)]
 pub enum SceneInput {
-    Walked(ResponderId, u64, TrailEvent),
+    Walked(ResponderId, u64, Step),
     SetBack(ResponderId, Setback),
     Edit(Edit),
     Planned,

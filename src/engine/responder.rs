@@ -58,14 +58,12 @@ impl Responder {
     }
 
     fn pass_on(&mut self, moment: Moment, effects: &mut Vec<Effect>) {
-        let Track { tracker, events, .. } = &mut self.track;
-        for event in tracker.take_events() {
-            effects.push(Effect::Walked(self.who, *events, event));
-            *events += 1;
+        let Track { tracker, steps, .. } = &mut self.track;
+        for step in tracker.take_steps() {
+            effects.push(Effect::Walked(self.who, *steps, step));
+            *steps += 1;
         }
-        // A server that is shedding fixes asks for them again only if the trail is broken without them.
-        let asks = !moment.is_overloaded || tracker.has_gaps();
-        for hole in tracker.take_wanted().into_iter().filter(|_| asks) {
+        for hole in tracker.take_wanted() {
             effects.push(Effect::Said(self.who, Role::Tracker, Downlink::resend(hole)));
         }
     }
@@ -79,6 +77,7 @@ impl Machine for Responder {
     }
 
     fn handle(&mut self, moment: Moment, input: ResponderInput, effects: &mut Vec<Effect>) {
+        self.track.tracker.is_overloaded = moment.is_overloaded;
         match input {
             ResponderInput::Connected { epoch, boot } if epoch > self.epoch => {
                 self.epoch = epoch;

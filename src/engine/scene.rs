@@ -3,7 +3,7 @@
 use super::machine::{Machine, Moment};
 use super::messages::{Address, Batch, Effect, Entry, Estimates, Ground, Measurement, SceneInput, Track};
 use crate::scene::{Edit, ResponderId, SIMULATED_S};
-use crate::tracking::TrailEvent;
+use crate::tracking::Step;
 
 /// Between batches the planner rests this long for each person, within these limits, since a batch has it look at
 /// everybody.
@@ -21,9 +21,8 @@ struct Gathering {
     through: u64,
     until_s: f64,
     tracks: Vec<Option<Track>>,
-    missing: usize,
     /// What has been walked since its walker's copy was made, and so belongs after the checkpoint.
-    held: Vec<(ResponderId, u64, TrailEvent)>,
+    held: Vec<(ResponderId, u64, Step)>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,15 +54,15 @@ impl SceneKeeper {
         self.ground.scene.graph().size().max(LEAST_SIZE)
     }
 
-    fn lay(&mut self, who: ResponderId, number: u64, event: TrailEvent, now_s: f64) {
-        let (Ground { scene, trails, next_events }, index) = (&mut self.ground, who.0 as usize);
-        next_events.resize(next_events.len().max(index + 1), 0);
-        if std::mem::replace(&mut next_events[index], number + 1) != number {
-            scene.interrupt(who, event);
+    fn lay(&mut self, who: ResponderId, number: u64, step: Step, now_s: f64) {
+        let (Ground { scene, trails, next_steps }, index) = (&mut self.ground, who.0 as usize);
+        next_steps.resize(next_steps.len().max(index + 1), 0);
+        if std::mem::replace(&mut next_steps[index], number + 1) != number {
+            scene.interrupt(who, step);
         }
         scene.set_time(if scene.is_simulated(who) { SIMULATED_S } else { now_s });
-        trails.record(who, event, now_s);
-        scene.record(who, event);
+        trails.record(who, step, now_s);
+        scene.record(who, step);
     }
 
     /// Ends the gathering, with a checkpoint if every copy has come.
@@ -74,8 +73,8 @@ impl SceneKeeper {
             ground.scene.edit(Edit::Chart(None));
             effects.push(Effect::Checkpointed(Box::new(Estimates { through, tracks, ground })));
         }
-        for (who, number, event) in held {
-            self.lay(who, number, event, now_s);
+        for (who, number, step) in held {
+            self.lay(who, number, step, now_s);
         }
     }
 
@@ -98,12 +97,12 @@ impl Machine for SceneKeeper {
     fn handle(&mut self, Moment { now_s, .. }: Moment, input: SceneInput, effects: &mut Vec<Effect>) {
         self.ground.scene.set_time(now_s);
         match input {
-            SceneInput::Walked(who, number, event) => match &mut self.gathering {
+            SceneInput::Walked(who, number, step) => match &mut self.gathering {
                 // Someone who has joined since has no copy in it either.
                 Some(gathering) if gathering.tracks.get(who.0 as usize).is_none_or(Option::is_some) => {
-                    gathering.held.push((who, number, event));
+                    gathering.held.push((who, number, step));
                 }
-                _ => self.lay(who, number, event, now_s),
+                _ => self.lay(who, number, step, now_s),
             },
             SceneInput::SetBack(who, setback) => {
                 self.ground.scene.set_back(who, &setback);
@@ -114,19 +113,18 @@ impl Machine for SceneKeeper {
                 self.ground.scene.edit(edit);
             }
             SceneInput::Planned => {
-                let rest_s = REST_EACH_S * self.ground.next_events.len() as f64;
+                let rest_s = REST_EACH_S * self.ground.next_steps.len() as f64;
                 self.batch_s = Some(now_s + rest_s.clamp(SHORTEST_REST_S, LONGEST_REST_S));
             }
             SceneInput::BeginCheckpoint { through, people } => {
                 self.finish_checkpoint(now_s, effects);
                 let (until_s, tracks) = (now_s + CHECKPOINT_S, vec![None; people]);
-                self.gathering = Some(Gathering { through, until_s, tracks, missing: people, held: Vec::new() });
+                self.gathering = Some(Gathering { through, until_s, tracks, held: Vec::new() });
             }
             SceneInput::Track(who, through, track) => {
                 if let Some(gathering) = self.gathering.as_mut().filter(|gathering| gathering.through == through) {
                     gathering.tracks[who.0 as usize] = Some(*track);
-                    gathering.missing -= 1;
-                    if gathering.missing == 0 {
+                    if gathering.tracks.iter().all(Option::is_some) {
                         self.finish_checkpoint(now_s, effects);
                     }
                 }

@@ -57,15 +57,18 @@ impl Suit {
         if is_greeted {
             self.guide.greet(briefing.profile);
         }
-        if old.as_ref().is_none_or(|old| old.hazards != briefing.hazards) {
-            // Nobody can check the route that the device holds against a new hazard.
-            if self.awaits_route && old.is_some() && briefing.hazards.blocks_anything() {
+        if old
+            .as_ref()
+            .is_none_or(|old| old.hazards != briefing.hazards || old.has_closed_exit != briefing.has_closed_exit)
+        {
+            // Nobody can check the route that the device holds against a new hazard or a closed exit.
+            if self.awaits_route && old.is_some() && (briefing.hazards.blocks_anything() || briefing.has_closed_exit) {
                 self.say(
                     Downlink::Route { waypoints: Vec::new(), accuracy: 0.0, exit: None, no_retrace: true },
                     effects,
                 );
             }
-            self.guide.set_hazards(briefing.hazards);
+            self.guide.set_hazards(briefing.hazards, briefing.has_closed_exit);
         }
         if briefing.directive != self.guide.directive() {
             self.guide.direct(briefing.directive, now_s);

@@ -50,6 +50,12 @@ impl Breadcrumbs {
         self.is_whole
     }
 
+    /// Whether their last steps went straight up or down. It may be some seconds before that is known for a ride.
+    pub fn end_steeply(&self) -> bool {
+        let offset = self.way_back().next().zip(self.way_back().nth(2)).map(|(last, before)| last - before);
+        offset.is_some_and(|offset| offset.z.abs() > 1.5 * offset.level().length())
+    }
+
     /// Newest first.
     pub fn way_back(&self) -> impl Iterator<Item = Vec3> {
         self.crumbs.iter().rev().copied()

@@ -3,7 +3,7 @@
 use super::Side;
 use super::breadcrumbs::Breadcrumbs;
 use super::pace::Pace;
-use crate::geometry::{Polyline, Vec3, signed_deg};
+use crate::geometry::{Polyline, Vec3, is_same_floor, signed_deg};
 use crate::scene::Hazards;
 use crate::tracking::Pose;
 
@@ -47,7 +47,14 @@ impl Corridor {
     /// then do not lead back to it.
     pub fn join(line: &Polyline, error_m: f64, pose: &Pose, crumbs: &Breadcrumbs) -> Option<Self> {
         let mut corridor = Self::along(line.clone(), error_m);
-        corridor.rejoin(pose, crumbs, 3.0 + 3.0 * pose.speed_mps).then_some(corridor)
+        if corridor.rejoin(pose, crumbs, 3.0 + 3.0 * pose.speed_mps) {
+            return Some(corridor);
+        }
+        // Someone whom error alone could have put so far from it lays no more steps, and would wait for ever.
+        let (along_m, offset_m) = line.nearest(pose.position, 0.0..LONGEST_REWIND_M / 2.0);
+        let is_near =
+            offset_m <= LANE_M + 3.0 * corridor.error_m(pose) && is_same_floor(line.at(along_m).z, pose.position.z);
+        is_near.then_some(Self { along_m, ..corridor })
     }
 
     /// From the start of a line.

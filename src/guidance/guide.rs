@@ -54,6 +54,9 @@ pub struct Guide {
     has_news: bool,
     /// The route that the device holds, and when it was sent.
     copied: (Option<u64>, f64),
+    /// Where that leads.
+    copied_end: Option<End>,
+    has_closed_exit: bool,
 }
 
 impl Default for Guide {
@@ -85,6 +88,8 @@ impl Guide {
             answered_s: f64::NEG_INFINITY,
             has_news: false,
             copied: (None, f64::NEG_INFINITY),
+            copied_end: None,
+            has_closed_exit: false,
         }
     }
 
@@ -112,8 +117,8 @@ impl Guide {
     }
 
     /// Drops the route at once if it now leads into one of these, whenever the planner may get round to it.
-    pub fn set_hazards(&mut self, hazards: Hazards) {
-        self.hazards = hazards;
+    pub fn set_hazards(&mut self, hazards: Hazards, has_closed_exit: bool) {
+        (self.hazards, self.has_closed_exit) = (hazards, has_closed_exit);
         // The device is told again, since whether it may retrace its trail depends on them.
         self.copied = (self.copied.0.map(|_| u64::MAX), f64::NEG_INFINITY);
         self.corridor = self.corridor.take().filter(|corridor| !corridor.enters(&self.hazards));
@@ -187,7 +192,7 @@ impl Guide {
     }
 
     pub fn can_retrace(&self) -> bool {
-        self.crumbs.is_whole() && self.pose.is_some()
+        self.crumbs.is_whole() && !self.crumbs.end_steeply() && self.pose.is_some()
     }
 
     /// The planner's route, unless it is for a goal that they no longer have.
@@ -256,9 +261,13 @@ impl Guide {
             (Err(_), _) => Cue::NoRoute.into(),
             (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
                 Aim::Arrived if route.end == End::Clear => Cue::NoRoute.into(),
-                Aim::Arrived if self.place() == Place::HeldInside => Cue::NoGuidance.into(),
+                Aim::Arrived if self.place() == Place::HeldInside || route.goal == Goal::Out && !pose.is_sure() => {
+                    Cue::NoGuidance.into()
+                }
                 // Their own steps back to the route may be a fall or a lift ride, which only the planner can tell.
-                Aim::Up | Aim::Down if corridor.astray_m() > 0.0 => Cue::NoGuidance.into(),
+                Aim::Up | Aim::Down if corridor.astray_m() > 0.0 || self.pilot.is_recovering() => {
+                    Cue::NoGuidance.into()
+                }
                 Aim::Along(..) if now_s < self.advice.hold_until_s => Cue::Hold.into(),
                 aim => speak(aim, &pose, self.profile.vocabulary, self.signal.cue),
             },
@@ -274,21 +283,26 @@ impl Guide {
             .route()
             .filter(|_| matches!(self.place(), Place::Inside | Place::HeldInside) && !self.passages.is_lost)
             .filter(|route| route.end != End::Clear && (self.corridor.is_some() || !self.hazards.blocks_anything()));
-        let id = route.map(|route| route.id);
+        let (id, end) = (route.map(|route| route.id), route.map(|route| route.end));
+        // One that they cannot be joined to begins where their backlog has got to, and the device's own is the better.
+        if self.corridor.is_none() && end.is_some() && end == self.copied_end && self.pose.is_some() {
+            return None;
+        }
         // While the evacuation signal plays, the planner is still sharing people out between the exits.
         let is_wanted = self.directive.is_guided() && now_s >= self.alert_until_s;
         let is_due =
             is_wanted || id.is_none() || (!self.directive.is_guided() && now_s - self.copied.1 >= ROUTE_COPY_S);
         let route = route.cloned();
         (id != self.copied.0 && is_due).then(|| {
+            self.copied_end = end;
             self.copied = (id, if id.is_some() { now_s } else { f64::NEG_INFINITY });
             route
         })
     }
 
-    /// Whether a device that loses contact may lead back along its own trail, which knows nothing of hazards.
+    /// Whether a device that loses contact may lead back along its own trail, which knows nothing of hazards or closed exits.
     pub fn may_retrace(&self) -> bool {
-        !self.hazards.blocks_anything()
+        !self.hazards.blocks_anything() && !self.has_closed_exit
     }
 
     /// Metres and seconds to the end of the route.

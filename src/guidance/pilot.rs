@@ -183,7 +183,7 @@ impl Pilot {
             Phase::BackingOut(back) => {
                 let is_on_it = back.advance(pose, Vec3::ZERO, crumbs);
                 let (aim, left_m) = (back.aim(pose, Vec3::ZERO), back.left_m());
-                if !is_on_it || aim == Aim::Arrived || self.has_stalled(left_m, aim, pose, elapsed_s, 0.5) {
+                if !is_on_it || !matches!(aim, Aim::Along(..)) || self.has_stalled(left_m, aim, pose, elapsed_s, 0.5) {
                     self.resume();
                     return corridor.rewind(pose, crumbs);
                 }
@@ -231,7 +231,8 @@ impl Pilot {
         self.pull_m += (offset_m - self.pull_m) * (elapsed_s / 4.0);
         let is_parted = offset_m * self.pull_m.signum() > PARTED_M || self.pull_m.abs() > PARTED_M;
         self.parted_left_m = self.parted_left_m.or(Some(left_m)).filter(|_| is_parted);
-        if (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) {
+        if (place.z - corridor.here().z).abs() > WRONG_FLIGHT_M + 0.3 * corridor.error_m(pose) && !crumbs.end_steeply()
+        {
             // No wall has been shown, and they may have gone that way by choice, so the scene is not told.
             self.back_out(corridor, pose, crumbs);
             return true;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AlarmKind, Change, Incident, OrderKind, Person, Personal, Refusal};
 use crate::geometry::{STOREY_M, Vec3};
-use crate::guidance::Place;
+use crate::guidance::{Place, Signal};
 use crate::planning::NoRoute;
 use crate::scene::ResponderId;
 use crate::tracking::Pose;
@@ -23,10 +23,15 @@ const POSITION_S: f64 = 5.0;
 /// Someone is motionless who stays this long within this distance, plus twice their position's error, of one spot.
 const MOTIONLESS_S: f64 = 30.0;
 const MOTIONLESS_M: f64 = 0.6;
+/// Positions are averaged over this long for each metre of their scatter, or one wild fix would pass for movement.
+const STEADYING_S_PER_M: f64 = 8.0;
 /// "Turn back" begins with this much air to spare, and ends with twice as much.
 const TURN_BACK_S: f64 = 60.0;
 /// One setback is a missed door. More than that, and they may need help.
 const STUCK_SETBACKS: u32 = 2;
+/// So may someone who keeps moving as they are led, but gets no farther than this in this long.
+const STUCK_M: f64 = 2.0;
+const STUCK_S: f64 = 35.0;
 /// Crewmates who are farther apart than this, or a storey apart, are out of sight and voice.
 const PARTED_M: f64 = 15.0;
 
@@ -100,15 +105,30 @@ impl Alarms {
 pub struct Watch {
     /// The spot that they have stayed near, and since when.
     pub still: Option<(Vec3, f64)>,
+    /// Likewise, more loosely, while they have been given directions.
+    led_near: Option<(Vec3, f64)>,
+    /// Their position with its scatter averaged out, and when that was.
+    steady: Option<(Vec3, f64)>,
     /// Since when each of the watched causes has held.
     causes: [Option<f64>; WATCHED.len()],
 }
 
 impl Watch {
-    pub fn see(&mut self, pose: &Pose) {
+    pub fn see(&mut self, pose: &Pose, signal: Signal) {
         let reach_m = MOTIONLESS_M + 2.0 * pose.error.total_m();
-        if self.still.is_none_or(|(spot, _)| spot.distance(pose.position) > reach_m) {
-            self.still = Some((pose.position, pose.at_s));
+        let (before, before_s) = self.steady.unwrap_or((pose.position, pose.at_s));
+        let elapsed_s = (pose.at_s - before_s).max(0.0);
+        let here = before.lerp(pose.position, elapsed_s / (elapsed_s + STEADYING_S_PER_M * pose.error.fast_m + 1e-9));
+        self.steady = Some((here, pose.at_s));
+        // The spot is first known from someone who was still arriving at it.
+        if let Some((spot, _)) = &mut self.still {
+            *spot = *spot + (here - *spot).unit() * (pose.error.fast_m * elapsed_s / STEADYING_S_PER_M);
+        }
+        let is_led = signal.bearing_deg.is_some();
+        let led_near = self.led_near.filter(|(spot, _)| spot.distance(here) <= STUCK_M + reach_m);
+        self.led_near = led_near.or(Some((here, pose.at_s))).filter(|_| is_led);
+        if self.still.is_none_or(|(spot, _)| spot.distance(here) > reach_m) {
+            self.still = Some((here, pose.at_s));
         }
     }
 }
@@ -213,7 +233,11 @@ impl Incident {
             AlarmKind::NoRoute => {
                 report.routing.as_ref().is_err_and(|reason| !matches!(reason, NoRoute::NoPosition | NoRoute::Pending))
             }
-            AlarmKind::Stuck => report.setbacks >= STUCK_SETBACKS,
+            AlarmKind::Stuck => {
+                let is_getting_nowhere =
+                    person.watch.led_near.is_some_and(|(_, since_s)| pose.at_s - since_s >= STUCK_S);
+                report.setbacks >= STUCK_SETBACKS || is_getting_nowhere && person.still_s() < MOTIONLESS_S
+            }
             AlarmKind::PositionLost => is_linked && age_s > POSITION_S + 2.0 * pose.interval_s,
             AlarmKind::NoSuit => is_linked && !person.links.suit && person.directive.is_guided(),
             AlarmKind::Parted => person.directive.crew.is_some_and(|crew| {

@@ -35,6 +35,10 @@ impl Incident {
         self.exits.values().filter(|exit| exit.serves == Serves::Everyone)
     }
 
+    pub fn has_closed_exit(&self) -> bool {
+        self.exits().any(|exit| !exit.is_open)
+    }
+
     /// The declared and mapped ones, each with its date.
     pub fn doors(&self) -> Vec<(Vec3, f64)> {
         self.exits().filter(|exit| exit.entry_of().is_none()).map(|exit| (exit.position, exit.since_s)).collect()

@@ -269,7 +269,7 @@ impl Incident {
         let is_away = is_marked && report.pose.is_some_and(|pose| self.is_away(&pose));
         let person = self.observed(id);
         if let Some(pose) = &report.pose {
-            person.watch.see(pose);
+            person.watch.see(pose, report.signal);
         }
         person.was_away |= is_away;
         person.take_report(report, counts);

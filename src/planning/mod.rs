@@ -24,7 +24,7 @@ pub use planner::Planner;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Polyline, Vec3};
-use crate::scene::{BLIND_PACE_MPS, ExitId, ResponderId};
+use crate::scene::{ExitId, ResponderId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -156,7 +156,7 @@ impl Situation {
         let (guided_s, progress, setbacks, mayday, crew, reserve_at_s) = Default::default();
         Self {
             position,
-            pace_mps: BLIND_PACE_MPS,
+            pace_mps: crate::scene::BLIND_PACE_MPS,
             goal: Goal::Out,
             guided_s,
             progress,

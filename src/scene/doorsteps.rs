@@ -6,12 +6,13 @@ use super::evidence::Mark;
 use super::{
     Change, EntryPoint, Exit, NodeId, PlacedExit, ResponderId, Scene, Serves, Terrain, Way, is_on_same_ground,
 };
-use crate::geometry::{SAME_FLOOR_M, is_same_floor};
+use crate::geometry::{SAME_FLOOR_M, STOREY_M, is_same_floor};
 use crate::tracking::Join;
 
 /// A trail serves an exit if it passes this close, give or take its own error. Any wider could reach a trail
 /// behind the wall beside the door.
 const DOORSTEP_M: f64 = 1.0;
+const FARTHEST_M: f64 = 4.0;
 /// Across a room, allowing for the end of a trail that has yet to settle.
 const BESIDE_M: f64 = 4.0;
 
@@ -60,7 +61,7 @@ impl Scene {
 
     pub(super) fn reach_from_trails(&mut self, door: NodeId) {
         let mut near = Vec::new();
-        self.octree.within(self.graph.position(door), 4.0 * DOORSTEP_M, |other| near.push(other));
+        self.octree.within(self.graph.position(door), FARTHEST_M, |other| near.push(other));
         for other in near {
             self.try_doorstep(other, door);
         }
@@ -69,7 +70,11 @@ impl Scene {
     fn try_doorstep(&mut self, node: NodeId, door: NodeId) {
         let [here, there] = [node, door].map(|node| self.graph.position(node));
         let error_m = self.graph.error_m(node).min(1.5);
-        if here.distance_across(there) <= DOORSTEP_M + error_m && is_same_floor(here.z, there.z) {
+        let is_entry = |(who, _)| self.entries.get(&who).is_some_and(|entry| entry.node == node);
+        // Whoever is first seen beside an exit came in by it, so all of that distance may be their tracker's error.
+        let errors = if self.mark(node).stretch.is_some_and(is_entry) { 4.0 } else { 1.0 };
+        let is_level = (here.z - there.z).abs() <= (SAME_FLOOR_M + (errors - 1.0) * error_m).min(STOREY_M);
+        if here.distance_across(there) <= (DOORSTEP_M + errors * error_m).min(FARTHEST_M) && is_level {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = here.distance_across(there) as f32;
             // An exit is real, even if the last step that was taken was simulated.
@@ -80,9 +85,6 @@ impl Scene {
 
     /// Joins a new trail node to the exits that it reaches, and notes whether it is someone's first.
     pub(super) fn reach_exits(&mut self, who: ResponderId, node: NodeId, join: Join) {
-        for index in 0..self.doors.len() {
-            self.try_doorstep(node, self.doors[index]);
-        }
         let position = self.graph.position(node);
         if let Some(entry) = self.entries.get_mut(&who) {
             entry.climbed_to_m = entry.climbed_to_m.max(position.z);
@@ -102,6 +104,9 @@ impl Scene {
             let point = EntryPoint { who, position, is_upstairs, beside: beside.map(|(walker, _)| walker) };
             self.entries.insert(who, Entry { point, node, climbed_to_m: position.z });
             self.new_entries.push(point);
+        }
+        for index in 0..self.doors.len() {
+            self.try_doorstep(node, self.doors[index]);
         }
     }
 

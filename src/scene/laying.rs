@@ -1,13 +1,11 @@
 //! Lays each settled step as a node, and infers links from it to other trails.
 
-use std::collections::VecDeque;
-
 use super::evidence::{self, Mark};
 use super::overlap::Effort;
 use super::tail::{Footprint, Tail};
 use super::{Change, NodeId, ResponderId, Scene, Terrain, Way};
 use crate::geometry::Vec3;
-use crate::tracking::{Join, Step, StretchId, TrailEvent};
+use crate::tracking::{Join, Step};
 
 /// How much trail on each side of a node makes up its shape. Any more would take in the next doorway.
 const SHAPE_M: f64 = 2.5;
@@ -16,6 +14,8 @@ const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
 
+/// Two people who have met stand together for longer than this.
+const MEETING_S: f64 = 2.0;
 /// Steps are half a metre apart, or a little more.
 const TWO_STEPS_M: f64 = 1.5;
 
@@ -26,36 +26,14 @@ fn course_of(tail: &Tail) -> Option<Vec3> {
 }
 
 impl Scene {
-    pub fn record(&mut self, responder: ResponderId, event: TrailEvent) {
-        match event {
-            TrailEvent::Step(step) => self.lay(responder, step),
-            TrailEvent::Meet { stretch, later } => self.meet(responder, stretch, later),
-            TrailEvent::Close(stretch) => {
-                self.tails.remove(&(responder, stretch));
-                self.meetings.remove(&(responder, stretch));
-            }
-        }
-    }
-
     /// Some of this person's steps have been lost, so nothing joins their later ones to those before, unless the next
     /// is so close that no more than one can be missing.
-    pub fn interrupt(&mut self, responder: ResponderId, next: TrailEvent) {
-        self.tails.retain(|&(who, stretch), tail| {
-            let is_at_hand = |step: Step| {
-                let offset = step.position - tail.tip().position;
-                step.stretch == stretch && offset.length() <= TWO_STEPS_M && Terrain::of(offset) != Terrain::Ladder
-            };
-            who != responder || matches!(next, TrailEvent::Step(step) if is_at_hand(step))
-        });
-    }
-
-    fn meet(&mut self, responder: ResponderId, stretch: StretchId, later: StretchId) {
-        let Some(end) = self.tails.get(&(responder, stretch)).map(|tail| tail.tip().node) else { return };
-        self.marks[end as usize].is_fixed = true;
-        match self.tails.get(&(responder, later)) {
-            Some(tail) => self.walk(responder, end, tail.first, false),
-            None => self.meetings.entry((responder, later)).or_default().push(end),
-        }
+    pub fn interrupt(&mut self, responder: ResponderId, next: Step) {
+        let is_at_hand = |tail: &Tail| {
+            let offset = next.position - tail.tip().position;
+            offset.length() <= TWO_STEPS_M && Terrain::of(offset) != Terrain::Ladder
+        };
+        self.tails.retain(|&who, tail| who != responder || is_at_hand(tail));
     }
 
     fn walk(&mut self, responder: ResponderId, from: NodeId, to: NodeId, fell: bool) {
@@ -64,31 +42,28 @@ impl Scene {
         self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0, minute: self.minute });
     }
 
-    fn lay(&mut self, responder: ResponderId, step: Step) {
-        let (key, position) = ((responder, step.stretch), step.position);
-        let tail = self.tails.remove(&key);
-        let before = tail.as_ref().map(Tail::tip);
+    pub fn record(&mut self, responder: ResponderId, step: Step) {
+        let (position, tail) = (step.position, self.tails.remove(&responder));
+        let is_carried_on = |tail: &Tail| self.mark(tail.tip().node).stretch == Some((responder, step.stretch));
+        let mut tail = tail.filter(is_carried_on).unwrap_or_default();
+        let before = tail.prints.back().copied();
+        // Someone who walks straight on has met nobody: a wall was between them, or they passed at different times.
+        for (tip, other) in before.into_iter().cycle().zip(std::mem::take(&mut tail.met)) {
+            if step.t_s - self.mark(tip.node).t_s < MEETING_S
+                && self.graph.way(tip.node, other).is_some_and(Way::is_inferred)
+            {
+                self.change(Change::Disconnect(tip.node, other));
+            }
+        }
         let odometer_m = before.map_or(0.0, |tip| tip.odometer_m + tip.position.distance(position));
         let node = self.add_node(position, Mark::new(responder, &step, odometer_m));
         self.octree.insert(position, node);
-        let mut tail = tail.unwrap_or(Tail { first: node, prints: VecDeque::new(), linked: 0, weighed: 0, twin: None });
-        match before {
-            // The trail before a shaft says nothing about the ground beyond it.
-            Some(_) if step.join == Join::Break => {
-                self.marks[node as usize].is_fixed = true;
-                tail = Tail { first: tail.first, prints: VecDeque::new(), linked: 0, weighed: 0, twin: None };
-            }
+        match before.filter(|_| step.join != Join::Break) {
             Some(tip) => self.walk(responder, tip.node, node, step.join == Join::Drop),
-            None => {
-                self.marks[node as usize].is_fixed = true;
-                for end in self.meetings.remove(&key).unwrap_or_default() {
-                    self.walk(responder, end, node, false);
-                }
-            }
+            // The trail before a break says nothing about the ground beyond it.
+            None => (self.marks[node as usize].is_fixed, tail) = (true, Tail::default()),
         }
-        if self.tails.range(key..=(responder, StretchId::MAX)).next().is_none() {
-            self.change(Change::Anchor(responder, node));
-        }
+        self.change(Change::Anchor(responder, node));
         self.reach_exits(responder, node, step.join);
         self.link_to_plan(node);
 
@@ -108,19 +83,20 @@ impl Scene {
             tail.linked += 1;
         }
         self.check_plan(&tail);
-        self.link_to_oncoming(&tail);
+        self.link_to_oncoming(&mut tail);
         self.merge_behind(responder, &mut tail);
-        self.tails.insert(key, tail);
+        self.tails.insert(responder, tail);
     }
 
     /// Links the tip to that of anyone who has come the other way, and is now face to face with its owner.
-    fn link_to_oncoming(&mut self, tail: &Tail) {
+    fn link_to_oncoming(&mut self, tail: &mut Tail) {
         let (Footprint { node, position, .. }, Some(course)) = (tail.tip(), course_of(tail)) else { return };
         let (mark, mut links) = (*self.mark(node), Vec::new());
         let Some(reach_m) = evidence::meeting_radius_m(2f64.sqrt() * mark.error.total_m()) else { return };
         self.octree.within(position, reach_m, |other| {
             let theirs = self.mark(other);
-            let oncoming = theirs.stretch.filter(|_| !mark.is_same_sensor(theirs)).and_then(|key| self.tails.get(&key));
+            let oncoming =
+                theirs.stretch.filter(|_| !mark.is_same_sensor(theirs)).and_then(|(who, _)| self.tails.get(&who));
             if let Some(their_course) = oncoming.filter(|tail| tail.tip().node == other).and_then(course_of) {
                 let (offset, error_m) = (self.graph.position(other) - position, mark.relative_error_m(theirs));
                 let doubt_m = evidence::meeting_doubt_m([course, their_course], offset, error_m);
@@ -131,6 +107,10 @@ impl Scene {
             let is_walled = self.is_barred(node) || self.is_barred(other) || self.is_walled_off(node, other);
             if !is_walled && self.graph.way(node, other).is_none() {
                 self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute });
+                tail.met.push(other);
+                if let Some(theirs) = self.mark(other).stretch.and_then(|(who, _)| self.tails.get_mut(&who)) {
+                    theirs.met.push(node);
+                }
             }
         }
     }

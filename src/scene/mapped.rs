@@ -23,8 +23,10 @@ const EXIT_DOUBT_M: f64 = 4.0;
 const MOST_LINKS: usize = 8;
 /// No mapped way comes this near a place where somebody could not get through, or the doorstep of a closed exit.
 const SHUT_M: f64 = 0.6;
-/// From higher up a flight than this, the floor is not a step away.
-const FOOT_OF_STAIRS_M: f64 = 0.5;
+/// From higher up a flight than one riser, give or take error, the floor is not a step away.
+const RISER_M: f64 = 0.2;
+/// Someone this near the middle of a flight is on it.
+const ON_STAIRS_M: f64 = 1.0;
 const CLOSED_M: f64 = 2.2;
 
 /// A plan made ready for guiding people. That takes a while, so it is done away from the scene.
@@ -146,10 +148,14 @@ impl Scene {
     fn level_of(&self, node: NodeId) -> Option<(usize, &Level)> {
         let (chart, at) = (self.mapped.chart.as_ref()?, self.graph.position(node));
         let mut levels = chart.router.levels().iter().enumerate();
-        let is_on_stairs =
-            self.graph.edges(node).iter().any(|edge| edge.way.is_walked() && edge.way.terrain != Terrain::Level);
+        let is_beside = |pair: &[Vec3]| at.distance_to_segment(pair[0], pair[1]) <= ON_STAIRS_M;
+        let is_on_stairs = || {
+            self.graph.edges(node).iter().any(|edge| edge.way.is_walked() && edge.way.terrain != Terrain::Level)
+                || chart.router.plan.connectors.iter().any(|connector| connector.points.windows(2).any(is_beside))
+        };
         let is_on = |level: &Level| {
-            is_same_floor(level.z, at.z) && (!is_on_stairs || (level.z - at.z).abs() <= FOOT_OF_STAIRS_M)
+            is_same_floor(level.z, at.z)
+                && ((level.z - at.z).abs() <= RISER_M + 2.0 * self.graph.error_m(node) || !is_on_stairs())
         };
         levels.find(|&(index, level)| is_on(level) && chart.outlines[index].contains(at))
     }

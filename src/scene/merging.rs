@@ -10,6 +10,8 @@ use crate::tracking::Sigma;
 
 /// Bounds the search for a walk that already joins two nodes.
 const MOST_SEEN: usize = 96;
+/// Less than half a body.
+const CORNER_M: f64 = 0.2;
 
 impl Scene {
     /// Considers merging the footprints that are now far enough behind the tip.
@@ -43,7 +45,14 @@ impl Scene {
         {
             return None;
         }
+        // A corner may be the end of a wall, which an edge from a twin farther along would cut.
+        let sides = tail.prints.get(index.wrapping_sub(1)).zip(tail.prints.get(index + 1));
+        let is_corner = mark.is_exact()
+            && sides.is_some_and(|(a, b)| print.position.distance_to_segment(a.position, b.position) > CORNER_M);
         let is_twin = |other: NodeId, effort| {
+            if is_corner && self.graph.position(other).distance(print.position) > CORNER_M {
+                return false;
+            }
             let error_m = mark.relative_error_m(self.mark(other));
             let overlap = self.overlap(tail, index, other, effort);
             let near_m = self.near_m(other, error_m);

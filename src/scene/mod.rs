@@ -40,7 +40,6 @@ use self::evidence::Mark;
 use self::tail::Tail;
 use crate::geometry::Vec3;
 use crate::octree::Octree;
-use crate::tracking::StretchId;
 
 /// Numbers the people of one incident.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -71,9 +70,7 @@ pub struct Scene {
     /// Indexed by node.
     marks: Vec<Mark>,
     free: Vec<NodeId>,
-    tails: BTreeMap<(ResponderId, StretchId), Tail>,
-    /// Ends of stretches that lead on to one whose first step has not settled yet.
-    meetings: BTreeMap<(ResponderId, StretchId), Vec<NodeId>>,
+    tails: BTreeMap<ResponderId, Tail>,
     entries: BTreeMap<ResponderId, doorsteps::Entry>,
     new_entries: Vec<EntryPoint>,
     /// The nodes of the exits that are no part of a trail.

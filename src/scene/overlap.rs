@@ -53,7 +53,7 @@ impl Scene {
     /// Whether a node is part of the tail that is being compared, and so no evidence about it.
     pub(super) fn is_own(&self, tail: &Tail, since_m: f64, node: NodeId) -> bool {
         let mark = self.mark(node);
-        mark.odometer_m >= since_m && mark.stretch == self.mark(tail.first).stretch
+        mark.odometer_m >= since_m && mark.stretch == self.mark(tail.tip().node).stretch
     }
 
     /// Where a trail that is following `node`'s could go next: along walked edges or, on worn or exactly known ground, a link

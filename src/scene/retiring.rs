@@ -54,7 +54,7 @@ impl Scene {
         // A vague sensor can miss a good door, so its setbacks remove the doubtful links first.
         let least_doubt_m = 5.0 * setback.error_m.powi(2) / f64::from(setback.count);
         // Their own latest steps ran beside the route only because they were steered there, which proves nothing.
-        let tail = self.tails.range((responder, 0)..=(responder, u32::MAX)).next_back().map(|(_, tail)| tail);
+        let tail = self.tails.get(&responder);
         let steered: BTreeSet<_> =
             tail.iter().flat_map(|tail| tail.prints.range(tail.weighed..)).map(|print| print.node).collect();
         for &from in near.union(&steered) {

@@ -16,9 +16,8 @@ pub struct Footprint {
 }
 
 /// The growing end of a stretch.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tail {
-    pub first: NodeId,
     pub prints: VecDeque<Footprint>,
     /// How many of `prints` have had their links inferred with the trail known on both sides.
     pub linked: usize,
@@ -26,6 +25,8 @@ pub struct Tail {
     pub weighed: usize,
     /// The node that the last of those merged into.
     pub twin: Option<NodeId>,
+    /// The tips of other trails that its own has met head-on.
+    pub met: Vec<NodeId>,
 }
 
 impl Tail {

@@ -13,7 +13,7 @@ fn record_watching(scene: &mut Scene, who: u32, fixes: &[Fix], mut watch: impl F
         if count == fixes.len() {
             tracker.flush();
         }
-        tracker.take_events().into_iter().for_each(|event| scene.record(ResponderId(who), event));
+        tracker.take_steps().into_iter().for_each(|step| scene.record(ResponderId(who), step));
         watch(scene);
     }
 }

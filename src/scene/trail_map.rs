@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ResponderId;
 use crate::geometry::{Vec3, rounded};
-use crate::tracking::{Join, StretchId, TrailEvent};
+use crate::tracking::{Join, Step};
 
 /// A step is drawn only if one of its ends is the first to fall in a grid cell of this width.
 const CELL_WIDTH_M: f64 = 0.5;
@@ -22,8 +22,8 @@ pub struct TrailMap {
     /// Each with the time that it was drawn.
     segments: Vec<(f64, [Vec3; 2])>,
     inked: HashSet<[i64; 3]>,
-    /// The end of each open stretch, and whether that was on new ground.
-    tips: BTreeMap<(ResponderId, StretchId), (Vec3, bool)>,
+    /// The end of each person's trail, and whether that was on new ground.
+    tips: BTreeMap<ResponderId, (Vec3, bool)>,
 }
 
 /// A part of the list of all walked segments.
@@ -36,21 +36,13 @@ pub struct Trails {
 }
 
 impl TrailMap {
-    pub fn record(&mut self, responder: ResponderId, event: TrailEvent, now_s: f64) {
-        match event {
-            TrailEvent::Step(step) => {
-                let Vec3 { x, y, z } = step.position;
-                let is_new = self
-                    .inked
-                    .insert([x / CELL_WIDTH_M, y / CELL_WIDTH_M, z / CELL_HEIGHT_M].map(|n| n.round() as i64));
-                let before = self.tips.insert((responder, step.stretch), (step.position, is_new));
-                if let Some((from, _)) = before.filter(|&(_, was_new)| (was_new || is_new) && step.join != Join::Break)
-                {
-                    self.segments.push((now_s, [from, step.position]));
-                }
-            }
-            TrailEvent::Close(stretch) => drop(self.tips.remove(&(responder, stretch))),
-            TrailEvent::Meet { .. } => {}
+    pub fn record(&mut self, responder: ResponderId, step: Step, now_s: f64) {
+        let Vec3 { x, y, z } = step.position;
+        let is_new =
+            self.inked.insert([x / CELL_WIDTH_M, y / CELL_WIDTH_M, z / CELL_HEIGHT_M].map(|n| n.round() as i64));
+        let before = self.tips.insert(responder, (step.position, is_new));
+        if let Some((from, _)) = before.filter(|&(_, was_new)| (was_new || is_new) && step.join != Join::Break) {
+            self.segments.push((now_s, [from, step.position]));
         }
     }
 
@@ -66,7 +58,6 @@ impl TrailMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tracking::Step;
 
     #[test]
     fn a_second_pass_and_a_jump_draw_nothing_and_the_past_is_a_prefix() {
@@ -74,8 +65,9 @@ mod tests {
         for (stretch, y) in [(1, 0.0), (2, 0.0), (3, 50.0)] {
             for x in 0..=10 {
                 let (position, error) = (Vec3::new(x.into(), y, 0.0), Default::default());
-                let step = Step { stretch, join: Join::Walk, position, error, t_s: 0.0 };
-                map.record(ResponderId(0), TrailEvent::Step(step), stretch.into());
+                let step =
+                    Step { stretch, join: if x == 0 { Join::Break } else { Join::Walk }, position, error, t_s: 0.0 };
+                map.record(ResponderId(0), step, stretch.into());
             }
         }
         assert_eq!(map.since(0, 9.0).segments.len(), 20);

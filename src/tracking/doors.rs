@@ -30,7 +30,7 @@ impl Pose {
 
     /// Whether someone who was at a door still is.
     pub fn is_near(&self, door: Vec3) -> bool {
-        self.is_within(LEFT_DOOR_M, door)
+        self.is_within(LEFT_DOOR_M + self.error.fast_m, door)
     }
 
     fn is_within(&self, reach_m: f64, door: Vec3) -> bool {
@@ -90,17 +90,6 @@ impl Doors {
 
     pub fn set_start(&mut self, start: Vec3) {
         self.start.get_or_insert(start);
-    }
-
-    /// A backlog may show that they began somewhere else than where they were first heard from.
-    pub fn correct_start(&mut self, start: Vec3) {
-        if self.start.is_some_and(|first| first.distance(start) > LEFT_DOOR_M) {
-            self.start = Some(start);
-            if self.places.is_empty() {
-                (self.at, self.inward, self.is_oriented) = (None, Vec::new(), true);
-                self.passages.is_beyond &= self.is_marked;
-            }
-        }
     }
 
     pub fn start(&self) -> Option<Vec3> {

@@ -7,7 +7,7 @@ use super::smoothing::Sample;
 
 /// Faster than a sprint, in life or in a game.
 const FASTEST_MPS: f64 = 12.0;
-/// A longer silence is more likely a wrong clock, so the fixes after it must confirm it.
+/// A longer silence is more likely a wrong clock.
 const LONGEST_SILENCE_S: f64 = 3600.0;
 /// No device numbers its fixes faster.
 const FASTEST_HZ: f64 = 1000.0;
@@ -34,7 +34,6 @@ pub struct MotionModel {
     /// The most that `pace_mps` has been.
     pub top_pace_mps: f64,
     /// They have moved as only a game's player does.
-    #[serde(default)]
     pub is_player: bool,
 }
 
@@ -60,7 +59,18 @@ impl MotionModel {
 
     /// What to add to the time of `b` for it to come after `a`: nothing, unless the clock jumped between them.
     pub fn clock_jump_s(&self, a: Sample, b: Sample) -> f64 {
-        if Self::is_timely(a, b) { 0.0 } else { a.t_s + (b.seq - a.seq).min(1000) as f64 * self.interval_s - b.t_s }
+        if Self::is_timely(a, b) { 0.0 } else { self.expected_s(a, b) - b.t_s }
+    }
+
+    fn expected_s(&self, a: Sample, b: Sample) -> f64 {
+        a.t_s + b.seq.saturating_sub(a.seq).min(1000) as f64 * self.interval_s
+    }
+
+    /// The same, if nothing is wrong with `b` but that its time has gone back, or far ahead.
+    pub fn plain_clock_jump_s(&self, a: Sample, b: Sample) -> f64 {
+        let has_jumped =
+            !(0.0..=LONGEST_SILENCE_S).contains(&(b.t_s - a.t_s)) && (a.seq + 1..a.seq + 1000).contains(&b.seq);
+        if has_jumped { self.expected_s(a, b) - b.t_s } else { 0.0 }
     }
 
     pub fn is_timely(a: Sample, b: Sample) -> bool {
@@ -101,7 +111,7 @@ impl MotionModel {
 
     /// Whether too much of the way from `a` to `b` went unseen to call it walked.
     pub fn is_gap(&self, a: Sample, b: Sample) -> bool {
-        self.is_unseen_for(a, b, LONGEST_CHORD_M)
+        self.is_unseen_for(a, b, LONGEST_CHORD_M) && b.t_s - a.t_s > GAP_S.min(2.5 * self.interval_s)
     }
 
     /// Whether it is better to wait for the fixes between them than to guess.
@@ -119,6 +129,6 @@ impl MotionModel {
         // Over a moment's hitch at full speed there was no time to go round anything.
         let was_straight = elapsed_s <= HITCH_S
             && self.pace_mps.is_some_and(|pace| pace > 0.0 && chord_m >= 0.85 * self.top_pace_mps * elapsed_s);
-        elapsed_s > 2.5 * self.interval_s && chord_m > longest_m + self.scatter_span_m() / 2.0 && !was_straight
+        chord_m > longest_m + self.scatter_span_m() / 2.0 && !was_straight
     }
 }

@@ -1,17 +1,17 @@
 //! From one device's raw fixes to a pose for cues and a trail for the scene.
 //!
-//! The pose follows the newest believable fix at once. The trail settles a little later, when late fixes have
-//! had their chance and later ones have helped to smooth it.
+//! The pose follows the newest believable fix at once. The trail settles a little later, when missing fixes have
+//! come and later ones have helped to smooth it.
 
+mod course;
 mod doors;
 mod falls;
-mod gap;
 mod gate;
 mod matching;
 mod noise;
 mod ramp;
 mod reset;
-mod sequel;
+mod sequence;
 mod shafts;
 mod smoothing;
 mod stretch;
@@ -28,7 +28,7 @@ pub use tracker::Tracker;
 use crate::geometry::Vec3;
 
 /// One position report, as the device made it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
     /// Counts up by one from zero each time the device starts.
     pub seq: u64,
@@ -114,7 +114,7 @@ impl Pose {
     }
 }
 
-/// Numbers one responder's unbroken pieces of trail, in the order they were walked. Numbers are skipped.
+/// Numbers one responder's unbroken pieces of trail, in the order they were walked.
 pub type StretchId = u32;
 
 /// How a step is reached from the one before it.
@@ -137,17 +137,4 @@ pub struct Step {
     pub error: Sigma,
     /// On the device's clock, with its jumps taken out.
     pub t_s: f64,
-}
-
-/// What the scene is told about a trail.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum TrailEvent {
-    Step(Step),
-    /// The end of `stretch` so far leads on foot to the start of `later`.
-    Meet {
-        stretch: StretchId,
-        later: StretchId,
-    },
-    /// Nothing more will be said about this stretch.
-    Close(StretchId),
 }

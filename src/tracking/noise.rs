@@ -8,6 +8,9 @@ use super::smoothing::Sample;
 const WINDOW: usize = 15;
 /// With fewer residuals than this, scatter cannot be told from a few sharp turns.
 const FEWEST: usize = 7;
+/// Between slow fixes, a walker's own turns look like this much scatter for each second squared. It is allowed
+/// for only if the device states its accuracy, since otherwise scatter is the one sign of wander.
+const TURNING_MPS2: f64 = 0.1;
 /// As much as a radio fix wanders within seconds. Greater errors take far longer to change.
 const QUICK_WANDER_M: f64 = 0.15;
 /// How long that takes to change.
@@ -41,6 +44,8 @@ impl Noise {
         let off = b.position - a.position.lerp(c.position, (b.t_s - a.t_s) / (c.t_s - a.t_s));
         // That offset has 1.5 times one fix's variance, and these are the medians of its size in 2D and 1D.
         let sigmas = [off.level().length() / 1.177, off.z.abs() / 0.674].map(|m| m / 1.5_f64.sqrt());
+        let turns_m = self.stated_m.map_or(0.0, |_| TURNING_MPS2 * ((c.t_s - a.t_s) / 2.0).min(1.0).powi(2));
+        let sigmas = [(sigmas[0].powi(2) - turns_m.powi(2)).max(0.0).sqrt(), sigmas[1]];
         for (ring, sigma_m) in self.residuals.iter_mut().zip(sigmas) {
             ring[self.seen % WINDOW] = sigma_m as f32;
         }

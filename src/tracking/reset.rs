@@ -22,8 +22,6 @@ pub struct Leap<'a> {
     pub is_impossible: bool,
     /// No backlog will show the way between them.
     pub is_unseen: bool,
-    /// The tracker's numbering has begun anew.
-    pub is_restart: bool,
     pub landings: Landings<'a>,
 }
 
@@ -46,11 +44,16 @@ impl Landings<'_> {
         [Vec3::ZERO].into_iter().chain(self.start).any(|home| home.distance(at) <= HOME_M + 3.0 * self.scatter_m)
     }
 
-    pub fn is_at_exit(self, at: Vec3) -> bool {
+    fn is_at_exit(self, at: Vec3) -> bool {
         self.exits.iter().any(|exit| exit.distance(at) <= DOORSTEP_M + 3.0 * self.scatter_m)
     }
 
-    pub fn include(self, at: Vec3) -> bool {
+    /// Whether it may have landed at one, and gone a few steps since.
+    pub fn are_near(self, at: Vec3) -> bool {
+        [Vec3::ZERO].iter().chain(&self.start).chain(self.exits).any(|&landing| !self.is_leap(landing, at))
+    }
+
+    fn include(self, at: Vec3) -> bool {
         self.is_home(at) || self.is_at_exit(at)
     }
 }
@@ -59,7 +62,7 @@ impl Landings<'_> {
 pub struct ResetWatch {
     /// While the position is lost: the number and place of the last fix.
     lost: Option<(u64, Vec3)>,
-    /// Where the position was lost, if that was found out afterwards or by an earlier incident.
+    /// Where the position was lost, if that was in an earlier incident.
     lost_at: Option<Vec3>,
     was_suspected: bool,
 }
@@ -80,16 +83,7 @@ impl ResetWatch {
         }
     }
 
-    /// The tracker has been wrong since it left `from`, and its newest fix is this.
-    pub fn lose(&mut self, from: Vec3, newest: (u64, Vec3)) {
-        (self.lost, self.lost_at) = (Some(newest), Some(from));
-    }
-
     pub fn rejects(&mut self, fix: &Fix, leap: &Leap) -> bool {
-        // One that was overtaken may be from before the reset.
-        if !leap.is_restart && self.lost.is_some_and(|(seq, _)| fix.seq <= seq) {
-            return true;
-        }
         let (here, landings) = (fix.position, leap.landings);
         let (from, is_unseen) = self.lost_at.map_or((leap.from, leap.is_unseen), |lost_at| (lost_at, true));
         let is_far = |there: Vec3| landings.is_leap(there, here);

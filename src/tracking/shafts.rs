@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::falls::STAIRS_SLOPE;
 use super::gate::MotionModel;
 use super::ramp::{Ramp, Spot};
-use super::{Join, Pose, Step, StretchId, TrailEvent};
+use super::{Join, Pose, Step, StretchId};
 use crate::geometry::Vec3;
 
 /// A little more than the 0.6 m/s that a quick climber keeps up on a ladder.
@@ -23,6 +23,8 @@ const FLIGHT_MPS: f64 = 0.9;
 const LONGEST_LADDER_M: f64 = 11.5;
 /// Less than any storey. A lower step can be scrambled up.
 const LEAST_SHAFT_M: f64 = 1.8;
+/// So much of a change of level, if the rest was not seen, can show that it is too fast for a ladder.
+const LEAST_PART_M: f64 = 0.6;
 /// How far from its middle someone in a lift stands, as a root mean square. The tightest spiral stairs are wider.
 const CAR_M: f64 = 0.5;
 /// The same for a stairwell of two short flights.
@@ -67,6 +69,7 @@ impl Pose {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Climb {
     from_m: f64,
+    from_s: f64,
     /// The height and time at which it last stirred.
     stirred: (f64, f64),
     /// The farthest that it has been from `from_m`.
@@ -98,10 +101,10 @@ impl Shafts {
     }
 
     /// Passes a step on, now or when its climb has been judged.
-    pub fn lay(&mut self, step: Step, events: &mut Vec<TrailEvent>) {
+    pub fn lay(&mut self, step: Step, steps: &mut Vec<Step>) {
         match &mut self.climb {
             Some(climb) => climb.held.push(step),
-            None => events.push(TrailEvent::Step(step)),
+            None => steps.push(step),
         }
     }
 
@@ -119,14 +122,15 @@ impl Shafts {
             // A game's ladders are as fast as lifts, and of any height.
             if !motion.is_player && offset.z.abs() > STIR_M.max(offset.level().length() - 3.0 * here.error.fast_m) {
                 let stirred = (height_m, here.t_s);
-                self.climb = Some(Climb { from_m: last.z, stirred, farthest_m: 0.0, held: Vec::new() });
+                self.climb =
+                    Some(Climb { from_m: last.z, from_s: here.t_s, stirred, farthest_m: 0.0, held: Vec::new() });
             }
             return;
         };
         climb.farthest_m = climb.farthest_m.max((height_m - climb.from_m).abs());
         if (height_m - climb.stirred.0).abs() > STIR_M {
             climb.stirred = (height_m, here.t_s);
-            if climb.farthest_m > LEAST_SHAFT_M && self.shaft(motion, SURE_EARLY).is_some() {
+            if climb.farthest_m > LEAST_SHAFT_M && self.shaft(motion, SURE_EARLY, LEAST_SHAFT_M).is_some() {
                 self.note();
             }
         }
@@ -137,17 +141,49 @@ impl Shafts {
         let Some(climb) = &self.climb else { return false };
         let mut offsets = climb.held.iter().rev().map(|step| here.position - step.position);
         let walked = offsets.find(|offset| offset.level().length() >= WALKED_M);
+        // Scatter can keep stirring the height of someone who is going nowhere.
+        let is_idle =
+            (here.position.z - climb.from_m).abs() < EASY_LADDER_MPS / 2.0 * (here.t_s - climb.from_s - REST_S);
         here.t_s - climb.stirred.1 >= REST_S
+            || is_idle
             || (here.position.z - climb.from_m).abs() < climb.farthest_m - LEAST_SHAFT_M
             || walked.is_some_and(|offset| offset.z.abs() < WALKED_M / 2.0)
             || climb.held.len() > MOST_SPOTS
     }
 
+    /// Whether their fixes stop in the middle of what looks like a fall or a ride.
+    fn is_cut_short(&self, here: Step, motion: &MotionModel) -> bool {
+        self.climb.as_ref().is_some_and(|climb| here.t_s - climb.stirred.1 < REST_S / 2.0)
+            && self.shaft(motion, SURE, LEAST_PART_M).is_some()
+    }
+
+    /// Judges the climb, though more fixes may come. If it is cut short, the rest will be judged along with it.
+    pub fn pause(&mut self, here: Step, motion: &MotionModel, steps: &mut Vec<Step>) -> Option<Step> {
+        if !self.is_cut_short(here, motion) {
+            return self.judge(here, motion, steps);
+        }
+        self.shaft(motion, SURE, LEAST_SHAFT_M)?;
+        let (spots, climb) = (self.spots.clone(), self.climb.clone());
+        let laid = self.judge(here, motion, steps);
+        (self.spots, self.climb) = (spots, climb.map(|climb| Climb { held: Vec::new(), ..climb }));
+        laid
+    }
+
+    /// The rest of the climb will never be seen.
+    pub fn end(&mut self, here: Step, motion: &MotionModel, steps: &mut Vec<Step>) {
+        let least_m = if self.is_cut_short(here, motion) { LEAST_PART_M } else { LEAST_SHAFT_M };
+        self.judge_from(least_m, here, motion, steps);
+    }
+
     /// Passes on the held steps, but for any in a shaft. Returns the step that it laid at `here`, if it had to.
-    pub fn judge(&mut self, here: Step, motion: &MotionModel, events: &mut Vec<TrailEvent>) -> Option<Step> {
+    pub fn judge(&mut self, here: Step, motion: &MotionModel, steps: &mut Vec<Step>) -> Option<Step> {
+        self.judge_from(LEAST_SHAFT_M, here, motion, steps)
+    }
+
+    fn judge_from(&mut self, least_m: f64, here: Step, motion: &MotionModel, steps: &mut Vec<Step>) -> Option<Step> {
         let Climb { mut held, .. } = self.climb.take()?;
         let mut laid = None;
-        if let Some(ramp) = self.shaft(motion, SURE) {
+        if let Some(ramp) = self.shaft(motion, SURE, least_m) {
             self.note();
             let is_drop = held.iter().any(|step| step.join == Join::Drop) && self.is_free_fall(ramp, motion);
             if !is_drop {
@@ -165,13 +201,13 @@ impl Shafts {
             }
             self.spots.retain(|spot| spot.t_s >= ramp.end_s);
         }
-        events.extend(held.into_iter().map(TrailEvent::Step));
+        steps.extend(held);
         laid
     }
 
     /// The change of level in the recent fixes, if nobody could have climbed it.
-    fn shaft(&self, motion: &MotionModel, sure: f64) -> Option<Ramp> {
-        let best = Ramp::fit(&self.spots, |_| true).filter(|ramp| ramp.rise_m.abs() >= LEAST_SHAFT_M)?;
+    fn shaft(&self, motion: &MotionModel, sure: f64, least_m: f64) -> Option<Ramp> {
+        let best = Ramp::fit(&self.spots, |_| true).filter(|ramp| ramp.rise_m.abs() >= least_m)?;
         if !self.is_steep(best, motion) {
             return None;
         }

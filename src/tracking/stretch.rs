@@ -9,13 +9,11 @@ use super::gate::MotionModel;
 use super::noise::QUICK_WANDER_S;
 use super::shafts::Shafts;
 use super::smoothing::{Fit, Sample, WIDER, WIDEST_S, fit, fit_bends, half_width_s, index_at};
-use super::{Join, Sigma, Step, StretchId, TrailEvent};
+use super::{Join, Sigma, Step, StretchId};
 use crate::geometry::Vec3;
 
 /// Fine enough to keep a doorway's shape.
 const SPACING_M: f64 = 0.5;
-/// How long a missing fix is waited for, which leaves time to ask for it again.
-const HOLE_WAIT_S: f64 = 2.0;
 /// A step waits at least this long, to see whether it is the start of a fall.
 const FALL_WAIT_S: f64 = 0.7;
 /// Slower than this is a still person's position wandering.
@@ -43,10 +41,8 @@ pub struct Stretch {
     judged_s: f64,
     last_step: Option<Step>,
     next_join: Join,
-    #[serde(default)]
     shafts: Shafts,
     /// The place where they stopped after the last stride has been dealt with.
-    #[serde(default)]
     has_halted: bool,
 }
 
@@ -65,9 +61,10 @@ impl Stretch {
         }
     }
 
-    /// The same person's next stretch, after a jump or a gap.
-    pub fn followed_by(&self, id: StretchId, first: Sample) -> Self {
-        Self { shafts: self.shafts.carried_on(), ..Self::new(id, Join::Break, first) }
+    /// What comes after a jump or a gap: the same stretch, if they are still in the same place.
+    pub fn followed_by(&self, first: Sample, is_same_place: bool) -> Self {
+        let (id, join) = if is_same_place { (self.id, Join::Walk) } else { (self.id.wrapping_add(1), Join::Break) };
+        Self { shafts: self.shafts.carried_on(), ..Self::new(id, join, first) }
     }
 
     /// What a pose calls this stretch. Unlike `id`, it also changes after a fall or a ride.
@@ -119,19 +116,6 @@ impl Stretch {
         }
     }
 
-    /// Slots in a fix that was overtaken, if its place has not settled yet and it fits there. One from before
-    /// the stretch began belongs to another.
-    pub fn insert(&mut self, sample: Sample, motion: &MotionModel) -> bool {
-        let index = self.samples.partition_point(|held| held.seq < sample.seq);
-        let fits = (self.settled.max(1)..self.samples.len()).contains(&index)
-            && motion.follows(sample, self.samples[index])
-            && motion.follows(self.samples[index - 1], sample);
-        if fits {
-            self.samples.insert(index, Sample { fell: self.samples[index].fell, ..sample });
-        }
-        fits
-    }
-
     fn half_width_s(motion: &MotionModel) -> f64 {
         Self::half_width_for(motion.noise.scatter_m(), motion)
     }
@@ -181,7 +165,7 @@ impl Stretch {
     }
 
     /// Turns into steps the samples that later ones can no longer change.
-    pub fn settle(&mut self, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
+    pub fn settle(&mut self, motion: &MotionModel, steps: &mut Vec<Step>) {
         if self.is_unproven() || !motion.noise.is_known() {
             return;
         }
@@ -191,22 +175,31 @@ impl Stretch {
         // The far edge of the window carries next to no weight, and is not worth waiting for.
         let lag_s = half_width_s.max(FALL_WAIT_S);
         while let Some(next) = self.samples.get(self.settled) {
-            let after_hole = self.settled > 0 && next.seq > self.samples[self.settled - 1].seq + 1;
             let may_fall_on = next.fell && next.t_s >= self.judged_s;
-            if may_fall_on || newest_s - next.t_s < if after_hole { lag_s.max(HOLE_WAIT_S) } else { lag_s } {
+            if may_fall_on || newest_s - next.t_s < lag_s {
                 break;
             }
-            self.settle_next(motion, half_width_s, false, events);
+            self.settle_next(motion, half_width_s, false, steps);
         }
     }
 
-    /// Settles everything, because no more is coming for now.
-    pub fn flush(&mut self, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
+    /// Settles all that it can, because no more is coming for now.
+    pub fn pause(&mut self, motion: &MotionModel, steps: &mut Vec<Step>) {
+        let here = self.settle_all(motion, steps);
+        self.last_step = self.shafts.pause(here, motion, steps).or(self.last_step);
+    }
+
+    pub fn end(&mut self, motion: &MotionModel, steps: &mut Vec<Step>) {
+        let here = self.settle_all(motion, steps);
+        self.shafts.end(here, motion, steps);
+    }
+
+    fn settle_all(&mut self, motion: &MotionModel, steps: &mut Vec<Step>) -> Step {
         self.mark_falls(motion, self.samples.len());
         while self.settled < self.samples.len() {
-            self.settle_next(motion, Self::half_width_s(motion), self.settled + 1 == self.samples.len(), events);
+            self.settle_next(motion, Self::half_width_s(motion), self.settled + 1 == self.samples.len(), steps);
         }
-        self.judge_climb(self.step_at(self.samples.len() - 1, motion, Self::half_width_s(motion)).0, motion, events);
+        self.step_at(self.samples.len() - 1, motion, Self::half_width_s(motion)).0
     }
 
     fn mark_falls(&mut self, motion: &MotionModel, until: usize) {
@@ -229,7 +222,7 @@ impl Stretch {
         (Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s }, fit.velocity)
     }
 
-    fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, events: &mut Vec<TrailEvent>) {
+    fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, steps: &mut Vec<Step>) {
         let index = self.settled;
         self.settled += 1;
         let (here, velocity) = self.step_at(index, motion, half_width_s);
@@ -250,24 +243,25 @@ impl Stretch {
             let is_walking = moved_m >= STILL_MPS * (t_s - last.t_s) || moved_m >= still_m + 2.0 * error.total_m();
             let is_due = moved_m >= spacing_m && is_walking;
             let is_corner = has_fallen || falls_next || self.turns_at(index, last.position, error);
-            is_due || is_corner || (is_last && moved_m > spacing_m / 2.0 + 2.0 * error.total_m())
+            let is_sharper = last.error.fast_m > HALT_M + 3.0 * error.fast_m;
+            is_due || is_corner || is_sharper || (is_last && moved_m > spacing_m / 2.0 + 2.0 * error.total_m())
         });
         if is_step {
             let step =
                 Step { join: if has_fallen && self.last_step.is_some() { Join::Drop } else { here.join }, ..here };
             (self.last_step, self.next_join) = (Some(step), Join::Walk);
             self.has_halted = false;
-            self.shafts.lay(step, events);
+            self.shafts.lay(step, steps);
         } else {
-            self.lay_halt(here, events);
+            self.lay_halt(here, steps);
         }
         if self.shafts.is_due(here) {
-            self.judge_climb(here, motion, events);
+            self.last_step = self.shafts.judge(here, motion, steps).or(self.last_step);
         }
     }
 
     /// Ends the trail where they have stopped, which may be most of a stride beyond the last step.
-    fn lay_halt(&mut self, here: Step, events: &mut Vec<TrailEvent>) {
+    fn lay_halt(&mut self, here: Step, steps: &mut Vec<Step>) {
         let Some(last) = self.last_step.filter(|last| !self.has_halted && here.t_s - last.t_s >= HALT_S) else {
             return;
         };
@@ -277,12 +271,8 @@ impl Stretch {
             // Over so short a step, a wavering height would pass for stairs.
             let step = Step { position: last.position + offset.level(), ..here };
             self.last_step = Some(step);
-            self.shafts.lay(step, events);
+            self.shafts.lay(step, steps);
         }
-    }
-
-    fn judge_climb(&mut self, here: Step, motion: &MotionModel, events: &mut Vec<TrailEvent>) {
-        self.last_step = self.shafts.judge(here, motion, events).or(self.last_step);
     }
 
     /// Whether skipping this sample would cut a corner. Only a precise sensor can show that.

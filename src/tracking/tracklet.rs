@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::gate::MotionModel;
 use super::smoothing::Sample;
 use super::stretch::Stretch;
-use super::{Counts, Join, StretchId, TrailEvent};
+use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, Step};
 use crate::geometry::Vec3;
 
 /// An unexpected position is believed once this many fixes agree on it, over at least this long.
@@ -13,16 +13,20 @@ const CONFIRMING_FIXES: usize = 3;
 const CONFIRMING_S: f64 = 0.45;
 /// This many agreeing fixes are enough, however little time they span.
 const MOST_SUSPECTS: usize = 64;
+/// After this long without a fix, the trail is settled up to the last one.
+pub const SILENCE_S: f64 = 3.0;
+/// Someone who stops may turn on the spot, so their direction of travel soon stops being their heading.
+const TRAVEL_HEADING_S: f64 = 2.0;
 
-/// A tracker's output: its counts of fixes, and the trail events not yet taken.
+/// A tracker's output: its counts of fixes, and the steps not yet taken.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Log {
     pub counts: Counts,
-    pub events: Vec<TrailEvent>,
+    pub steps: Vec<Step>,
 }
 
 /// A believed fix, and whether its wearer could have come to it from the one before.
-pub type Believed = (Sample, bool);
+type Believed = (Sample, bool);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tracklet {
@@ -30,24 +34,113 @@ pub struct Tracklet {
     pub stretch: Stretch,
     /// Added to the device's times, so that they keep rising through its restarts and clock jumps.
     pub time_shift_s: f64,
+    /// Likewise for its numbers.
+    seq_shift: u64,
+    /// The device's next fix begins its numbering and its clock anew.
+    pub has_restarted: bool,
+    /// The way that they last travelled, and when.
+    travel: Option<(Heading, f64)>,
     /// Fixes that do not follow from the stretch, but do follow from one another.
     suspects: Vec<Sample>,
 }
 
 impl Tracklet {
-    pub fn new(id: StretchId, join: Join, first: Sample, accuracy_m: Option<f64>) -> Self {
-        let mut motion = MotionModel::default();
+    fn new(join: Join, first: Sample, accuracy_m: Option<f64>) -> Self {
+        let (mut motion, stretch) = (MotionModel::default(), Stretch::new(0, join, first));
         motion.noise.state(accuracy_m);
-        Self { motion, stretch: Stretch::new(id, join, first), time_shift_s: 0.0, suspects: Vec::new() }
+        Self {
+            motion,
+            stretch,
+            time_shift_s: 0.0,
+            seq_shift: 0,
+            has_restarted: false,
+            travel: None,
+            suspects: Vec::new(),
+        }
     }
 
-    pub fn retimed(&self, sample: Sample) -> Sample {
-        Sample { t_s: sample.t_s + self.time_shift_s, ..sample }
+    /// Takes a fix, and begins with it by `join` if it is the first. If it is believed, returns the pose, which is
+    /// timed by the device's clock with its jumps taken out.
+    pub fn follow(this: &mut Option<Self>, join: Join, fix: &Fix, log: &mut Log) -> Option<Pose> {
+        let Some(this) = this else {
+            let first = Sample { seq: fix.seq, t_s: fix.t_s, position: fix.position, fell: false };
+            log.counts.accepted += 1;
+            return Some(this.insert(Self::new(join, first, fix.accuracy_m)).pose(fix));
+        };
+        if std::mem::take(&mut this.has_restarted) {
+            // Nobody knows how long it was off, so treat that as a gap, with room in it for the fixes before this.
+            let (newest, missed_s) =
+                (this.stretch.newest(), (2.0 * fix.seq as f64 * this.motion.interval_s).min(3000.0));
+            (this.seq_shift, this.time_shift_s) = (newest.seq + 1, newest.t_s + 2.0 * SILENCE_S + missed_s - fix.t_s);
+        }
+        let sample = this.sample(fix);
+        if sample.t_s != fix.t_s + this.time_shift_s {
+            this.time_shift_s = sample.t_s - fix.t_s;
+        }
+        let believed = this.admit(sample, fix.accuracy_m, log);
+        let is_believed = !believed.is_empty();
+        for believed in believed {
+            this.extend(believed, log);
+        }
+        is_believed.then(|| this.pose(fix))
     }
 
-    /// Weighs a fix, still on the device's clock. Returns the fixes that are believed because of it.
-    pub fn admit(&mut self, sample: Sample, accuracy_m: Option<f64>, log: &mut Log) -> Vec<Believed> {
-        let (newest, sample, motion) = (self.stretch.newest(), self.retimed(sample), &self.motion);
+    pub fn restart(&mut self, log: &mut Log) {
+        self.discard_suspects(log);
+        self.has_restarted = true;
+    }
+
+    /// A fix with the device's restarts and the jumps of its clock taken out.
+    pub fn sample(&self, fix: &Fix) -> Sample {
+        let (seq, t_s) = (fix.seq + self.seq_shift, fix.t_s + self.time_shift_s);
+        let (last, sample) = (self.last_heard(), Sample { seq, t_s, position: fix.position, fell: false });
+        Sample {
+            t_s: t_s + if self.has_restarted { 0.0 } else { self.motion.plain_clock_jump_s(last, sample) },
+            ..sample
+        }
+    }
+
+    fn last_heard(&self) -> Sample {
+        self.suspects.last().copied().unwrap_or(self.stretch.newest())
+    }
+
+    /// Whether any fixes that are missing before this one are worth waiting for. A server that `is_overloaded` has
+    /// shed them itself, and wants them only if the trail would be broken without them.
+    pub fn misses_much(&self, fix: &Fix, is_overloaded: bool) -> bool {
+        let (newest, next) = (self.stretch.newest(), self.sample(fix));
+        let hides_much = if is_overloaded { MotionModel::is_gap } else { MotionModel::is_worth_awaiting };
+        self.has_restarted || !MotionModel::is_timely(newest, next) || hides_much(&self.motion, newest, next)
+    }
+
+    /// The device's number for the newest fix that it has taken since the device started.
+    pub fn newest_number(&self) -> Option<u64> {
+        let newest = self.stretch.newest().seq;
+        newest.checked_sub(self.seq_shift).filter(|_| !self.has_restarted)
+    }
+
+    fn pose(&mut self, fix: &Fix) -> Pose {
+        let (Self { stretch, motion, .. }, at_s) = (&*self, self.stretch.newest().t_s);
+        let ((position, error), speed_mps) = (stretch.position_now(motion), stretch.velocity_now(motion).length());
+        let (interval_s, number) = (motion.interval_s, stretch.pose_number());
+        if let Some(course) = stretch.course_now(motion) {
+            self.travel = Some((Heading { deg: course.heading_deg(), of: HeadingOf::Travel }, at_s));
+        }
+        let travel = self.travel.filter(|(_, seen_s)| at_s - seen_s <= TRAVEL_HEADING_S).map(|(heading, _)| heading);
+        Pose {
+            seq: fix.seq,
+            at_s,
+            interval_s,
+            position,
+            error,
+            heading: fix.heading.or(travel),
+            speed_mps,
+            stretch: number,
+        }
+    }
+
+    /// Weighs a fix. Returns the fixes that are believed because of it.
+    fn admit(&mut self, sample: Sample, accuracy_m: Option<f64>, log: &mut Log) -> Vec<Believed> {
+        let (newest, motion) = (self.stretch.newest(), &self.motion);
         if sample.position == Vec3::ZERO && !motion.is_reachable(newest, sample, motion.interval_s, motion.pace_mps) {
             log.counts.rejected += 1;
             return Vec::new();
@@ -101,62 +194,27 @@ impl Tracklet {
         run.into_iter().enumerate().map(|(index, sample)| (sample, is_continuous || index > 0)).collect()
     }
 
-    /// No more fixes will come to confirm the suspects, so those with nothing wrong but their time are believed.
-    pub fn acquit_mistimed(&mut self, log: &mut Log) {
-        for suspect in std::mem::take(&mut self.suspects) {
-            let newest = self.stretch.newest();
-            let retimed = Sample { t_s: suspect.t_s + self.motion.clock_jump_s(newest, suspect), ..suspect };
-            if self.motion.follows(newest, retimed) && !self.motion.is_gap(newest, retimed) {
-                log.counts.accepted += 1;
-                self.stretch.push(retimed, &mut self.motion);
-            } else {
-                log.counts.rejected += 1;
-            }
-        }
-    }
-
-    pub fn discard_suspects(&mut self, log: &mut Log) {
+    fn discard_suspects(&mut self, log: &mut Log) {
         log.counts.rejected += self.suspects.len() as u64;
         self.suspects.clear();
     }
 
-    /// Adds a believed fix. If the trail breaks before it, goes on as the stretch `next` and returns the part that
-    /// has ended. `awaits` says that fixes before it were lost on the way, and may yet come.
-    pub fn extend(
-        &mut self,
-        (sample, is_continuous): Believed,
-        awaits: bool,
-        next: StretchId,
-        log: &mut Log,
-    ) -> Option<Self> {
+    /// Adds a believed fix, and begins a new stretch if the trail breaks before it.
+    fn extend(&mut self, (sample, is_continuous): Believed, log: &mut Log) {
         let newest = self.stretch.newest();
         log.counts.accepted += 1;
-        let is_gap = if awaits { MotionModel::is_worth_awaiting } else { MotionModel::is_gap };
-        if is_continuous && !is_gap(&self.motion, newest, sample) {
+        if is_continuous && !self.motion.is_gap(newest, sample) {
             self.stretch.push(sample, &mut self.motion);
-            self.stretch.settle(&self.motion, &mut log.events);
-            return None;
-        }
-        if !is_continuous && self.stretch.is_unproven() {
+            self.stretch.settle(&self.motion, &mut log.steps);
+        } else if !is_continuous && self.stretch.is_unproven() {
             // The noise estimate came from start-up garbage, so it is discarded too.
             log.counts.rejected += 1;
-            let fresh = Self::new(self.stretch.id, Join::Entry, sample, self.motion.noise.stated_m());
-            *self = Self { time_shift_s: self.time_shift_s, ..fresh };
-            return None;
+            let Self { motion, stretch, .. } = Self::new(Join::Entry, sample, self.motion.noise.stated_m());
+            (self.motion, self.stretch) = (motion, stretch);
+        } else {
+            *(if is_continuous { &mut log.counts.gaps } else { &mut log.counts.jumps }) += 1;
+            self.stretch.end(&self.motion, &mut log.steps);
+            self.stretch = self.stretch.followed_by(sample, self.motion.is_same_place(newest, sample));
         }
-        *(if is_continuous { &mut log.counts.gaps } else { &mut log.counts.jumps }) += 1;
-        self.flush(log);
-        // A few lost fixes may have gone round the end of a wall. They are guessed across only if they never come.
-        let is_awaited = is_continuous && !self.motion.is_gap(newest, sample);
-        if self.motion.is_same_place(newest, sample) && !is_awaited {
-            log.events.push(TrailEvent::Meet { stretch: self.stretch.id, later: next });
-        }
-        let later = self.stretch.followed_by(next, sample);
-        let stretch = std::mem::replace(&mut self.stretch, later);
-        Some(Self { stretch, ..self.clone() })
-    }
-
-    pub fn flush(&mut self, log: &mut Log) {
-        self.stretch.flush(&self.motion, &mut log.events);
     }
 }

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from hoseline import Answer, Device, RejectedError
+from hoseline import Answer, Device, RejectedError, _link
 from live import Walker, in_event_loop
 
 
@@ -145,3 +145,12 @@ async def test_a_flood_of_air_readings_does_not_hold_up_a_mayday(server):
         for litres in range(2500, 1499, -1):
             device.report_air(litres)
         assert await asyncio.wait_for(device.request("mayday"), 5) == Answer(True)
+
+
+@in_event_loop
+async def test_a_suit_that_takes_no_datagrams_is_refused_with_the_reason(server, monkeypatch):
+    usual = _link.QuicConfiguration
+    monkeypatch.setattr(_link, "QuicConfiguration", lambda **given: usual(**given | {"max_datagram_frame_size": None}))
+    async with Device(await server.run("enroll", "ana")) as device:
+        with pytest.raises(RejectedError, match="max_datagram_frame_size"):
+            await device.wait_for(lambda: False)

@@ -112,9 +112,9 @@ fn a_new_hazard_on_the_route_stops_the_directions_without_a_new_plan() {
     for y in 1..=5 {
         wearer.feel(at(0, y, 0), 0.0);
     }
-    wearer.guide.set_hazards([hazard(2, Effect::Blocked), hazard(9, Effect::Costly)].into_iter().collect());
+    wearer.guide.set_hazards([hazard(2, Effect::Blocked), hazard(9, Effect::Costly)].into_iter().collect(), false);
     assert_eq!(wearer.feel(at(0, 5, 0), 0.0).cue, Cue::Forward, "one is behind, and the other may be crossed");
-    wearer.guide.set_hazards([hazard(15, Effect::Blocked)].into_iter().collect());
+    wearer.guide.set_hazards([hazard(15, Effect::Blocked)].into_iter().collect(), false);
     assert_eq!(wearer.guide.poll(wearer.now_s).map(|signal| signal.cue), Some(Cue::NoGuidance));
     assert_eq!(wearer.feel(at(0, 5, 0), 0.0).cue, Cue::NoGuidance);
 }

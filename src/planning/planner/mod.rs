@@ -22,6 +22,8 @@ const INSPECTED_NODES: usize = 400;
 const AMPLE_AIR_S: f64 = 300.0;
 /// A marked point is reached at the nearest trail within this.
 const POINT_M: f64 = 3.0;
+/// A trail that is still settling ends no farther than this behind its owner.
+const UNSETTLED_M: f64 = 6.0;
 
 #[derive(Debug)]
 struct Person {
@@ -264,16 +266,23 @@ impl Planner {
     /// The node that a rescuer makes for.
     fn node_of(&self, goal: Goal) -> Option<NodeId> {
         let graph = &self.ground.graph;
-        match goal {
-            Goal::Out => None,
-            Goal::Responder(target) => graph.anchor(target),
-            Goal::Point(at) => {
-                let near = graph.nodes().filter(|&node| {
-                    graph.position(node).distance(at) <= POINT_M && is_same_floor(graph.position(node).z, at.z)
-                });
-                near.min_by_key(|&node| graph.position(node).distance_squared(at).to_bits())
+        let at = match goal {
+            Goal::Out => return None,
+            Goal::Point(at) => at,
+            Goal::Responder(target) => {
+                let (anchor, person) = (graph.anchor(target)?, self.people.get(&target));
+                // Their trail ends far from where they were last seen if contact was lost again before its backlog came.
+                let is_apart = |at: &Vec3| at.distance(graph.position(anchor)) > UNSETTLED_M;
+                let Some(at) = person.map(|person| person.situation.position).filter(is_apart) else {
+                    return Some(anchor);
+                };
+                at
             }
-        }
+        };
+        let is_near = |&node: &NodeId| {
+            graph.position(node).distance(at) <= POINT_M && is_same_floor(graph.position(node).z, at.z)
+        };
+        graph.nodes().filter(is_near).min_by_key(|&node| graph.position(node).distance_squared(at).to_bits())
     }
 
     /// How far each person is from a goal by route. Those with no route to it are left out.

@@ -11,6 +11,8 @@ use crate::scene::{EXACT_M, Edge, NodeId, ResponderId, Terrain};
 
 /// A route may pass this far from the trail that it follows, which is within the walker's own half-width.
 const TAUT_M: f64 = 0.2;
+/// An exact trail hugs a wall's end, and the chord between two of its steps has used over half of that room.
+const EXACT_TAUT_M: f64 = 0.1;
 /// A guess this long may already have used that room to cut a corner.
 const CUTTING_M: f64 = 0.5;
 /// Where walls are known, a route has been moved clear of them, and is kept so.
@@ -109,9 +111,10 @@ impl Planner {
                 && graph.error_m(a).max(graph.error_m(b)) <= EXACT_M
                 && graph.way(a, b).is_some_and(|way| way.is_inferred())
         };
-        let mut start = 0;
+        let is_exact = nodes.iter().all(|&node| graph.error_m(node) <= EXACT_M);
+        let (mut start, taut_m) = (0, if is_exact { EXACT_TAUT_M } else { TAUT_M });
         let ends = (1..nodes.len()).filter(is_kept).chain([nodes.len()]);
-        ends.flat_map(|end| simplify(&points[std::mem::replace(&mut start, end)..end], TAUT_M)).collect()
+        ends.flat_map(|end| simplify(&points[std::mem::replace(&mut start, end)..end], taut_m)).collect()
     }
 }
 

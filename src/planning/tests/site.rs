@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::geometry::{Polyline, Shape, Vec3};
 use crate::planning::{Advice, Mode, NoRoute, Planner, Progress, Route, Routing, Situation, Update};
 use crate::scene::{Edit, Effect, Exit, Hazard, ResponderId, Scene};
-use crate::tracking::{Join, Sigma, Step, TrailEvent};
+use crate::tracking::{Join, Sigma, Step};
 
 #[derive(Default)]
 pub struct Site {
@@ -49,7 +49,7 @@ impl Site {
     fn step(&mut self, who: usize, position: Vec3) {
         self.people[who].position = position;
         let step = Step { stretch: 1, join: Join::Walk, position, error: Sigma::default(), t_s: self.now_s };
-        self.scene.record(ResponderId(who as u32), TrailEvent::Step(step));
+        self.scene.record(ResponderId(who as u32), step);
     }
 
     pub fn set_open(&mut self, name: &str, is_open: bool) {

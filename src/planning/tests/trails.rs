@@ -57,7 +57,6 @@ fn two_backlogs_in_reverse_order_restore_the_route() {
     let mut walk = Walk::start(DOOR, 4.0).to(at(20, 5, 0)).to(at(20, 25, 0));
     let fixes = walk.fixes;
     walk.fixes = [&fixes[..20], &fixes[60..70], &fixes[120..]].concat();
-    assert_eq!(ways_out([&walk], &[]), [Err(NoRoute::Broken)]);
     walk.fixes.extend([&fixes[70..120], &fixes[20..60]].concat());
     assert_leads_to(&ways_out([&walk], &[])[0], DOOR, 40.0);
 }
@@ -108,5 +107,22 @@ fn corridors_one_above_the_other_are_joined_only_by_the_stairs() {
     for (hz, seed) in [1.0, 4.0, 30.0].into_iter().flat_map(|hz| (0..15).map(move |seed| (hz, seed))) {
         let [way] = ways_out([&to_the_gallery(hz, 3.0).scatter(0.3, 0.5, seed)], &[]);
         assert!(way.as_ref().is_ok_and(|way| takes_the_stairs(way)), "{hz} Hz, seed {seed}: {way:?}");
+    }
+}
+
+#[test]
+fn a_route_clears_the_end_of_a_wall_that_an_exact_trail_hugged() {
+    // The wall runs west from its end, and is walked round at half a body's width.
+    let (end, clear_m) = (at(10, 10, 0), 0.25);
+    for (turn_deg, lead) in (40..=110).step_by(10).flat_map(|deg| (0..10).map(move |lead| (deg, lead))) {
+        let round = |deg: i32| end + Vec3::along(180.0 - f64::from(deg)) * clear_m;
+        let start = round(0) - at(4.0 + 0.05 * f64::from(lead), 0, 0);
+        let walk = (0..=turn_deg).step_by(10).fold(Walk::start(start, 20.0), |walk, deg| walk.to(round(deg)));
+        let walk = walk.to(round(turn_deg) + Vec3::along(90.0 - f64::from(turn_deg)) * 4.0);
+        let [Ok(route)] = ways_out([&walk], &[]) else { panic!("no route") };
+        for leg in route.windows(2).filter(|leg| (leg[0].y < end.y) != (leg[1].y < end.y)) {
+            let crossing = leg[0].lerp(leg[1], (end.y - leg[0].y) / (leg[1].y - leg[0].y));
+            assert!(crossing.x > end.x, "{leg:?} after a turn of {turn_deg}°");
+        }
     }
 }

@@ -51,10 +51,22 @@ fn a_bad_datagram_is_dropped_and_the_next_fix_counts() {
             ana.send_datagram(&json!({ "type": "fix", "seq": "one" }));
             ana.send_datagram(&json!({ "type": "weather" }));
             ana.send_datagram(&json!({ "type": "fix", "seq": 0, "t": 0, "pos": [1e30, 0, 0] }));
-            ana.send_datagram(&fix(0, DOOR));
+            ana.send_datagram(&fix(1, DOOR));
             rig.find("ana").await.unwrap()
         };
         until(look, |ana| is_at(ana, DOOR) && ana.fixes.rejected > 0).await;
+    });
+}
+
+#[test]
+fn a_fix_that_cannot_be_read_is_counted() {
+    with_server(async |rig| {
+        let ana = Bare::join(&rig.enroll("ana"), &["tracker"]).await;
+        let look = async || {
+            ana.send_datagram(&json!({ "type": "fix", "seq": "one" }));
+            rig.find("ana").await.unwrap().fixes
+        };
+        assert_eq!(until(look, |fixes| fixes.rejected > 0).await.accepted, 0);
     });
 }
 

@@ -48,6 +48,10 @@ fn a_plan_guides_only_once_lined_up_follows_a_scan_and_outlasts_the_server() {
 
         let errand = json!({ "from": [10, 36, 0], "to": [10, 42, 0] });
         assert_eq!(call(rig, "POST /path", &chief, errand.clone()).await.1["length_m"], 6.0);
+        let beam = json!({ "kind": "hazard", "shape": { "box": { "min": [8, 38, 1.2], "max": [12, 39, 1.5] } }, "effect": "blocked" });
+        let hazard = rig.order(serde_json::from_value(beam).unwrap()).await;
+        assert!(call(rig, "POST /path", &chief, errand.clone()).await.1["length_m"].as_f64().unwrap() > 55.0);
+        rig.order(OrderKind::Lift { hazard }).await;
         let rubble = json!({ "min": [9.1, 38, 0], "max": [10.9, 39, 3], "boxes": [[9, 38, 0, 11, 39, 2]] });
         assert_eq!(call(rig, "POST /plan/scans", &chief, rubble).await.1["version"], 3);
         assert!(call(rig, "POST /path", &chief, errand).await.1["length_m"].as_f64().unwrap() > 55.0);

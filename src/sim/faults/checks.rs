@@ -16,10 +16,13 @@ use crate::sim::cast::Cast;
 const ROUTE_AGAIN_S: f64 = 15.0;
 /// After this long in contact, a device and the server have each heard all that the other has to say.
 const SETTLED_S: f64 = 4.0;
-/// A blind walker brushes walls, but is not kept pointed at one for this long unless somebody is told.
-const AT_A_WALL_S: f64 = 30.0;
+/// A blind walker brushes walls, but is not kept pointed at one, without getting 2 m along it, unless somebody is told.
+/// This is longer than the alarms for someone motionless or stuck take.
+const AT_A_WALL_S: f64 = 45.0;
 /// A suit says "arrived" this near an exit, and whoever is counted out is no farther in.
 const ARRIVED_M: f64 = 2.5;
+/// Two reports in one step may move someone this far along their route, and then take it away.
+const GAINED_S: f64 = 5.0;
 /// How far into a hazard someone gets before a cue turns them.
 const OVERSTEP_M: f64 = 0.6;
 
@@ -47,10 +50,11 @@ pub struct Seen {
     unsettled_s: f64,
     /// When their suit last pointed anywhere but at a wall.
     clear_s: f64,
+    clear_at: Vec3,
     /// The hazards that they have been clear of while they knew of them, and since when each was known.
     hazards: Vec<(u64, f64, bool)>,
     /// Their spare air at the last step, if they had a route.
-    spare_s: Option<f64>,
+    spare_s: Option<(f64, State)>,
     is_silent: bool,
     rescuing_s: Option<f64>,
     /// When they were last really out, as near as their tracker can tell.
@@ -69,8 +73,12 @@ impl Moment<'_> {
             || slack_m > 0.0 && building.exits().iter().any(|exit| exit.muster.distance(at) <= ARRIVED_M + slack_m)
     }
 
-    pub fn check_route(&self, waypoints: &[Vec3]) -> Result<()> {
-        for leg in waypoints.windows(2) {
+    pub fn check_route(&self, waypoints: &[Vec3], holes: &[Vec3]) -> Result<()> {
+        // The hole that someone fell through is a way down, of last resort.
+        let is_down_a_hole = |leg: &&[Vec3]| {
+            leg[1].z < leg[0].z && holes.iter().any(|hole| hole.distance_across(leg[1]) <= 0.1 + self.story.slack_m())
+        };
+        for leg in waypoints.windows(2).filter(|leg| !is_down_a_hole(leg)) {
             let is_shaft = (leg[1].z - leg[0].z).abs() > 2.0 + 2.0 * leg[0].distance_across(leg[1]);
             ensure!(!is_shaft || self.story.sensor == Sensor::Jitter, "rule 1: a route goes through a floor: {leg:?}");
             let is_walled = self.story.sensor == Sensor::Exact && !self.cast.building().is_walkable(leg[0], leg[1]);
@@ -143,8 +151,11 @@ impl Moment<'_> {
         let is_told = playing.unreliable
             || playing.offline
             || self.alarms(shown).any(|kind| matches!(kind, AlarmKind::Stuck | AlarmKind::Motionless));
-        if is_told || ahead.is_none_or(|ahead| building.is_walkable(at, at + ahead * 0.5)) {
-            seen.clear_s = self.now_s;
+        if is_told
+            || seen.clear_at.distance(at) > 2.0
+            || ahead.is_none_or(|ahead| building.is_walkable(at, at + ahead * 0.5))
+        {
+            (seen.clear_s, seen.clear_at) = (self.now_s, at);
         }
         ensure!(self.now_s - seen.clear_s < AT_A_WALL_S, "rule 1: they are kept pointed at a wall at {at:?}");
 
@@ -203,10 +214,12 @@ impl Moment<'_> {
         ensure!(!self.is_evacuating || shown.state != State::Working, "the evacuation does not stand: {shown:?}");
 
         let spare_s = shown.air.as_ref().map(|air| air.spare_s).filter(|_| is_settled && shown.state != State::Outside);
-        if let (Some(before_s), Some(spare_s), None) = (seen.spare_s, spare_s, &shown.route) {
-            ensure!(spare_s <= before_s + 1.0, "losing their route gave them air: {before_s} s, then {spare_s} s");
+        if let (Some((before_s, state)), Some(spare_s), None) = (seen.spare_s, spare_s, &shown.route)
+            && state == shown.state
+        {
+            ensure!(spare_s <= before_s + GAINED_S, "losing their route gave them air: {before_s} s, then {spare_s} s");
         }
-        seen.spare_s = spare_s.filter(|_| shown.route.is_some());
+        seen.spare_s = spare_s.filter(|_| shown.route.is_some()).map(|spare_s| (spare_s, shown.state));
 
         // Nobody here ever answers.
         let is_silent = self.alarms(shown).any(|kind| kind == AlarmKind::NoAnswer);

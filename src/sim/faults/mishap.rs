@@ -34,13 +34,22 @@ impl Luck {
         }
         let (from, building) = (cast.walker(who).position(), cast.building());
         let rise_m = story.storey_m * [-1.0, -1.0, 1.0, 2.0][rng.usize(..4)];
-        let is_floor =
-            |at: Vec3| !building.is_outside(at) && building.slide(at, Vec3::along(0.0) * 0.01).distance(at) < 0.02;
+        let has_room = |at: Vec3, side: i32| building.is_walkable(at, at + Vec3::along(22.5 * f64::from(side)) * 0.24);
+        let is_floor = |at: Vec3| {
+            !building.is_outside(at)
+                && building.slide(at, Vec3::along(0.0) * 0.01).distance(at) < 0.02
+                && (0..16).all(|side| has_room(at, side))
+        };
         if rng.bool() && is_floor(from) && is_floor(from + Vec3::new(0.0, 0.0, rise_m)) {
             self.mishap = Mishap::Ride { from, since_s: now_s, rise_m, is_fall: rise_m < 0.0 && rng.bool() };
         } else if self.first.is_some_and(|first| first.distance(from) > 6.0 + 3.0 * story.slack_m()) {
             self.mishap = Mishap::Reset(None);
         }
+    }
+
+    /// Where they fell through the floor.
+    pub fn hole(&self) -> Option<Vec3> {
+        if let Mishap::Ride { from, is_fall: true, .. } = self.mishap { Some(from) } else { None }
     }
 
     /// Where they are, while they are between floors.

@@ -2,7 +2,7 @@
 //! falls, lifts and resets, a bad radio, stalls, panics and crashes. The rules are checked at every step. Then the
 //! network heals and the ways are cleared, and everyone must get out, or the commander must know that they cannot.
 //!
-//! `HOSELINE_SEEDS=FROM..UNTIL` picks other seeds than the usual few hundred.
+//! `HOSELINE_SEEDS=FROM..UNTIL` picks other seeds than the usual few hundred. A single seed prints every step.
 
 mod checks;
 mod commander;
@@ -23,7 +23,7 @@ use self::story::{Exits, Story};
 use self::wearer::Wearer;
 use super::Sensor;
 use super::cast::Cast;
-use crate::client::{Playing, Request};
+use crate::client::{Playing, Request, Vec3};
 use crate::engine::Setup;
 use crate::incident::{Alarm, AlarmKind, Audience, OrderKind, ResponderStatus, State, Status};
 use crate::wire::Downlink;
@@ -49,6 +49,7 @@ struct Run {
     heals_s: f64,
     mayday_s: Option<f64>,
     is_mayday_heard: bool,
+    is_traced: bool,
 }
 
 impl Run {
@@ -75,11 +76,33 @@ impl Run {
         }
     }
 
+    fn trace(&self, line: impl FnOnce() -> String) {
+        if self.is_traced {
+            println!("{:.1} {}", self.now_s, line());
+        }
+    }
+
+    /// How someone really stands, and what the board and their suit say.
+    fn describe(&self, who: usize, playing: &Playing) -> String {
+        let (wearer, at) = (&self.wearers[who], brief(&self.cast.walker(who).position()));
+        let shown = self.status.responders.iter().find(|one| one.name == wearer.name).map(|one| {
+            let (at, age_s) = (one.position.as_ref().map(brief).unwrap_or_default(), one.position_age_s.unwrap_or(0.0));
+            format!("{at} {age_s:.1} s old, {:?}, {} setbacks, {:?}", one.state, one.setbacks, one.no_route)
+        });
+        let flags = [(playing.offline, "offline"), (!wearer.is_in_contact(self.now_s), "cut off")];
+        let flags = flags.into_iter().chain([(!self.server.has_estimates(), "no estimates")]);
+        let flags: Vec<_> = flags.filter_map(|(holds, flag)| holds.then_some(flag)).collect();
+        let (name, cue, bearing_deg) = (&wearer.name, playing.cue, playing.bearing_deg.unwrap_or(0.0));
+        format!("{name} at {at}, feels {cue:?} {bearing_deg:.0} {flags:?}, shown {}", shown.unwrap_or_default())
+    }
+
     fn serve(&mut self) -> Result<()> {
         let (step_s, now_s) = (self.cast.step_s(), self.now_s);
         for (who, epoch, message) in self.server.step(now_s, &mut self.rng)? {
             if let Downlink::Route { waypoints, .. } = &message {
-                self.moment().check_route(waypoints)?;
+                self.trace(|| format!("route for {who:?}: {:?}", Vec::from_iter(waypoints.iter().map(brief))));
+                let holes: Vec<_> = self.wearers.iter().filter_map(|wearer| wearer.luck.hole()).collect();
+                self.moment().check_route(waypoints, &holes)?;
             }
             for wearer in &mut self.wearers {
                 wearer.send_down(who, epoch, message.clone(), now_s, &mut self.rng);
@@ -107,7 +130,10 @@ impl Run {
             }
             _ => None,
         };
-        order.into_iter().for_each(|order| self.server.order(order));
+        if let Some(order) = order {
+            self.trace(|| format!("order: {order:?}"));
+            self.server.order(order);
+        }
         if self.mayday_s.take_if(|at_s| self.now_s >= *at_s + self.heals_s - STORM_S).is_some() {
             self.wearers[0].device.request(Request::Mayday, self.now_s);
         }
@@ -143,6 +169,7 @@ impl Run {
         self.moment().check_exits()?;
         for who in 0..self.wearers.len() {
             let (playing, mut seen) = (self.live(who)?, std::mem::take(&mut self.seen[who]));
+            self.trace(|| self.describe(who, &playing));
             let wearer = &self.wearers[who];
             self.moment()
                 .check(who, wearer, &playing, &mut seen)
@@ -216,7 +243,11 @@ impl Run {
     }
 }
 
-fn run(seed: u64) -> Result<()> {
+fn brief(&Vec3 { x, y, z }: &Vec3) -> String {
+    format!("{x:.2},{y:.2},{z:.2}")
+}
+
+fn run(seed: u64, is_traced: bool) -> Result<()> {
     let mut rng = Rng::with_seed(seed);
     let story = Story::new(&mut rng);
     let cast = Cast::new(&story.scenario()?, &mut rng)?;
@@ -227,40 +258,33 @@ fn run(seed: u64) -> Result<()> {
     let (seen, status) =
         (vec![Seen::default(); wearers.len()], server.engine.incident().status(Default::default(), 0.0));
     let (mayday_s, heals_s) = ((!story.is_clean).then(|| STORM_S * rng.f64()), f64::INFINITY);
-    let mut run =
-        Run { story, rng, cast, server, wearers, seen, status, now_s: 0.0, heals_s, mayday_s, is_mayday_heard: false };
+    let mut run = Run {
+        story,
+        rng,
+        cast,
+        server,
+        wearers,
+        seen,
+        status,
+        now_s: 0.0,
+        heals_s,
+        mayday_s,
+        is_mayday_heard: false,
+        is_traced,
+    };
     while !run.is_over() {
         run.step().with_context(|| format!("{story:?} at {:.1} s", run.now_s))?;
     }
     run.check_end().with_context(|| format!("{story:?} at the end"))
 }
 
-/// Faults that are not mended yet, among the usual seeds. Each must still fail, so that the list stays true.
-const UNMENDED: [(u64, &str); 4] = [
-    // Contact is lost halfway down a fall, and the half that was seen is too short to be one.
-    (46, "goes through a wall"),
-    // At 1 Hz a backlog does not always join up the trail.
-    (223, "lost their route"),
-    // With 0.2 m of wander in height, a short lift ride can pass for a climb.
-    (232, "there is no ladder"),
-    (284, "goes through a floor"),
-];
-
 #[test]
 fn the_rules_hold_through_every_fault_and_then_everyone_gets_out() {
     let seeds = std::env::var("HOSELINE_SEEDS").unwrap_or("0..300".to_owned());
     let (from, until) = seeds.split_once("..").expect("HOSELINE_SEEDS is FROM..UNTIL");
-    let seeds = from.parse().unwrap()..until.parse().unwrap();
-    let fault = |seed: u64| match (
-        run(seed).map_err(|error| format!("{error:#}")),
-        UNMENDED.iter().find(|known| known.0 == seed),
-    ) {
-        (Ok(()), None) => None,
-        (Ok(()), Some(_)) => Some(format!("seed {seed} is mended")),
-        (Err(error), known) => {
-            known.is_none_or(|known| !error.contains(known.1)).then(|| format!("seed {seed}: {error}"))
-        }
-    };
+    let seeds: std::ops::Range<u64> = from.parse().unwrap()..until.parse().unwrap();
+    let is_traced = seeds.end == seeds.start + 1;
+    let fault = |seed: u64| run(seed, is_traced).err().map(|error| format!("seed {seed}: {error:#}"));
     let failures: Vec<_> = seeds.filter_map(fault).collect();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -37,7 +37,7 @@ pub struct Wearer {
     /// The newest fix that a cue which they played has reflected.
     reflected: Option<u64>,
     pub luck: Luck,
-    /// "No route" has played since the last route came.
+    /// The last route that came withdrew their way out.
     pub has_no_route: bool,
 }
 
@@ -126,7 +126,9 @@ impl Wearer {
                     self.decided_s = self.decided_s.max(cue.clock_ms as f64 / 1e3);
                     self.quickest_s = self.quickest_s.min(now_s - cue.clock_ms as f64 / 1e3);
                 }
-                Downlink::Route { ref waypoints, .. } => self.has_no_route = waypoints.is_empty(),
+                Downlink::Route { ref waypoints, .. } => {
+                    self.has_no_route = waypoints.is_empty() && !self.device.is_rescuing()
+                }
                 _ => {}
             }
             self.device.receive(message, now_s);

@@ -200,3 +200,33 @@ fn a_name_that_is_taken_over_from_far_away_raises_an_alarm() {
         assert!(ground.engine.incident().unfinished().is_some());
     }
 }
+
+#[test]
+fn a_reset_is_found_even_if_contact_was_lost_at_the_exit() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let ana = ground.join("ana", at(0.0, 0.2));
+    ground.wait(3.0);
+    ground.cut_off(ana);
+    ground.walk(&[ana], &[at(0.0, 15.0)]);
+    ground.people[ana].offset = at(0.0, -14.8);
+    ground.wait(5.0);
+    ground.connect(ana);
+    ground.evacuate();
+    ground.wait(2.0);
+    assert_eq!((ground.cue(ana), ground.alarms(ana)), (Cue::NoGuidance, vec![AlarmKind::PositionLost]));
+    assert!(ground.shown(ana).position.unwrap().y > 14.5);
+}
+
+#[test]
+fn a_device_out_of_contact_does_not_retrace_to_a_closed_exit() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let ana = ground.join("ana", Vec3::ZERO);
+    ground.walk(&[ana], &[at(0.0, 20.0)]);
+    ground.order(json!({ "kind": "close_exit", "name": "Front" }));
+    ground.order(json!({ "kind": "rescue", "who": { "responder": "ana" }, "to": { "point": [0, 12, 0] } }));
+    ground.wait(2.0);
+    ground.cut_off(ana);
+    ground.ask(ana, Request::Mayday);
+    ground.wait(2.0);
+    assert_eq!(ground.cue(ana), Cue::NoGuidance);
+}

@@ -88,3 +88,15 @@ fn scatter_that_slow_fixes_cannot_average_away_is_flagged_to_the_commander_and_t
         assert_eq!([ground.shown(ana).guidance_unreliable, ground.people[ana].playing.unreliable], [is_unreliable; 2]);
     }
 }
+
+#[test]
+fn scatter_does_not_hide_that_someone_is_motionless() {
+    for seed in 0..20 {
+        let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+        let ana = ground.join("ana", Vec3::ZERO);
+        (ground.rng, ground.people[ana].scatter_m, ground.people[ana].accuracy_m) = (Rng::with_seed(seed), 0.8, 0.8);
+        ground.walk(&[ana], &[at(0.0, 15.0)]);
+        ground.wait(40.0);
+        assert!(ground.alarms(ana).contains(&AlarmKind::Motionless), "seed {seed}: {:?}", ground.shown(ana));
+    }
+}

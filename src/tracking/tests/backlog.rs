@@ -7,7 +7,9 @@ use super::*;
 /// Gives the tracker all but the `holes` live, and then each hole in turn as a backlog.
 fn with_backlog(fixes: &[Fix], holes: &[Range<usize>]) -> Tracker {
     let is_live = |fix: &&Fix| holes.iter().all(|hole| !hole.contains(&(fix.seq as usize)));
-    let mut tracker = tracked(&fixes.iter().filter(is_live).copied().collect::<Vec<_>>());
+    // They come in a burst, so that no time passes in waiting for the holes.
+    let mut tracker = Tracker::default();
+    fixes.iter().filter(is_live).for_each(|&fix| _ = tracker.accept(fix, 1000.0));
     let (pose, wanted) = (tracker.pose(), tracker.take_wanted());
     for hole in holes {
         assert!(wanted.contains(&(hole.start as u64..hole.end as u64)), "{hole:?} is not among {wanted:?}");
@@ -36,6 +38,7 @@ fn a_backlog_fills_the_trail_and_leaves_the_responder_outside() {
 #[test]
 fn late_first_contact_has_no_entry_until_the_backlog_brings_it() {
     let fixes = ell(4.0).fixes;
+    assert_eq!(Trail::of(&mut tracked(&fixes[100..])).starts(), [fixes[100].position]);
     assert_eq!(Trail::of(&mut tracked(&fixes[100..])).entries(), []);
     let trail = trail_with_backlog(&fixes, 0..100);
     assert_eq!(trail.entries(), [at(100, 100, 0)]);
@@ -117,7 +120,7 @@ fn a_few_fixes_lost_at_a_corner_are_waited_for_and_if_they_never_come_the_trail_
         assert!(off_ell_m(a.lerp(b, 0.5)) < 0.2, "{a:?} to {b:?} cuts the corner");
     });
     let unanswered = [&fixes[..hole.start], &fixes[hole.end..]].concat();
-    assert_eq!(Trail::of(&mut tracked(&unanswered[..100])).starts().len(), 2);
+    assert_eq!(Trail::of(&mut tracked(&unanswered[..100])).steps.last().unwrap().position, fixes[76].position);
     assert_eq!(Trail::of(&mut tracked(&unanswered)).starts().len(), 1);
 }
 
@@ -131,8 +134,31 @@ fn old_fixes_that_come_again_just_after_a_gap_join_nothing_to_it() {
 }
 
 #[test]
-fn a_clock_that_jumps_at_the_very_end_of_a_backlog_does_not_break_the_trail() {
-    let mut fixes = ell(1.0).fixes;
-    fixes[28..].iter_mut().for_each(|fix| fix.t_s += 4_000.0);
-    trail_with_backlog(&fixes, 10..30).assert_is_the_ell();
+fn a_clock_that_jumps_anywhere_near_a_backlog_does_not_break_the_trail() {
+    for (index, jump_s) in (8..34).flat_map(|index| [(index, 4_000.0), (index, -30.0), (index, -3_600.0)]) {
+        let mut fixes = ell(1.0).fixes;
+        fixes[index..].iter_mut().for_each(|fix| fix.t_s += jump_s);
+        let arrivals = [&fixes[..10], &fixes[30..37], &fixes[10..30], &fixes[37..]].concat();
+        let mut tracker = Tracker::default();
+        (0..).zip(arrivals).for_each(|(now_s, fix)| _ = tracker.accept(fix, f64::from(now_s)));
+        Trail::of(&mut tracker).assert_is_the_ell();
+    }
+}
+
+#[test]
+fn a_ride_or_a_fall_is_no_way_wherever_contact_is_lost_in_it() {
+    let (top, foot) = (Walk::start(at(100, 100, 4), 5.0).to(at(105, 100, 4)).stand(3.0), at(105, 100, 0));
+    let first = top.fixes.len();
+    for walk in [top.clone().glide(foot, 4.0), top.fall(foot)] {
+        let fixes = walk.stand(3.0).to(at(110, 100, 0)).fixes;
+        for cut in first..first + 22 {
+            let mut tracker = tracked(&fixes[..cut]);
+            tracker.tick(fixes[cut].t_s + 4.0);
+            feed(&mut tracker, &fixes[cut..]);
+            let trail = Trail::of(&mut tracker);
+            let climbs = trail.edges.iter().filter(|&&(_, to)| trail.steps[to].join == Join::Walk);
+            let climbed_m: f64 = climbs.map(|&(a, b)| trail.steps[a].position.z - trail.steps[b].position.z).sum();
+            assert!(climbed_m < 0.9, "{climbed_m} m, cut at {}", cut - first);
+        }
+    }
 }

@@ -8,7 +8,7 @@ mod rides;
 pub mod walk;
 
 use self::walk::{Walk, at};
-use super::{Fix, Join, Step, Tracker, TrailEvent};
+use super::{Fix, Join, Step, Tracker};
 use crate::geometry::Vec3;
 
 const RATES_HZ: [f64; 3] = [1.0, 4.0, 30.0];
@@ -46,24 +46,8 @@ struct Trail {
 impl Trail {
     fn of(tracker: &mut Tracker) -> Self {
         tracker.flush();
-        let (mut steps, mut edges, mut meetings, mut closed) = (Vec::<Step>::new(), Vec::new(), Vec::new(), Vec::new());
-        for event in tracker.take_events() {
-            let tip = |stretch| steps.iter().rposition(|step| step.stretch == stretch);
-            match event {
-                TrailEvent::Step(step) => {
-                    assert!(!closed.contains(&step.stretch), "a step on a closed stretch");
-                    edges.extend(tip(step.stretch).filter(|_| step.join != Join::Break).map(|tip| (tip, steps.len())));
-                    steps.push(step);
-                }
-                TrailEvent::Meet { stretch, later } => {
-                    assert!(!closed.contains(&stretch) && !closed.contains(&later), "a meeting with a closed stretch");
-                    meetings.push((tip(stretch).unwrap(), later));
-                }
-                TrailEvent::Close(stretch) => closed.push(stretch),
-            }
-        }
-        let first = |stretch| steps.iter().position(|step| step.stretch == stretch).unwrap();
-        edges.extend(meetings.into_iter().map(|(end, later)| (end, first(later))));
+        let steps = tracker.take_steps();
+        let edges = (1..steps.len()).filter(|&to| steps[to].join != Join::Break).map(|to| (to - 1, to)).collect();
         Self { steps, edges }
     }
 
