@@ -20,6 +20,7 @@ mod incident;
 mod planning;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod scene;
+mod survey;
 #[allow(missing_docs, reason = "public only through `internals`")]
 mod tracking;
 

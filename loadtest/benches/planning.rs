@@ -25,7 +25,8 @@ fn lay(scene: &mut Scene, stretch: &mut u32, corners: &[Vec3]) {
         (1..=steps as u32).map(move |step| leg[0] + (leg[1] - leg[0]) * (f64::from(step) / steps))
     });
     for position in std::iter::once(corners[0]).chain(legs) {
-        let step = Step { stretch: *stretch, join: Join::Walk, position, error: Sigma::default(), t_s: 0.0 };
+        let step =
+            Step { stretch: *stretch, join: Join::Walk, position, error: Sigma::default(), t_s: 0.0, grade: None };
         scene.record(ResponderId(u32::MAX), step);
     }
 }

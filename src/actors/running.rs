@@ -214,7 +214,7 @@ impl Actors {
     pub async fn trails(&self, from: usize) -> Trails {
         let drawn = self.scene.visit(move |keeper| keeper.machine().ground().trails.since(from, f64::INFINITY));
         let drawn = tokio::time::timeout(Duration::from_millis(500), drawn).await;
-        drawn.ok().flatten().unwrap_or(Trails { from, segments: Vec::new() })
+        drawn.ok().flatten().unwrap_or(Trails { from, revision: None, segments: Vec::new() })
     }
 
     /// Whether a device should wait before it sends more of its trail.

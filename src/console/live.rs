@@ -55,15 +55,19 @@ pub async fn open(api: Data<Api>, request: HttpRequest, body: Payload) -> Result
 }
 
 async fn stream(api: &Api, request: &HttpRequest, session: &mut Session, heard: &mut MessageStream) -> Option<()> {
-    // The incident whose trails the page holds, and how many segments of them.
-    let mut holds = (0, 0);
+    // The incident whose trails the page holds, their revision, and how many segments of them.
+    let mut holds = (0, None, 0);
     // A login that is revoked ends its streams too.
     while api.login(request).is_ok() {
         let Ok((frame, next)) = frame(api, holds).await else {
             tokio::time::sleep(SHORTEST_INTERVAL).await;
             continue;
         };
-        holds = (frame.picture.status.incident.number, frame.trails.from + frame.trails.segments.len());
+        holds = (
+            frame.picture.status.incident.number,
+            frame.trails.revision.or(holds.1),
+            frame.trails.from + frame.trails.segments.len(),
+        );
         let text = serde_json::to_string(&frame).ok()?;
         drop(frame);
         timeout(PATIENCE, deliver(text, session, heard)).await.ok()??;
@@ -73,7 +77,10 @@ async fn stream(api: &Api, request: &HttpRequest, session: &mut Session, heard: 
 }
 
 /// Also returns when there will be a newer one.
-async fn frame(api: &Api, (number, segments): (u32, usize)) -> Result<(Frame, Instant), Failure> {
+async fn frame(
+    api: &Api,
+    (number, revision, segments): (u32, Option<u32>, usize),
+) -> Result<(Frame, Instant), Failure> {
     let mut newest = api.feed.newest.lock().await;
     let (picture, next) = match newest.clone().filter(|(_, until)| Instant::now() < *until) {
         Some(current) => current,
@@ -86,7 +93,11 @@ async fn frame(api: &Api, (number, segments): (u32, usize)) -> Result<(Frame, In
     };
     drop(newest);
     let from = if picture.status.incident.number == number { segments } else { 0 };
-    Ok((Frame { picture, trails: api.source.trails(None, from).await? }, next))
+    let mut trails = api.source.trails(None, from).await?;
+    if from > 0 && trails.revision.is_some() && trails.revision != revision {
+        trails = api.source.trails(None, 0).await?;
+    }
+    Ok((Frame { picture, trails }, next))
 }
 
 /// A ping follows the frame down the same socket, so its answer shows that the frame has arrived.

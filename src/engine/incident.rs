@@ -276,6 +276,7 @@ impl IncidentKeeper {
             IncidentInput::Warn(text) => self.incident.warn(text, now_s),
             IncidentInput::TakenOver(who) => self.incident.note_takeover(who, now_s),
             IncidentInput::Contradicted(at) => self.incident.contradict_plan(at, now_s),
+            IncidentInput::Moved(who, moves) => self.incident.move_blockages(who, &moves, now_s),
             IncidentInput::Entered(point) => self.incident.enter(point, now_s),
             IncidentInput::Surveyed(overview) => self.incident.review(overview, now_s),
             IncidentInput::Measured(ticket, goal, lengths_m) => {

@@ -135,7 +135,7 @@ impl Engine {
         self.put(Effect::Rebuilt);
     }
 
-    pub(super) fn into_estimates(self) -> Estimates {
+    pub fn into_estimates(self) -> Estimates {
         let responders = self.people.into_iter().filter_map(|(responder, _)| responder.machine);
         let tracks = responders.map(|responder| responder.into_machine().into_track()).collect();
         let ground = self.scene.machine.map(|scene| scene.into_machine().into_ground()).unwrap_or_default();

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::floorplan::{Floorplan, Walls};
-use crate::geometry::Vec3;
+use crate::geometry::{Correction, Vec3};
 use crate::guidance::{Cue, Directive, Profile, Report};
 use crate::incident::{
     Fact, Incident, Nearest, Order, OrderKind, Redrawing, Refusal, Request, Sighting, Stage, Target,
 };
 use crate::planning::{Goal, Mode, Overview, Route, Situation, Update};
-use crate::scene::{Change, Chart, Edit, EntryPoint, Hazards, ResponderId, Scene, Setback, TrailMap, Venue};
-use crate::tracking::{Counts, Fix, Passages, Pose, Step, Tracker};
+use crate::scene::{Change, Chart, Edit, EntryPoint, Hazards, Moves, ResponderId, Scene, Setback, TrailMap, Venue};
+use crate::tracking::{Counts, Fix, Passages, Pose, Step, Tracker, Trodden};
 use crate::wire::{Downlink, Role, Uplink};
 
 /// What every incident on a server starts from.
@@ -186,6 +186,17 @@ pub struct Estimates {
     pub ground: Ground,
 }
 
+/// What a responder has made of the last fix.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracked {
+    /// If it has changed.
+    pub pose: Option<Pose>,
+    pub counts: Counts,
+    pub passages: Passages,
+    /// From the tracker's frame to the map.
+    pub correction: Correction,
+}
+
 /// All that a suit holds of the incident.
 #[derive(Clone, Debug, Default)]
 pub struct Briefing {
@@ -259,7 +270,7 @@ pub enum Effect {
     },
 
     // From a responder.
-    Tracked(ResponderId, Option<Pose>, Counts, Passages),
+    Tracked(ResponderId, Tracked),
     /// Numbered from zero, so that the scene can tell when one is missing.
     Walked(ResponderId, u64, Step),
     TakenOver(ResponderId),
@@ -269,8 +280,12 @@ pub enum Effect {
     Situated(ResponderId, Situation),
     Reported(ResponderId, Box<Report>, Counts),
     SetBack(ResponderId, Setback),
+    /// Whether it says to walk straight on.
+    Urged(ResponderId, bool),
 
     // From the scene, and the charter.
+    Corrected(ResponderId, Correction, Option<Trodden>),
+    Moved(ResponderId, Moves),
     Entered(EntryPoint),
     Contradicted(Vec3),
     Changed(Batch),
@@ -324,6 +339,8 @@ pub enum ResponderInput {
         boot: Option<u64>,
     },
     Surroundings(Surroundings),
+    Corrected(Correction, Option<Trodden>),
+    Urged(bool),
     Garbled,
     /// The server's clock has jumped.
     Woke,
@@ -334,7 +351,7 @@ pub enum ResponderInput {
 #[derive(Clone, Debug)]
 pub enum SuitInput {
     Briefing(Briefing),
-    Tracked(Option<Pose>, Counts, Passages),
+    Tracked(Tracked),
     Routed(Update),
     Retrace,
 }
@@ -368,6 +385,7 @@ pub enum IncidentInput {
     Warn(String),
     TakenOver(ResponderId),
     Contradicted(Vec3),
+    Moved(ResponderId, Moves),
     Connected(Sender, Greeting),
     Disconnected(Sender),
     Vest(Sender, bool),

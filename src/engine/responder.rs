@@ -1,7 +1,7 @@
 //! One for each person: turns their fixes into a pose for their suit and a trail for the scene.
 
 use super::machine::{Machine, Moment};
-use super::messages::{Address, Effect, Entry, Measurement, ResponderInput, Sender, Surroundings, Track};
+use super::messages::{Address, Effect, Entry, Measurement, ResponderInput, Sender, Surroundings, Track, Tracked};
 use crate::scene::ResponderId;
 use crate::tracking::{Fix, Pose};
 use crate::wire::{Downlink, Role};
@@ -54,10 +54,12 @@ impl Responder {
     }
 
     fn tell_suit(&self, pose: Option<Pose>, effects: &mut Vec<Effect>) {
-        effects.push(Effect::Tracked(self.who, pose, self.track.tracker.counts(), self.track.tracker.passages()));
+        let tracker = &self.track.tracker;
+        let (counts, passages, correction) = (tracker.counts(), tracker.passages(), tracker.correction());
+        effects.push(Effect::Tracked(self.who, Tracked { pose, counts, passages, correction }));
     }
 
-    fn pass_on(&mut self, moment: Moment, effects: &mut Vec<Effect>) {
+    fn pass_on(&mut self, effects: &mut Vec<Effect>) {
         let Track { tracker, steps, .. } = &mut self.track;
         for step in tracker.take_steps() {
             effects.push(Effect::Walked(self.who, *steps, step));
@@ -89,6 +91,9 @@ impl Machine for Responder {
             // A trail numbered zero was asked for, and would be asked for again.
             ResponderInput::TrailEnded { epoch, id } if epoch == self.epoch => {
                 let to = Sender { who: self.who, epoch };
+                if id != 0 {
+                    self.track.tracker.forget_clock();
+                }
                 effects.push(Effect::Replied { to, reply: Downlink::Ack { id }, must_last: id != 0 });
             }
             // A checkpoint holds some of the fixes that follow its place in the record.
@@ -104,6 +109,12 @@ impl Machine for Responder {
                 self.track.tracker.set_exits(doors);
                 self.track.tracker.set_outside(is_outside, is_marked);
             }
+            ResponderInput::Corrected(correction, ground) => {
+                let before = self.track.tracker.pose();
+                self.track.tracker.set_survey(correction, ground);
+                self.tell_suit(self.track.tracker.pose().filter(|&pose| Some(pose) != before), effects);
+            }
+            ResponderInput::Urged(is_urged) => self.track.tracker.set_urged(is_urged),
             ResponderInput::Garbled => {
                 self.track.tracker.count_garbled();
                 self.tell_suit(None, effects);
@@ -117,7 +128,7 @@ impl Machine for Responder {
             }
             _ => {}
         }
-        self.pass_on(moment, effects);
+        self.pass_on(effects);
     }
 
     fn deadline_s(&self) -> f64 {
@@ -127,7 +138,7 @@ impl Machine for Responder {
     fn tick(&mut self, moment: Moment, effects: &mut Vec<Effect>) {
         self.track.tracker.tick(moment.now_s);
         self.is_settled = true;
-        self.pass_on(moment, effects);
+        self.pass_on(effects);
     }
 
     fn spare(&self) -> Self {

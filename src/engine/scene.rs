@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Moment};
 use super::messages::{Address, Batch, Effect, Entry, Estimates, Ground, Measurement, SceneInput, Track};
-use crate::scene::{Edit, ResponderId, SIMULATED_S};
+use crate::scene::{Edit, ResponderId, SIMULATED_S, Survey};
 use crate::tracking::Step;
 
 /// Between batches the planner rests this long for each person, within these limits, since a batch has it look at
@@ -61,8 +61,7 @@ impl SceneKeeper {
             scene.interrupt(who, step);
         }
         scene.set_time(if scene.is_simulated(who) { SIMULATED_S } else { now_s });
-        trails.record(who, step, now_s);
-        scene.record(who, step);
+        trails.record(who, scene.record(who, step), now_s);
     }
 
     /// Ends the gathering, with a checkpoint if every copy has come.
@@ -79,7 +78,13 @@ impl SceneKeeper {
     }
 
     fn send_batch(&mut self, effects: &mut Vec<Effect>) {
-        let (scene, is_whole) = (&mut self.ground.scene, std::mem::take(&mut self.is_whole));
+        let (Ground { scene, trails, .. }, is_whole) = (&mut self.ground, std::mem::take(&mut self.is_whole));
+        let Survey { corrections, moves } = scene.survey(trails);
+        effects.extend(
+            corrections.into_iter().map(|(who, correction, ground)| Effect::Corrected(who, correction, ground)),
+        );
+        // Trails that have just been rebuilt are only moving back to where the incident knew them.
+        effects.extend(moves.into_iter().filter(|_| !is_whole).map(|(who, moves)| Effect::Moved(who, moves)));
         let changes = scene.take_changes();
         let changes = if is_whole { scene.restated() } else { changes };
         effects.push(Effect::Changed(Batch { is_whole, changes: changes.into() }));
@@ -131,6 +136,7 @@ impl Machine for SceneKeeper {
             }
             SceneInput::Restate => {
                 (self.is_whole, self.batch_s) = (true, Some(now_s));
+                self.ground.scene.restate_surveys();
                 effects.extend(self.ground.scene.entry_points().map(Effect::Entered));
             }
         }

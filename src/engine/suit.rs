@@ -1,7 +1,7 @@
 //! One for each person: streams their cues, whether or not the planner is keeping up.
 
 use super::machine::{Machine, Moment};
-use super::messages::{Address, Briefing, Effect, Entry, Shown, SuitInput};
+use super::messages::{Address, Briefing, Effect, Entry, Shown, SuitInput, Tracked};
 use crate::guidance::{Cue, Guide};
 use crate::planning::{NoRoute, Update};
 use crate::scene::ResponderId;
@@ -28,6 +28,7 @@ pub struct Suit {
     /// Of the last cue. No two have the same, or a device could not tell which is the newer.
     clock_ms: Option<u64>,
     has_news: bool,
+    is_urging: bool,
     reported_s: f64,
 }
 
@@ -35,8 +36,21 @@ impl Suit {
     /// For someone who is expected to go at this pace. It remembers so many of their steps.
     pub fn new(who: ResponderId, pace_mps: f64, crumbs: usize) -> Self {
         let (guide, reported_s) = (Guide::new(pace_mps, crumbs), f64::NEG_INFINITY);
-        let (briefing, awaits_route, counts, cue, clock_ms, has_news) = Default::default();
-        Self { who, pace_mps, crumbs, guide, briefing, awaits_route, counts, cue, clock_ms, has_news, reported_s }
+        let (briefing, awaits_route, counts, cue, clock_ms, has_news, is_urging) = Default::default();
+        Self {
+            who,
+            pace_mps,
+            crumbs,
+            guide,
+            briefing,
+            awaits_route,
+            counts,
+            cue,
+            clock_ms,
+            has_news,
+            is_urging,
+            reported_s,
+        }
     }
 
     pub fn guide(&self) -> &Guide {
@@ -118,7 +132,8 @@ impl Machine for Suit {
         self.has_news = true;
         match input {
             SuitInput::Briefing(briefing) => self.brief(briefing, moment.now_s, effects),
-            SuitInput::Tracked(pose, counts, passages) => {
+            SuitInput::Tracked(Tracked { pose, counts, passages, correction }) => {
+                self.guide.set_correction(correction);
                 self.counts = counts;
                 self.guide.set_passages(passages);
                 if let Some(pose) = pose {
@@ -145,6 +160,10 @@ impl Machine for Suit {
     fn tick(&mut self, moment: Moment, effects: &mut Vec<Effect>) {
         self.has_news = false;
         self.speak(moment, effects);
+        if self.is_urging != self.guide.is_urging() {
+            self.is_urging = !self.is_urging;
+            effects.push(Effect::Urged(self.who, self.is_urging));
+        }
         if moment.now_s - self.reported_s >= REPORT_S {
             self.reported_s = moment.now_s;
             self.report(effects);

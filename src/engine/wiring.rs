@@ -52,7 +52,8 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         // From a fix to a cue.
         Effect::Heard(from, message) => return route_uplink(from, message, deliver),
         Effect::Garbled(who) => Responder(who, Perishable, ResponderInput::Garbled),
-        Effect::Tracked(who, pose, counts, passages) => Suit(who, Reliable, SuitInput::Tracked(pose, counts, passages)),
+        Effect::Tracked(who, tracked) => Suit(who, Reliable, SuitInput::Tracked(tracked)),
+        Effect::Urged(who, is_urged) => Responder(who, Newest(None), ResponderInput::Urged(is_urged)),
         Effect::Said(who, role, message) => {
             if role == Role::Suit {
                 deliver(Outside(Output::Device(who, Role::Display, message.clone())));
@@ -63,6 +64,9 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         // From a trail to a route. The scene sends no batch until the last has been planned.
         Effect::Walked(who, number, event) => Scene(Reliable, SceneInput::Walked(who, number, event)),
         Effect::SetBack(who, setback) => Scene(Reliable, SceneInput::SetBack(who, setback)),
+        Effect::Corrected(who, correction, ground) => {
+            Responder(who, Newest(None), ResponderInput::Corrected(correction, ground))
+        }
         Effect::Changed(batch) => Planner(Reliable, PlannerInput::Batch(batch)),
         Effect::Situated(who, situation) => Planner(Newest(Some(who)), PlannerInput::Situated(who, situation)),
         Effect::Planned => Scene(Newest(None), SceneInput::Planned),
@@ -88,6 +92,7 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         }
         Effect::TakenOver(who) => Incident(Reliable, IncidentInput::TakenOver(who)),
         Effect::Contradicted(at) => Incident(Newest(None), IncidentInput::Contradicted(at)),
+        Effect::Moved(who, moves) => Incident(Reliable, IncidentInput::Moved(who, moves)),
         Effect::Entered(point) => Incident(Reliable, IncidentInput::Entered(point)),
         Effect::Surveyed(overview) => Incident(Newest(None), IncidentInput::Surveyed(overview)),
         Effect::Measured(ticket, goal, lengths_m) => {

@@ -73,6 +73,13 @@ impl Rect {
         along_m.abs() <= self.half_m[0] && right_m.abs() <= self.half_m[1]
     }
 
+    /// How far a point is outside it.
+    pub fn distance_m(&self, point: Vec3) -> f64 {
+        let local = self.local(point);
+        let [along_m, right_m] = [0, 1].map(|axis| (local[axis].abs() - self.half_m[axis]).max(0.0));
+        (along_m * along_m + right_m * right_m).sqrt()
+    }
+
     /// Its nearest point, at the same height.
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         let local = self.local(point);

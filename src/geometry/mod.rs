@@ -1,10 +1,12 @@
 //! Points, headings and polylines in the one frame used inside: metres, x east, y north, z up.
 
+mod correction;
 mod frame;
 mod polyline;
 mod shape;
 mod vec3;
 
+pub use correction::Correction;
 pub use frame::{Axes, bearing_deg, signed_deg};
 pub use polyline::{Polyline, length_m, simplify};
 pub use shape::Shape;

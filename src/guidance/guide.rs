@@ -7,10 +7,10 @@ use super::corridor::{Aim, Corridor};
 use super::pace::Pace;
 use super::pilot::Pilot;
 use super::{Cue, Directive, Place, Profile, Report, Signal, Vocabulary};
-use crate::geometry::{Polyline, Vec3, bearing_deg};
+use crate::geometry::{Correction, Polyline, Vec3, bearing_deg};
 use crate::planning::{Advice, End, Goal, NoRoute, Progress, Route, Routing, Situation, Update};
 use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
-use crate::tracking::{Passages, Pose};
+use crate::tracking::{LEAST_ERROR_M, Passages, Pose};
 
 /// The paper's refresh. An unchanged cue is repeated this often.
 const REFRESH_S: f64 = 0.5;
@@ -24,6 +24,9 @@ const ALERT_S: f64 = 1.0;
 const ASTRAY_M: f64 = 10.0;
 /// A device's copy of the route is renewed this often while nobody follows it.
 const ROUTE_COPY_S: f64 = 5.0;
+/// It is sent again once a new correction has moved it by half a door's width, but no oftener than this.
+const RECOPY_M: f64 = 0.4;
+const RECOPY_S: f64 = 2.0;
 /// Enough for some fifty metres of straying while the planner is silent.
 pub const CRUMBS: usize = 100;
 
@@ -56,6 +59,9 @@ pub struct Guide {
     copied: (Option<u64>, f64),
     /// Where that leads.
     copied_end: Option<End>,
+    /// From the tracker's frame to the map: now, and as the device's route was worked out.
+    correction: Correction,
+    copied_correction: Correction,
     has_closed_exit: bool,
 }
 
@@ -89,6 +95,8 @@ impl Guide {
             has_news: false,
             copied: (None, f64::NEG_INFINITY),
             copied_end: None,
+            correction: Correction::default(),
+            copied_correction: Correction::default(),
             has_closed_exit: false,
         }
     }
@@ -139,6 +147,22 @@ impl Guide {
 
     pub fn set_passages(&mut self, passages: Passages) {
         self.passages = passages;
+    }
+
+    pub fn set_correction(&mut self, correction: Correction) {
+        self.correction = correction;
+    }
+
+    /// Where a place on the map is, to the wearer's tracker.
+    pub fn in_trackers_frame(&self, place: Vec3) -> Vec3 {
+        self.correction.inverse().apply(place)
+    }
+
+    /// Whether a tracker that drifts is being told to walk straight on, with nobody in the way.
+    pub fn is_urging(&self) -> bool {
+        self.signal.cue == Cue::Forward
+            && !self.advice.is_crowded
+            && self.pose.is_some_and(|pose| pose.error.slow_m >= LEAST_ERROR_M)
     }
 
     pub fn set_pose(&mut self, pose: Pose) {
@@ -292,9 +316,13 @@ impl Guide {
         let is_wanted = self.directive.is_guided() && now_s >= self.alert_until_s;
         let is_due =
             is_wanted || id.is_none() || (!self.directive.is_guided() && now_s - self.copied.1 >= ROUTE_COPY_S);
+        let has_moved =
+            |place: Vec3| self.copied_correction.apply(self.in_trackers_frame(place)).distance(place) > RECOPY_M;
+        let is_misplaced = now_s - self.copied.1 >= RECOPY_S
+            && route.is_some_and(|route| [route.line.at(0.0), route.line.at(f64::INFINITY)].into_iter().any(has_moved));
         let route = route.cloned();
-        (id != self.copied.0 && is_due).then(|| {
-            self.copied_end = end;
+        ((id != self.copied.0 || is_misplaced) && is_due).then(|| {
+            (self.copied_end, self.copied_correction) = (end, self.correction);
             self.copied = (id, if id.is_some() { now_s } else { f64::NEG_INFINITY });
             route
         })

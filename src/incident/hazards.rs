@@ -2,7 +2,7 @@
 
 use super::{Change, Event, Incident, OrderKind, Refusal, Standing};
 use crate::geometry::Shape;
-use crate::scene::{Effect, Hazard, ResponderId};
+use crate::scene::{Effect, Hazard, Moves, ResponderId};
 
 /// Far more than any commander could keep track of.
 const MOST_HAZARDS: usize = 1_000;
@@ -33,6 +33,23 @@ impl Incident {
         let is_up = |standing: &&Standing| standing.until_s.is_some_and(|until_s| now_s >= until_s);
         while let Some(&Standing { id, .. }) = self.hazards.values().find(is_up) {
             self.happen(Event::Expired { hazard: id }, vec![Change::HazardLifted(id)], now_s);
+        }
+    }
+
+    /// The blockages that someone has reported go with their corrected trail.
+    pub fn move_blockages(&mut self, who: ResponderId, moves: &Moves, now_s: f64) {
+        let mut changes = Vec::new();
+        for standing in self.hazards.values() {
+            if let Shape::Sphere { centre, radius_m: radius_m @ BLOCKAGE_RADIUS_M } = standing.hazard.shape
+                && self.given(standing.id).is_some_and(|order| order.by == self.person(who).name)
+                && let Some(shift) = moves.shift_near(centre)
+            {
+                let hazard = Hazard { shape: Shape::Sphere { centre: centre + shift, radius_m }, ..standing.hazard };
+                changes.push(Change::Hazard(Standing { hazard, ..standing.clone() }));
+            }
+        }
+        if !changes.is_empty() {
+            self.happen(Event::Surveyed, changes, now_s);
         }
     }
 

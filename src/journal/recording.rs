@@ -153,7 +153,9 @@ impl Recording {
         for (at_s, other) in others {
             rebuild.take(at_s, other);
         }
-        (rebuild.finish(self.end_s), setbacks.and(fixes).err())
+        let mut estimates = rebuild.finish(self.end_s);
+        estimates.ground.scene.survey(&mut estimates.ground.trails);
+        (estimates, setbacks.and(fixes).err())
     }
 
     pub fn cues(&self) -> Result<Vec<((f64, ResponderId), Cue)>> {

@@ -68,6 +68,9 @@ impl Scene {
     }
 
     fn try_doorstep(&mut self, node: NodeId, door: NodeId) {
+        if self.map_error_m(node) > DOORSTEP_M / 2.0 {
+            return;
+        }
         let [here, there] = [node, door].map(|node| self.graph.position(node));
         let error_m = self.graph.error_m(node).min(1.5);
         let is_entry = |(who, _)| self.entries.get(&who).is_some_and(|entry| entry.node == node);
@@ -78,7 +81,7 @@ impl Scene {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = here.distance_across(there) as f32;
             // An exit is real, even if the last step that was taken was simulated.
-            let minute = self.minute.max(0);
+            let minute = self.minute().max(0);
             self.connect(node, door, Way { terrain: Terrain::Doorstep, walkers: 0, doubt_m, minute });
         }
     }

@@ -37,8 +37,7 @@ impl Scene {
                 self.capacities = capacities;
             }
             Edit::Simulated(who) => drop(self.simulated.insert(who)),
-            Edit::Steered(who, true) => drop(self.steered.insert(who)),
-            Edit::Steered(who, false) => drop(self.steered.remove(&who)),
+            Edit::Steered(who, is_steered) => self.set_steered(who, is_steered),
         }
     }
 }

@@ -52,6 +52,8 @@ fn project(offset: Vec3) -> [f32; SIDES] {
 pub struct Mark {
     /// `None` for a declared exit.
     pub stretch: Option<(ResponderId, StretchId)>,
+    /// The number of its walk, if it is laid afresh with each survey.
+    pub walk: Option<usize>,
     pub t_s: f64,
     /// Metres along its stretch.
     pub odometer_m: f64,

@@ -14,6 +14,8 @@ const RETRODDEN_M: f64 = 0.35;
 /// More links from one node would only join it to the same trails again.
 const MOST_LINKS: usize = 3;
 
+/// The price of a link between trails that have not been aligned, and may be metres apart. It is a last resort.
+const ADRIFT_M: f64 = 300.0;
 /// Two people who have met stand together for longer than this.
 const MEETING_S: f64 = 2.0;
 /// Steps are half a metre apart, or a little more.
@@ -36,13 +38,20 @@ impl Scene {
         self.tails.retain(|&who, tail| who != responder || is_at_hand(tail));
     }
 
-    fn walk(&mut self, responder: ResponderId, from: NodeId, to: NodeId, fell: bool) {
+    pub(super) fn walk(&mut self, responder: ResponderId, from: NodeId, to: NodeId, fell: bool) {
         let terrain =
             if fell { Terrain::Drop } else { Terrain::of(self.graph.position(to) - self.graph.position(from)) };
-        self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0, minute: self.minute });
+        self.connect(from, to, Way { terrain, walkers: responder.bit(), doubt_m: 0.0, minute: self.minute() });
     }
 
-    pub fn record(&mut self, responder: ResponderId, step: Step) {
+    /// `walk` is the surveyed walk that it belongs to. If it begins a tail, it was walked to from `root`.
+    pub(super) fn lay(
+        &mut self,
+        responder: ResponderId,
+        step: Step,
+        walk: Option<usize>,
+        root: Option<NodeId>,
+    ) -> NodeId {
         let (position, tail) = (step.position, self.tails.remove(&responder));
         let is_carried_on = |tail: &Tail| self.mark(tail.tip().node).stretch == Some((responder, step.stretch));
         let mut tail = tail.filter(is_carried_on).unwrap_or_default();
@@ -57,11 +66,15 @@ impl Scene {
         }
         let odometer_m = before.map_or(0.0, |tip| tip.odometer_m + tip.position.distance(position));
         let node = self.add_node(position, Mark::new(responder, &step, odometer_m));
+        self.marks[node as usize].walk = walk;
         self.octree.insert(position, node);
         match before.filter(|_| step.join != Join::Break) {
             Some(tip) => self.walk(responder, tip.node, node, step.join == Join::Drop),
             // The trail before a break says nothing about the ground beyond it.
             None => (self.marks[node as usize].is_fixed, tail) = (true, Tail::default()),
+        }
+        if let Some(root) = root.filter(|_| step.join != Join::Break) {
+            self.walk(responder, root, node, step.join == Join::Drop);
         }
         self.change(Change::Anchor(responder, node));
         self.reach_exits(responder, node, step.join);
@@ -86,6 +99,7 @@ impl Scene {
         self.link_to_oncoming(&mut tail);
         self.merge_behind(responder, &mut tail);
         self.tails.insert(responder, tail);
+        node
     }
 
     /// Links the tip to that of anyone who has come the other way, and is now face to face with its owner.
@@ -95,8 +109,10 @@ impl Scene {
         let Some(reach_m) = evidence::meeting_radius_m(2f64.sqrt() * mark.error.total_m()) else { return };
         self.octree.within(position, reach_m, |other| {
             let theirs = self.mark(other);
-            let oncoming =
-                theirs.stretch.filter(|_| !mark.is_same_sensor(theirs)).and_then(|(who, _)| self.tails.get(&who));
+            let oncoming = theirs
+                .stretch
+                .filter(|_| !mark.is_same_sensor(theirs) && self.are_aligned(&mark, theirs))
+                .and_then(|(who, _)| self.tails.get(&who));
             if let Some(their_course) = oncoming.filter(|tail| tail.tip().node == other).and_then(course_of) {
                 let (offset, error_m) = (self.graph.position(other) - position, mark.relative_error_m(theirs));
                 let doubt_m = evidence::meeting_doubt_m([course, their_course], offset, error_m);
@@ -106,7 +122,7 @@ impl Scene {
         for (other, doubt_m) in links {
             let is_walled = self.is_barred(node) || self.is_barred(other) || self.is_walled_off(node, other);
             if !is_walled && self.graph.way(node, other).is_none() {
-                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute });
+                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute() });
                 tail.met.push(other);
                 if let Some(theirs) = self.mark(other).stretch.and_then(|(who, _)| self.tails.get_mut(&who)) {
                     theirs.met.push(node);
@@ -152,12 +168,14 @@ impl Scene {
             }
             tried.push(other);
             let error_m = mark.relative_error_m(self.mark(other));
+            let adrift_m = if self.are_aligned(&mark, self.mark(other)) { 0.0 } else { ADRIFT_M };
             let overlap = (odds > 1e-5).then(|| self.overlap(tail, index, other, Effort::Quick));
             let (together_m, apart_m) = overlap.map_or((0.0, 0.0), |overlap| (overlap.metres(), overlap.mean_offset_m));
-            if let Some(doubt_m) = evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| metres as f32)
+            if let Some(doubt_m) =
+                evidence::doubt_m(odds, error_m, together_m, apart_m).map(|metres| (metres + adrift_m) as f32)
                 && known.is_none_or(|way| doubt_m < way.doubt_m - 0.1)
             {
-                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute });
+                self.connect(node, other, Way { terrain: Terrain::Level, walkers: 0, doubt_m, minute: self.minute() });
             }
         }
     }

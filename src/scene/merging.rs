@@ -50,7 +50,11 @@ impl Scene {
         let is_corner = mark.is_exact()
             && sides.is_some_and(|(a, b)| print.position.distance_to_segment(a.position, b.position) > CORNER_M);
         let is_twin = |other: NodeId, effort| {
-            if is_corner && self.graph.position(other).distance(print.position) > CORNER_M {
+            let theirs = self.mark(other);
+            if mark.walk.is_some() != theirs.walk.is_some()
+                || !self.are_aligned(mark, theirs)
+                || is_corner && self.graph.position(other).distance(print.position) > CORNER_M
+            {
                 return false;
             }
             let error_m = mark.relative_error_m(self.mark(other));
@@ -138,7 +142,7 @@ impl Scene {
                         Way {
                             walkers: way.walkers | responder.bit(),
                             doubt_m,
-                            minute: way.minute.max(self.minute),
+                            minute: way.minute.max(self.minute()),
                             ..way
                         },
                     );

@@ -16,6 +16,7 @@ mod mapped;
 mod merging;
 mod overlap;
 mod retiring;
+mod surveying;
 mod tail;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub use hazards::{Effect, Hazard, Hazards};
 pub use mapped::Chart;
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 use serde::{Deserialize, Serialize};
+pub use surveying::{Moves, Survey};
 pub use trail_map::{TrailMap, Trails};
 pub use venue::{BLIND_PACE_MPS, Venue};
 
@@ -77,6 +79,7 @@ pub struct Scene {
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,
     mapped: mapped::Mapped,
+    surveys: surveying::Surveys,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,
     /// The commander's figures for passages, which only the planner uses.
@@ -87,7 +90,7 @@ pub struct Scene {
     /// Where trails go through the plan's walls, and the place of any that has yet to be reported.
     breaches: Vec<Vec3>,
     contradiction: Option<Vec3>,
-    minute: i32,
+    now_s: f64,
     #[serde(skip)]
     changes: Vec<Change>,
 }
@@ -121,7 +124,11 @@ impl Scene {
 
     /// Steps are dated by this, until it is called again.
     pub fn set_time(&mut self, now_s: f64) {
-        self.minute = minute_of(now_s);
+        self.now_s = now_s;
+    }
+
+    fn minute(&self) -> i32 {
+        minute_of(self.now_s)
     }
 
     pub fn is_simulated(&self, who: ResponderId) -> bool {

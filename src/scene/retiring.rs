@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use rstar::primitives::Line;
+use rstar::primitives::{GeomWithData, Line};
 
-use super::{Change, NodeId, ResponderId, Scene, Way};
+use super::{Change, Moves, NodeId, ResponderId, Scene, Way};
 use crate::geometry::Vec3;
 
 /// Links this close to the route cross the same wall, and would each be tried in turn.
@@ -33,15 +33,15 @@ impl Setback {
     pub const AHEAD_M: f64 = 2.0;
 }
 
-/// Where no link is inferred any more.
-pub type Barrier = Line<[f64; 3]>;
+/// Where no link is inferred any more, and who found that.
+pub type Barrier = GeomWithData<Line<[f64; 3]>, ResponderId>;
 
 impl Scene {
     pub fn set_back(&mut self, responder: ResponderId, setback: &Setback) {
         self.shut_mapped_ways(setback);
         let mut near = BTreeSet::new();
         for pair in setback.stretch.windows(2) {
-            self.barriers.insert(Line::new(pair[0].into(), pair[1].into()));
+            self.barriers.insert(Barrier::new(Line::new(pair[0].into(), pair[1].into()), responder));
             self.octree.within(pair[0].lerp(pair[1], 0.5), pair[0].distance(pair[1]) / 2.0 + NEIGHBOURHOOD_M, |node| {
                 if self.graph.position(node).distance_to_segment(pair[0], pair[1]) <= NEIGHBOURHOOD_M {
                     near.insert(node);
@@ -91,6 +91,16 @@ impl Scene {
                 .filter(|&node| near.insert(node))
                 .collect();
         }
+    }
+
+    /// Those that someone found go with their trail.
+    pub(super) fn move_barriers(&mut self, who: ResponderId, moves: &Moves) {
+        let moved = |barrier: &Barrier| {
+            let [from, to] = [barrier.geom().from, barrier.geom().to].map(Vec3::from);
+            let shift = moves.shift_near(from).filter(|_| barrier.data == who).unwrap_or_default();
+            Barrier::new(Line::new((from + shift).into(), (to + shift).into()), barrier.data)
+        };
+        self.barriers = rstar::RTree::bulk_load(self.barriers.iter().map(moved).collect());
     }
 
     pub(super) fn is_barred(&self, node: NodeId) -> bool {

@@ -13,7 +13,7 @@ fn record_watching(scene: &mut Scene, who: u32, fixes: &[Fix], mut watch: impl F
         if count == fixes.len() {
             tracker.flush();
         }
-        tracker.take_steps().into_iter().for_each(|step| scene.record(ResponderId(who), step));
+        tracker.take_steps().into_iter().for_each(|step| _ = scene.record(ResponderId(who), step));
         watch(scene);
     }
 }

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::doors::Doors;
-use super::matching::Matcher;
+use super::placing::Placing;
 use super::reset::{Landings, Leap, ResetWatch};
 use super::tracklet::{Log, SILENCE_S, Tracklet};
 use super::{Fix, Join, Pose};
-use crate::floorplan::Walls;
 use crate::geometry::Vec3;
 
 /// A tracker's first fixes agree if they are within a few strides.
@@ -25,7 +24,7 @@ pub struct Course {
     outside_at: Option<Vec3>,
     /// Where its first few fixes put the wearer.
     first: Option<Vec3>,
-    matcher: Option<Box<Matcher>>,
+    pub placing: Placing,
 }
 
 impl Course {
@@ -34,14 +33,6 @@ impl Course {
         self.doors.set_marked(is_marked);
         if is_marked {
             self.reset.trust();
-        }
-    }
-
-    pub fn set_walls(&mut self, walls: Walls) {
-        match &mut self.matcher {
-            _ if walls.is_empty() => self.matcher = None,
-            Some(matcher) => matcher.set_walls(walls),
-            None => self.matcher = Some(Box::new(Matcher::new(walls))),
         }
     }
 
@@ -54,11 +45,9 @@ impl Course {
         let laid = self.log.steps.len();
         let join = if is_whole { Join::Entry } else { Join::Break };
         let Some(pose) = Tracklet::follow(&mut self.tracklet, join, fix, &mut self.log) else { return false };
-        if let Some(matcher) = &mut self.matcher {
-            matcher.follow(pose);
-        }
+        self.placing.follow(&pose, fix.position, fix.accuracy_m);
         self.correct_steps(laid);
-        let pose = *self.pose.insert(self.corrected(pose));
+        let pose = *self.pose.insert(self.on_map(pose));
         self.outside_at.take_if(|at| !pose.is_near(*at));
         // A tracker's first fix or two may be start-up garbage, and no place to have started from.
         if self.tracklet.as_ref().is_some_and(|tracklet| tracklet.stretch.is_unproven()) {
@@ -70,18 +59,17 @@ impl Course {
         true
     }
 
-    pub fn corrected(&self, mut pose: Pose) -> Pose {
-        if let Some(matcher) = &self.matcher {
-            (pose.position, pose.error) = matcher.correct(pose.position, pose.error);
+    pub fn on_map(&self, pose: Pose) -> Pose {
+        let mut pose = self.placing.pose(pose);
+        // Whether they are at an exit depends on where they are on the map, and not only beside the trails.
+        if let Some(start) = self.doors.start().filter(|_| self.doors.places().iter().any(|&exit| pose.is_near(exit))) {
+            pose.error.slow_m = pose.error.slow_m.max(self.placing.map_error_m(start.distance_across(pose.position)));
         }
         pose
     }
 
     fn correct_steps(&mut self, from: usize) {
-        let Some(matcher) = &self.matcher else { return };
-        for step in &mut self.log.steps[from..] {
-            (step.position, step.error) = matcher.correct(step.position, step.error);
-        }
+        self.log.steps[from..].iter_mut().for_each(|step| *step = self.placing.step(*step));
     }
 
     /// Settles the end of the trail, because no more is coming for now.

@@ -3,12 +3,16 @@
 //! The pose follows the newest believable fix at once. The trail settles a little later, when missing fixes have
 //! come and later ones have helped to smooth it.
 
+mod accrual;
+mod belief;
+mod contact;
 mod course;
 mod doors;
 mod falls;
 mod gate;
-mod matching;
+mod landmarks;
 mod noise;
+mod placing;
 mod ramp;
 mod reset;
 mod sequence;
@@ -20,7 +24,10 @@ pub mod tests;
 mod tracker;
 mod tracklet;
 
+pub use accrual::Grade;
 pub use doors::Passages;
+pub use landmarks::Trodden;
+pub use placing::LEAST_ERROR_M;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tracker::Tracker;
@@ -137,4 +144,6 @@ pub struct Step {
     pub error: Sigma,
     /// On the device's clock, with its jumps taken out.
     pub t_s: f64,
+    /// Of a tracker that adds up steps, if the position is still in that tracker's own frame.
+    pub grade: Option<Grade>,
 }

@@ -219,7 +219,7 @@ impl Stretch {
             fit.position.z = super::smoothing::fit(&self.samples, index, vertical_s).position.z;
         }
         let (t_s, error) = (self.samples[index].t_s, Self::error(fit, motion));
-        (Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s }, fit.velocity)
+        (Step { stretch: self.id, join: self.next_join, position: fit.position, error, t_s, grade: None }, fit.velocity)
     }
 
     fn settle_next(&mut self, motion: &MotionModel, half_width_s: f64, is_last: bool, steps: &mut Vec<Step>) {

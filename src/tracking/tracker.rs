@@ -10,9 +10,9 @@ use super::course::Course;
 use super::doors::Passages;
 use super::sequence::Sequence;
 use super::tracklet::{Log, SILENCE_S, Tracklet};
-use super::{Counts, Fix, Join, Pose, Step};
+use super::{Counts, Fix, Join, Pose, Step, Trodden};
 use crate::floorplan::Walls;
-use crate::geometry::Vec3;
+use crate::geometry::{Correction, Vec3};
 
 /// Lets a device's clock run this much slower than ours without its fixes looking ever older.
 const CLOCK_SLACK: f64 = 0.05;
@@ -62,7 +62,29 @@ impl Tracker {
 
     /// The plan's walls, by which drift is corrected from now on.
     pub fn set_walls(&mut self, walls: Walls) {
-        self.course.set_walls(walls);
+        self.course.placing.set_walls(walls);
+    }
+
+    /// The scene's correction for this tracker, and the ground to match its steps against while its wearer is led.
+    pub fn set_survey(&mut self, survey: Correction, trodden: Option<Trodden>) {
+        let before = self.correction();
+        self.course.placing.set_survey(survey, trodden);
+        let change = before.inverse().then(&self.correction());
+        if before != self.correction() {
+            for pose in [&mut self.pose, &mut self.withheld, &mut self.course.pose].into_iter().flatten() {
+                *pose = pose.corrected(&change, pose.error);
+            }
+        }
+    }
+
+    /// Whether their suit says to walk straight on, so that a halt suggests a wall.
+    pub fn set_urged(&mut self, is_urged: bool) {
+        self.course.placing.is_urged = is_urged;
+    }
+
+    /// From the tracker's frame to the map.
+    pub fn correction(&self) -> Correction {
+        self.course.placing.correction()
     }
 
     /// Its position had been lost here, before it was heard from.
@@ -84,6 +106,11 @@ impl Tracker {
         self.sequence.take_wanted()
     }
 
+    /// Fixes that were uploaded say nothing of how long a live one takes to come.
+    pub fn forget_clock(&mut self) {
+        self.clock = None;
+    }
+
     /// The device is back on a new connection. If it `restarted`, its numbering and clock begin anew.
     pub fn reconnect(&mut self, restarted: bool) {
         self.clock = None;
@@ -92,6 +119,10 @@ impl Tracker {
         }
         self.sequence.give_up();
         self.catch_up();
+        if self.correction() != Correction::default() {
+            self.flush();
+        }
+        self.course.placing.restart();
         if let Some(tracklet) = &mut self.course.tracklet {
             tracklet.restart(&mut self.course.log);
         }
@@ -147,7 +178,7 @@ impl Tracker {
         if let Some(pose) = Tracklet::follow(&mut self.ahead, Join::Entry, fix, &mut log) {
             self.has_jumped |= log.counts.jumps > 0;
             self.sequence.vouch(fix.seq, (now_s - self.heard_s).clamp(0.0, 2.0 * pose.interval_s));
-            self.show(self.course.corrected(pose), true, now_s);
+            self.show(self.course.on_map(pose), true, now_s);
             self.catch_up();
         }
     }

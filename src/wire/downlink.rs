@@ -140,7 +140,9 @@ impl Downlink {
             })
         });
         let route = guide.route_for_device(now_s).map(|route| Self::Route {
-            waypoints: route.as_ref().map_or(Vec::new(), |route| route.line.points().to_vec()),
+            waypoints: route.as_ref().map_or(Vec::new(), |route| {
+                route.line.points().iter().map(|&place| guide.in_trackers_frame(place)).collect()
+            }),
             accuracy: route.as_ref().map_or(0.0, |route| route.error_m),
             exit: route.filter(|route| matches!(route.end, End::Exit(_))).map(|route| route.to.clone()),
             no_retrace: !guide.may_retrace(),

@@ -48,7 +48,8 @@ impl Site {
 
     fn step(&mut self, who: usize, position: Vec3) {
         self.people[who].position = position;
-        let step = Step { stretch: 1, join: Join::Walk, position, error: Sigma::default(), t_s: self.now_s };
+        let step =
+            Step { stretch: 1, join: Join::Walk, position, error: Sigma::default(), t_s: self.now_s, grade: None };
         self.scene.record(ResponderId(who as u32), step);
     }
 

@@ -198,7 +198,7 @@ impl Moment<'_> {
         let is_settled = self.now_s - seen.unsettled_s > SETTLED_S;
         let is_barred = !self.status.hazards.is_empty() || self.status.exits.iter().any(|exit| !exit.open);
         let is_excused = is_barred
-            || self.story.sensor == Sensor::HeavyDrift
+            || self.story.is_vague()
             || shown.state == State::Rescuing
             || !matches!(wearer.luck.mishap, Mishap::None);
         if shown.route.is_some() || !seen.had_route || seen.unsettled_s == self.now_s || is_excused {

@@ -196,7 +196,7 @@ impl Run {
                 AlarmKind::Motionless | AlarmKind::Stuck => true,
                 // A walker with a poor tracker can be so slow that their air runs short.
                 AlarmKind::TurnBack => self.story.sensor != Sensor::Exact || !self.story.has_heading,
-                _ => self.story.sensor == Sensor::HeavyDrift,
+                _ => self.story.is_vague(),
             };
             ensure!(
                 is_true,

@@ -5,6 +5,15 @@ use fastrand::Rng;
 
 use crate::sim::{Scenario, Sensor};
 
+/// Those that can be held to the truth most closely are drawn most often.
+const SENSORS: [Sensor; 16] = {
+    use Sensor::*;
+    [
+        Exact, Exact, Exact, Exact, Reckoning, Reckoning, Uwb, Uwb, Uwb, Uwb, Jitter, Jitter, Drift, Drift, HeavyDrift,
+        Phone,
+    ]
+};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exits {
     Declared,
@@ -27,12 +36,11 @@ pub struct Story {
 
 impl Story {
     pub fn new(rng: &mut Rng) -> Self {
-        use Sensor::*;
         let mut pick = |count: usize| rng.usize(..count);
         Self {
             building: ["house", "house", "burn-tower", "office"][pick(4)],
             storey_m: [2.6, 3.0, 3.6, 4.5][pick(4)],
-            sensor: [Exact, Exact, Exact, Uwb, Uwb, Jitter, Drift, HeavyDrift][pick(8)],
+            sensor: SENSORS[pick(SENSORS.len())],
             rate_hz: [1.0, 2.0, 5.0, 5.0][pick(4)],
             has_heading: pick(4) > 0,
             exits: [Exits::Declared, Exits::OnThePlan, Exits::Found][pick(3)],
@@ -47,14 +55,19 @@ impl Story {
         Ok(Scenario { sensor: self.sensor, storey_m, rate_hz, plan, ..Scenario::parse(&text)? })
     }
 
+    /// Whether the trackers err by more than guidance can be trusted with.
+    pub fn is_vague(&self) -> bool {
+        matches!(self.sensor, Sensor::HeavyDrift | Sensor::Phone)
+    }
+
     /// How far off a position may be, at four standard deviations.
     pub fn slack_m(&self) -> f64 {
         4.0 * match self.sensor {
             Sensor::Exact => 0.0,
             Sensor::Uwb => 0.16,
-            Sensor::Drift => 0.5,
+            Sensor::Drift | Sensor::Reckoning => 0.5,
             Sensor::Jitter => 0.8,
-            Sensor::HeavyDrift => 1.5,
+            Sensor::HeavyDrift | Sensor::Phone => 1.5,
         }
     }
 }

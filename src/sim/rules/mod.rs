@@ -1,5 +1,6 @@
 //! The design's rules, case by case: real devices and the engine, with people who are moved by hand or by their cues.
 
+mod drift;
 mod exits;
 mod links;
 mod orders;
@@ -31,6 +32,8 @@ struct Person {
     /// Their tracker adds this, and scatter, to the truth.
     offset: Vec3,
     scatter_m: f64,
+    /// It adds up steps from the origin, with its heading off by this much.
+    turned_deg: Option<f64>,
     accuracy_m: f64,
     /// It reports at every so many steps, or never.
     every: Option<u64>,
@@ -82,6 +85,7 @@ impl Ground {
             heading_deg,
             offset,
             scatter_m,
+            turned_deg: None,
             accuracy_m,
             every,
             sender,
@@ -123,8 +127,10 @@ impl Ground {
         for person in &mut self.people {
             if person.every.is_some_and(|every| self.steps.is_multiple_of(every)) {
                 let mut scatter = || person.scatter_m * ((0..12).map(|_| self.rng.f64()).sum::<f64>() - 6.0);
-                let reading = Reading::at(person.at + person.offset + at(scatter(), scatter()));
-                person.device.report(reading.facing(person.heading_deg).within(person.accuracy_m), now_s);
+                let turned_deg = person.turned_deg.unwrap_or(0.0);
+                let reading = Reading::at(person.at.turned(turned_deg) + person.offset + at(scatter(), scatter()));
+                let accuracy_m = person.accuracy_m.hypot(person.turned_deg.map_or(0.0, |_| 0.1 * person.at.length()));
+                person.device.report(reading.facing(person.heading_deg + turned_deg).within(accuracy_m), now_s);
             }
             person.flying.extend(person.device.take_outbox().into_iter().map(|sent| (now_s + person.uplink_s, sent)));
             while let Some((_, message)) = person.flying.pop_front_if(|(due_s, _)| *due_s <= now_s) {

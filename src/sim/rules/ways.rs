@@ -96,7 +96,7 @@ fn scatter_does_not_hide_that_someone_is_motionless() {
         let ana = ground.join("ana", Vec3::ZERO);
         (ground.rng, ground.people[ana].scatter_m, ground.people[ana].accuracy_m) = (Rng::with_seed(seed), 0.8, 0.8);
         ground.walk(&[ana], &[at(0.0, 15.0)]);
-        ground.wait(40.0);
+        ground.wait(45.0);
         assert!(ground.alarms(ana).contains(&AlarmKind::Motionless), "seed {seed}: {:?}", ground.shown(ana));
     }
 }

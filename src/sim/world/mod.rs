@@ -19,6 +19,7 @@ mod generate;
 mod homing;
 mod layout;
 mod memory;
+mod reckoning;
 mod rect;
 mod sensor;
 mod sight;

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::chance::{Chance, Wander};
+use super::reckoning::Reckoning;
 use crate::geometry::Vec3;
 
 /// A compass is misled by the steel nearby, which changes as its wearer moves from room to room.
@@ -21,10 +22,14 @@ pub enum Sensor {
     Uwb,
     /// 0.8 m afresh on every fix, as the paper's mod adds. Heights err only upward.
     Jitter,
-    /// Dead reckoning: 0.5 m, changing over a minute.
+    /// 0.5 m, changing over a minute.
     Drift,
     /// The same at 1.5 m. Heights are no worse, as if from a barometer.
     HeavyDrift,
+    /// Adds up steps from the door, as a sensor on the boot does, so that its error never returns.
+    Reckoning,
+    /// The same, three times worse.
+    Phone,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +50,7 @@ impl Sensor {
             Self::Jitter => (0.8, 0.0, 1.0, 0.8),
             Self::Drift => (0.05, 0.5, 60.0, 0.3),
             Self::HeavyDrift => (0.05, 1.5, 60.0, 0.3),
+            Self::Reckoning | Self::Phone => (0.02, 0.02, 60.0, 0.2),
         };
         Errors { white_m, wander_m, memory_s, vertical_m }
     }
@@ -68,6 +74,7 @@ pub struct Instrument {
     heading_error_deg: f64,
     position: [Wander; 3],
     heading: Wander,
+    reckoning: Option<Reckoning>,
     rng: Rng,
 }
 
@@ -76,7 +83,13 @@ impl Instrument {
     pub fn new(sensor: Sensor, heading_error_deg: f64, rng: &mut Rng) -> Self {
         let errors = sensor.errors();
         let position = std::array::from_fn(|_| Wander::new(errors.memory_s, rng));
-        Self { errors, heading_error_deg, position, heading: Wander::new(HEADING_MEMORY_S, rng), rng: rng.fork() }
+        let grade = match sensor {
+            Sensor::Reckoning => Some(1.0),
+            Sensor::Phone => Some(3.0),
+            _ => None,
+        };
+        let (heading, reckoning) = (Wander::new(HEADING_MEMORY_S, rng), grade.map(|grade| Reckoning::new(grade, rng)));
+        Self { errors, heading_error_deg, position, heading, reckoning, rng: rng.fork() }
     }
 
     /// The fix for a true pose, `dt_s` after the previous one.
@@ -88,10 +101,15 @@ impl Instrument {
             [0.0, 0.0, rng.normal().abs()]
         };
         let [x, y] = [east, north].map(|wander| wander * wander_m + rng.normal() * white_m);
+        let compass_deg = self.heading.advance(dt_s, rng) * self.heading_error_deg;
+        let (position, turned_deg, accrued_m) = match &mut self.reckoning {
+            Some(reckoning) => reckoning.follow(position, dt_s, rng),
+            None => (position, compass_deg, 0.0),
+        };
         Reading {
             position: position + Vec3::new(x, y, up * vertical_m),
-            heading_deg: (heading_deg + self.heading.advance(dt_s, rng) * self.heading_error_deg).rem_euclid(360.0),
-            accuracy_m: white_m.hypot(wander_m).max(BEST_ACCURACY_M),
+            heading_deg: (heading_deg + turned_deg).rem_euclid(360.0),
+            accuracy_m: white_m.hypot(wander_m).hypot(accrued_m).max(BEST_ACCURACY_M),
         }
     }
 }

@@ -1,0 +1,68 @@
+//! Trackers that add up steps, and are metres out.
+
+use super::*;
+use crate::geometry::Shape;
+
+impl Ground {
+    fn join_reckoning(&mut self, name: &str, turned_deg: f64) -> usize {
+        let who = self.join(name, Vec3::ZERO);
+        self.people[who].turned_deg = Some(turned_deg);
+        who
+    }
+
+    fn error_m(&self, who: usize) -> f64 {
+        self.shown(who).position.unwrap().distance(self.people[who].at)
+    }
+}
+
+#[test]
+fn a_plan_corrects_a_tracker_and_its_device_is_given_the_route_in_its_own_frame() {
+    // A corridor runs round the outside of the hall.
+    let mut plan = hall(Vec3::ZERO);
+    plan.obstacles.push(Obstacle::spanning(at(-8.8, 3.4), Vec3::new(8.8, 20.8, 3.0)));
+    let mut ground = planned(plan);
+    let ana = ground.join_reckoning("ana", 9.0);
+    let round = [at(0.0, 2.7), at(9.5, 2.7), at(9.5, 21.5), at(-9.5, 21.5), at(-9.5, 2.7), at(-9.5, 20.0)];
+    ground.walk(&[ana], &round);
+    let here = ground.people[ana].at;
+    assert!(here.turned(9.0).distance(here) > 3.0 && ground.error_m(ana) < 0.4, "{}", ground.error_m(ana));
+
+    ground.evacuate();
+    ground.cut_off(ana);
+    let track = ground.follow(ana, 90.0);
+    let at_door = track.iter().find(|at| at.y < 2.1).expect("they get to the door");
+    assert!(at_door.x.abs() < 0.6, "{at_door:?}");
+}
+
+#[test]
+fn a_reported_blockage_and_the_picture_move_with_a_corrected_trail() {
+    let way = [at(0.0, 10.0), at(10.0, 10.0), at(10.0, 20.0), at(-3.0, 20.0), at(-3.0, 33.0)];
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let cy = ground.join_reckoning("cy", 6.0);
+    ground.walk(&[cy], &way);
+    ground.ask(cy, Request::Blocked);
+    let blockage = |ground: &Ground| match ground.status().hazards[0].hazard.shape {
+        Shape::Sphere { centre, .. } => centre,
+        Shape::Box { .. } => panic!("a blockage is round"),
+    };
+    let truly = at(-3.0, 34.3);
+    assert!(blockage(&ground).distance(truly) > 3.0);
+
+    let crew = [ground.join_reckoning("ana", -2.0), ground.join_reckoning("ben", -4.0)];
+    ground.walk(&crew, &way);
+    ground.evacuate();
+    assert!(blockage(&ground).distance(truly) < 0.6, "{:?}", blockage(&ground));
+    assert!([cy, crew[0], crew[1]].iter().all(|&who| ground.error_m(who) < 0.5));
+    let drawn = ground.engine.into_estimates().ground.trails.since(0, f64::INFINITY).segments;
+    assert!(drawn.iter().filter(|ends| ends[1] > 25.0).all(|ends| (ends[0] + 3.0).abs() < 0.6), "{drawn:?}");
+}
+
+#[test]
+fn nobody_arrives_at_a_far_exit_that_only_their_trackers_error_puts_them_near() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO), ("Back", at(5.0, 40.0))]);
+    let ana = ground.join_reckoning("ana", 7.0);
+    ground.walk(&[ana], &[at(0.0, 40.3)]);
+    ground.evacuate();
+    let shown = ground.shown(ana);
+    assert_eq!((shown.state, shown.route.unwrap().exit.as_deref()), (State::Leaving, Some("Front")));
+}

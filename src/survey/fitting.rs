@@ -1,0 +1,97 @@
+//! A small pose graph for one trail. It weighs how a tracker errs against the main directions, and against the ground
+//! that the trail passes again or that colleagues have walked.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::grain::Chord;
+use super::ground::{Ground, Pass, SAME_WAY_M, passes};
+use super::shape::Shape;
+
+/// Passes that follow one another err together, so each is only this part of a measurement.
+const PASS_SHARE: f64 = 0.15;
+/// The odds that two passes in one place are there by chance.
+const CHANCE: f64 = 0.3;
+
+/// The normal equations for the changes to each leg's turn, and last to the scale.
+struct Equations {
+    weights: DMatrix<f64>,
+    pulls: DVector<f64>,
+}
+
+impl Equations {
+    /// A measurement that is `off` by so much, and that changes with the unknowns at these rates.
+    fn add(&mut self, rates: &[(usize, f64)], off: f64, weight: f64) {
+        for &(column, rate) in rates {
+            self.pulls[column] -= weight * rate * off;
+            for &(row, other) in rates {
+                self.weights[(row, column)] += weight * rate * other;
+            }
+        }
+    }
+
+    fn add_tracker(&mut self, shape: &Shape) {
+        let turns_deg = &shape.turns_deg;
+        self.add(&[(0, 1.0)], turns_deg[0], shape.grade.start_deg().powi(-2));
+        self.add(&[(shape.legs(), 1.0)], shape.scale - 1.0, shape.grade.stride_share().powi(-2));
+        for leg in 1..shape.legs() {
+            let variance =
+                shape.grade.turn_deg_per_root_s().powi(2) * (shape.leg_begins_s(leg) - shape.leg_begins_s(leg - 1));
+            self.add(&[(leg - 1, -1.0), (leg, 1.0)], turns_deg[leg] - turns_deg[leg - 1], 1.0 / variance);
+        }
+    }
+
+    fn add_meeting(&mut self, shape: &Shape, pass: &Pass, other: &Pass, vagueness: f64) {
+        // Only the way from one to the other matters, if both are on this trail.
+        let from = if other.trail == pass.trail { other.tread } else { 0 };
+        let (first, last) = (from.min(pass.tread), from.max(pass.tread));
+        let across = other.course.to_the_right() * if from < pass.tread { 1.0 } else { -1.0 };
+        // A trail would match itself best by shrinking to nothing.
+        let stretch_m =
+            if other.trail == pass.trail { 0.0 } else { (shape.places[last] - shape.places[0]).dot(across) };
+        let mut rates = vec![(shape.legs(), stretch_m / shape.scale)];
+        for leg in shape.leg_of(first)..=shape.leg_of(last) {
+            let strides = shape.strides(leg);
+            let lever = shape.places[strides.end.min(last)] - shape.places[strides.start.max(first)];
+            rates.push((leg, lever.to_the_right().dot(across).to_radians()));
+        }
+        let (off_m, sigma_m) = (other.offset_m(pass.place), SAME_WAY_M * vagueness);
+        let likeness = (-0.5 * (off_m / sigma_m).powi(2)).exp();
+        self.add(&rates, off_m, PASS_SHARE * likeness / (likeness + CHANCE) / (sigma_m * sigma_m));
+    }
+}
+
+/// One step of reweighted least squares. `vagueness` widens what counts as a match, to begin with. Without `ground`, the
+/// trail is not matched even to itself. That holds only colleagues' trails.
+pub fn improve(
+    (trail, shape): (usize, &mut Shape),
+    grain: Option<(&[Chord], f64)>,
+    ground: Option<&Ground>,
+    vagueness: f64,
+) {
+    let unknowns = shape.legs() + 1;
+    let mut equations = Equations { weights: DMatrix::zeros(unknowns, unknowns), pulls: DVector::zeros(unknowns) };
+    equations.add_tracker(shape);
+    if let Some((chords, grain_deg)) = grain {
+        for chord in chords {
+            let (off_deg, weight) = chord.misfit(shape, grain_deg, vagueness);
+            equations.add(&[(chord.leg, 1.0)], off_deg, weight);
+        }
+    }
+    if let Some(colleagues) = ground {
+        let (passes, mut own) = (passes(trail, shape), Ground::default());
+        own.add(&passes);
+        for pass in &passes {
+            for other in [&own, colleagues]
+                .into_iter()
+                .filter_map(|ground| ground.beside(pass, 0.3 + 2.0 * SAME_WAY_M * vagueness))
+            {
+                equations.add_meeting(shape, pass, &other, vagueness);
+            }
+        }
+    }
+    let Some(factors) = equations.weights.cholesky() else { return };
+    let changes = factors.solve(&equations.pulls);
+    shape.turns_deg.iter_mut().zip(changes.iter()).for_each(|(deg, change)| *deg += change);
+    shape.scale += changes[unknowns - 1];
+    shape.lay_out();
+}

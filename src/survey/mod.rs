@@ -1,0 +1,56 @@
+//! Corrects the trails of trackers that add up steps, whose heading turns and whose stride is a little wrong.
+//!
+//! Each trail is first made to agree with itself, by the building's main directions where it has any. Those that began at
+//! one door are then fitted to each other, and last the doors' parties are. The measurements are never changed.
+
+mod aligning;
+mod fitting;
+mod grain;
+mod ground;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod trail;
+
+pub use shape::Tread;
+
+use self::aligning::{SAME_DOOR_M, gather_party, join_parties};
+use self::trail::Trail;
+use crate::geometry::{Correction, Vec3};
+use crate::tracking::Grade;
+
+pub struct Corrected {
+    /// Of each tread.
+    pub places: Vec<Vec3>,
+    /// For the last tread, and whatever follows it.
+    pub correction: Correction,
+    /// Trails with the same number have been aligned.
+    pub frame: usize,
+}
+
+/// None of the trails may be empty.
+pub fn correct(trails: &[(Vec<Tread>, Grade)]) -> Vec<Corrected> {
+    let mut loose: Vec<_> =
+        trails.iter().enumerate().map(|(number, (treads, grade))| Trail::new(number, treads, *grade)).collect();
+    let mut parties = Vec::new();
+    while !loose.is_empty() {
+        loose.sort_by_key(|trail| (trail.grain_deg.is_none(), std::cmp::Reverse(trail.shape.places.len())));
+        parties.push(gather_party(&mut loose));
+    }
+    parties.sort_by_key(|party| std::cmp::Reverse(party.len()));
+    if let Some((first, rest)) = parties.split_first_mut() {
+        for party in rest {
+            if party[0].start().distance(first[0].start()) > SAME_DOOR_M && join_parties(first, party) {
+                first.append(party);
+            }
+        }
+    }
+    let mut trails: Vec<_> = parties.into_iter().flatten().collect();
+    trails.sort_by_key(|trail| trail.number);
+    let corrected = |Trail { shape, frame, .. }: Trail| Corrected {
+        correction: shape.correction(shape.legs() - 1),
+        places: shape.places,
+        frame,
+    };
+    trails.into_iter().map(corrected).collect()
+}
