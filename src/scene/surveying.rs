@@ -15,6 +15,8 @@ use crate::tracking::{Grade, Join, Sigma, Step, Trodden};
 const GROWTH: f64 = 0.2;
 /// And not for fewer new steps than this, which is too few to have drifted.
 const FEWEST_STEPS: usize = 20;
+/// So many take under a second, so anyone who sets off out is surveyed first. With more, they must have grown a little.
+const QUICK_STEPS: usize = 10_000;
 /// What a survey leaves of the error between two passes of one place, for each of them.
 const SURVEYED_M: f64 = 0.16;
 /// What someone has placed from their own position is no farther than this from their trail.
@@ -143,7 +145,12 @@ impl Scene {
     pub fn survey(&mut self, picture: &mut TrailMap) -> Survey {
         let (Surveys { open, surveyed, fresh, untold, .. }, mut survey) = (&self.surveys, Survey::default());
         let is_needed = untold.iter().any(|who| open.contains_key(who) && self.steered.contains(who));
-        if *fresh >= FEWEST_STEPS && (is_needed || *fresh as f64 >= GROWTH * *surveyed as f64) {
+        let least = if is_needed {
+            GROWTH / 4.0 * surveyed.saturating_sub(QUICK_STEPS) as f64
+        } else {
+            GROWTH * *surveyed as f64
+        };
+        if *fresh >= FEWEST_STEPS && *fresh as f64 >= least {
             survey.moves = self.correct_walks();
             self.lay_walks_afresh();
             self.restate_surveys();
