@@ -171,8 +171,11 @@ impl Scene {
     /// The ground that lies in one frame, and that of trackers which need no survey.
     fn trodden(&self, frame: usize) -> Trodden {
         let graph = &self.graph;
-        let is_of_use =
-            |&node: &NodeId| self.mark(node).walk.is_none_or(|index| self.surveys.walks[index].frame == frame);
+        let is_simulated = self.is_simulated(self.surveys.walks[frame].who);
+        let is_of_use = |&node: &NodeId| match *self.mark(node) {
+            Mark { walk: Some(index), .. } => self.surveys.walks[index].frame == frame,
+            Mark { stretch, .. } => stretch.is_some_and(|(who, _)| self.is_simulated(who) == is_simulated),
+        };
         let ways = |from: NodeId| {
             graph
                 .footpaths(from)
@@ -188,17 +191,21 @@ impl Scene {
             t_s: step.t_s,
             is_free: !is_steered,
         };
-        let trails: Vec<(Vec<_>, _)> =
-            self.surveys.walks.iter().map(|walk| (walk.steps.iter().map(tread).collect(), walk.grade)).collect();
-        (self.surveys.surveyed, self.surveys.fresh) = (trails.iter().map(|(treads, _)| treads.len()).sum(), 0);
+        (self.surveys.surveyed, self.surveys.fresh) = (self.surveys.walks.iter().map(|walk| walk.steps.len()).sum(), 0);
         let mut moves = Vec::new();
-        for (walk, corrected) in self.surveys.walks.iter_mut().zip(survey::correct(&trails)) {
-            (walk.correction, walk.frame) = (corrected.correction, corrected.frame);
-            let pairs = walk.steps.iter_mut().zip(corrected.places);
-            moves.push((
-                walk.who,
-                Moves(pairs.map(|(step, place)| [std::mem::replace(&mut step.place, place), place]).collect()),
-            ));
+        // No real trail is fitted to one that was made up.
+        let (simulated, real) =
+            self.surveys.walks.iter_mut().enumerate().partition(|(_, walk)| self.simulated.contains(&walk.who));
+        for walks in [simulated, real] {
+            let (numbers, walks): (Vec<_>, Vec<_>) = Vec::into_iter(walks).unzip();
+            let trails: Vec<_> =
+                walks.iter().map(|walk| (walk.steps.iter().map(tread).collect(), walk.grade)).collect();
+            for (walk, corrected) in walks.into_iter().zip(survey::correct(&trails)) {
+                (walk.correction, walk.frame) = (corrected.correction, numbers[corrected.frame]);
+                let pairs = walk.steps.iter_mut().zip(corrected.places);
+                let pairs = pairs.map(|(step, place)| [std::mem::replace(&mut step.place, place), place]);
+                moves.push((walk.who, Moves(pairs.collect())));
+            }
         }
         for (who, moves) in &moves {
             self.move_barriers(*who, moves);

@@ -102,18 +102,23 @@ pub fn gather_party<'a>(loose: &mut Vec<Trail<'a>>) -> Vec<Trail<'a>> {
             loose.push(trail);
         }
     }
-    for _ in 0..ROUNDS {
-        for trail in party.iter_mut() {
-            ground.remove(&trail.passes());
-            trail.fit(&ground, &ANNEALING[3..]);
-            ground.add(&trail.passes());
-        }
-    }
+    settle(&mut Vec::from_iter(&mut party), ground, &ANNEALING[3..]);
     // So far all agree with the first. On average their trackers were right.
     let mean = |of: fn(&Shape) -> f64| party.iter().map(|trail| of(&trail.shape)).sum::<f64>() / party.len() as f64;
     let (turn_deg, scale) = (mean(|shape| shape.turns_deg[0]), mean(|shape| shape.scale));
     party.iter_mut().for_each(|trail| trail.adjust(-turn_deg, 1.0 / scale));
     party
+}
+
+/// Fits each trail in turn to the rest. `ground` holds them all.
+fn settle(trails: &mut [&mut Trail], mut ground: Ground, annealing: &[f64]) {
+    for _ in 0..ROUNDS {
+        for trail in trails.iter_mut() {
+            ground.remove(&trail.passes());
+            trail.fit(&ground, annealing);
+            ground.add(&trail.passes());
+        }
+    }
 }
 
 fn ground_of(party: &[Trail]) -> Ground {
@@ -153,12 +158,6 @@ pub fn join_parties<'a>(known: &mut [Trail<'a>], party: &mut [Trail<'a>]) -> boo
         trail.frame = frame;
         ground.add(&trail.passes());
     }
-    for _ in 0..ROUNDS {
-        for trail in &mut all {
-            ground.remove(&trail.passes());
-            trail.fit(&ground, &ANNEALING[2..]);
-            ground.add(&trail.passes());
-        }
-    }
+    settle(&mut all, ground, &ANNEALING[2..]);
     true
 }

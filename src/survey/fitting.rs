@@ -60,12 +60,12 @@ impl Equations {
     }
 }
 
-/// One step of reweighted least squares. `vagueness` widens what counts as a match, to begin with. Without `ground`, the
-/// trail is not matched even to itself. That holds only colleagues' trails.
+/// One step of reweighted least squares. `vagueness` widens what counts as a match, to begin with. Without `colleagues`,
+/// the trail is not matched even to itself.
 pub fn improve(
     (trail, shape): (usize, &mut Shape),
     grain: Option<(&[Chord], f64)>,
-    ground: Option<&Ground>,
+    colleagues: Option<&Ground>,
     vagueness: f64,
 ) {
     let unknowns = shape.legs() + 1;
@@ -77,14 +77,13 @@ pub fn improve(
             equations.add(&[(chord.leg, 1.0)], off_deg, weight);
         }
     }
-    if let Some(colleagues) = ground {
+    if let Some(colleagues) = colleagues {
         let (passes, mut own) = (passes(trail, shape), Ground::default());
         own.add(&passes);
+        // Half a step along, and two standard deviations across.
+        let reach_m = 0.3 + 2.0 * SAME_WAY_M * vagueness;
         for pass in &passes {
-            for other in [&own, colleagues]
-                .into_iter()
-                .filter_map(|ground| ground.beside(pass, 0.3 + 2.0 * SAME_WAY_M * vagueness))
-            {
+            for other in [&own, colleagues].into_iter().filter_map(|ground| ground.beside(pass, reach_m)) {
                 equations.add_meeting(shape, pass, &other, vagueness);
             }
         }

@@ -24,7 +24,7 @@ pub struct Corrected {
     pub places: Vec<Vec3>,
     /// For the last tread, and whatever follows it.
     pub correction: Correction,
-    /// Trails with the same number have been aligned.
+    /// The index of one of the trails that it has been aligned with, and the same for them all.
     pub frame: usize,
 }
 

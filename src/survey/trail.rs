@@ -7,7 +7,7 @@ use super::shape::{Shape, Tread};
 use crate::geometry::Vec3;
 use crate::tracking::Grade;
 
-/// A trail follows the main directions if this share of its straight parts lie along them. By chance, a tenth would.
+/// A trail follows the main directions if this share of its straight parts lie along them. By chance, one in 15 would.
 const SQUARE_SHARE: f64 = 0.3;
 /// Fewer straight parts than this show nothing.
 const FEWEST_CHORDS: usize = 12;

@@ -31,6 +31,7 @@ const SETTLING_S: f64 = 0.7;
 pub struct Placing {
     #[serde(skip)]
     walls: Walls,
+    has_plan: bool,
     /// Only while they are being led.
     #[serde(skip)]
     trodden: Option<Trodden>,
@@ -48,22 +49,31 @@ pub struct Placing {
 impl Placing {
     pub fn set_walls(&mut self, walls: Walls) {
         // What is known of the tracker outlasts a change to the plan.
-        if walls.is_empty() != self.walls.is_empty() {
+        if std::mem::replace(&mut self.has_plan, !walls.is_empty()) != self.has_plan {
             self.belief = None;
+        }
+        // No more surveys will come, so the belief carries on from the last.
+        if self.has_plan {
+            (self.refinement, self.survey) = (self.correction(), Correction::default());
         }
         self.walls = walls;
     }
 
     pub fn set_survey(&mut self, survey: Correction, trodden: Option<Trodden>) {
         self.trodden = trodden;
-        if self.accrual.grade().is_some() && self.walls.is_empty() {
+        if self.accrual.grade().is_some() && !self.has_plan {
             self.survey = survey;
         }
     }
 
     /// The tracker has a new frame.
     pub fn restart(&mut self) {
-        *self = Self { walls: self.walls.clone(), trodden: self.trodden.take(), ..Self::default() };
+        *self = Self {
+            walls: self.walls.clone(),
+            has_plan: self.has_plan,
+            trodden: self.trodden.take(),
+            ..Self::default()
+        };
     }
 
     /// From the tracker's frame to the map.
@@ -77,7 +87,7 @@ impl Placing {
         let wanders = (pose.error.slow_m >= LEAST_WANDER_M).then_some(Drift::Wanders(pose.error.slow_m));
         let drift =
             self.accrual.grade().map(Drift::Reckons).or(wanders).filter(|_| pose.error.fast_m <= MOST_SCATTER_M);
-        let wanted = match drift.filter(|_| !self.walls.is_empty() || self.trodden.is_some()) {
+        let wanted = match drift.filter(|_| self.has_plan || self.trodden.is_some()) {
             Some(drift) => self.believe(pose, drift),
             None => {
                 self.belief = None;
@@ -93,7 +103,7 @@ impl Placing {
     }
 
     fn believe(&mut self, pose: &Pose, drift: Drift) -> Correction {
-        let (here, has_plan, survey) = (pose.position, !self.walls.is_empty(), self.survey);
+        let (here, has_plan, survey) = (pose.position, self.has_plan, self.survey);
         self.belief.take_if(|held| matches!(drift, Drift::Wanders(_)) && held.1.stretch != pose.stretch);
         let (belief, last) = &mut **self.belief.get_or_insert_with(|| {
             let unknown_share = if has_plan { 1.0 } else { SURVEYED_SHARE };
@@ -122,7 +132,7 @@ impl Placing {
 
     fn error(&self, error: Sigma) -> Sigma {
         let slow_m = match (&self.belief, self.accrual.grade()) {
-            (Some(held), _) if !self.walls.is_empty() => held.0.spread_m.max(LEAST_ERROR_M),
+            (Some(held), _) if self.has_plan => held.0.spread_m.max(LEAST_ERROR_M),
             (Some(held), Some(_)) => held.0.spread_m.clamp(LEAST_ERROR_M, 3.0 * LEAST_ERROR_M),
             (None, Some(_)) => (SURVEYED_SHARE * error.slow_m).max(LEAST_ERROR_M),
             _ => return error,
@@ -133,7 +143,7 @@ impl Placing {
     /// How far off the map itself they may be, this far from their door. A survey makes trails agree, but cannot show
     /// that they all lie askew.
     pub fn map_error_m(&self, from_door_m: f64) -> f64 {
-        self.accrual.grade().filter(|_| self.walls.is_empty()).map_or(0.0, |grade| grade.surveyed_m(from_door_m))
+        self.accrual.grade().filter(|_| !self.has_plan).map_or(0.0, |grade| grade.surveyed_m(from_door_m))
     }
 
     pub fn pose(&self, pose: Pose) -> Pose {
@@ -142,7 +152,7 @@ impl Placing {
 
     /// One that is for the scene to survey is left in the tracker's frame.
     pub fn step(&self, step: Step) -> Step {
-        let grade = self.accrual.grade().filter(|_| self.walls.is_empty());
+        let grade = self.accrual.grade().filter(|_| !self.has_plan);
         let correction = if grade.is_some() { self.refinement } else { self.correction() };
         Step { position: correction.apply(step.position), error: self.error(step.error), grade, ..step }
     }

@@ -66,3 +66,12 @@ fn nobody_arrives_at_a_far_exit_that_only_their_trackers_error_puts_them_near() 
     let shown = ground.shown(ana);
     assert_eq!((shown.state, shown.route.unwrap().exit.as_deref()), (State::Leaving, Some("Front")));
 }
+
+#[test]
+fn a_real_trail_is_not_fitted_to_a_simulated_one() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    ground.engine.call(Call::AdmitAs { name: "sim".to_owned(), is_simulated: true }, 0.0).unwrap();
+    let party = [ground.join_reckoning("ana", 0.0), ground.join_reckoning("sim", 8.0)];
+    ground.walk(&party, &[at(0.0, 10.0), at(10.0, 10.0), at(10.0, 20.0), at(-3.0, 20.0), at(-3.0, 33.0)]);
+    assert!(ground.error_m(party[0]) < 0.2, "{}", ground.error_m(party[0]));
+}
