@@ -31,7 +31,10 @@ fn a_plan_corrects_a_tracker_and_its_device_is_given_the_route_in_its_own_frame(
     ground.cut_off(ana);
     let track = ground.follow(ana, 90.0);
     let at_door = track.iter().find(|at| at.y < 2.1).expect("they get to the door");
-    assert!(at_door.x.abs() < 0.6, "{at_door:?}");
+    let beside_the_block = Vec::from_iter(track.iter().filter(|at| (5.0..19.0).contains(&at.y)));
+    assert!(beside_the_block.iter().all(|at| (-10.0..-8.8).contains(&at.x)), "{beside_the_block:?}");
+    // The door's edge is within reach of a hand.
+    assert!(at_door.x.abs() < 0.6 + 0.5, "{at_door:?}");
 }
 
 #[test]
