@@ -24,6 +24,11 @@ const HITCH_S: f64 = 1.0;
 /// A device that admits to a greater error than this gets no more allowance for it, or it could leap a building.
 const VAGUEST_M: f64 = 1.5;
 
+/// Whether two stated errors are too unlike to be one sensor's.
+fn is_much_more(error_m: f64, than_m: f64) -> bool {
+    error_m > 3.0 * than_m + 0.3
+}
+
 /// What is normal for one device and its wearer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MotionModel {
@@ -51,10 +56,14 @@ impl MotionModel {
 
     /// The motion to start again from, if the device now states a far greater error than it did.
     pub fn if_much_vaguer(&self, accuracy_m: Option<f64>) -> Option<Self> {
-        let (now_m, _) = accuracy_m.zip(self.noise.stated_m()).filter(|(now_m, was_m)| *now_m > 3.0 * was_m + 0.3)?;
+        let (now_m, _) = accuracy_m.zip(self.noise.stated_m()).filter(|(now_m, was_m)| is_much_more(*now_m, *was_m))?;
         let mut noise = Noise::default();
         noise.state(Some(now_m.min(VAGUEST_M)));
         Some(Self { noise, ..*self })
+    }
+
+    pub fn is_much_sharper(&self, accuracy_m: Option<f64>) -> bool {
+        accuracy_m.zip(self.noise.stated_m()).is_some_and(|(now_m, was_m)| is_much_more(was_m, now_m))
     }
 
     /// What to add to the time of `b` for it to come after `a`: nothing, unless the clock jumped between them.

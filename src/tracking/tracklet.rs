@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::gate::MotionModel;
+use super::noise::Noise;
 use super::smoothing::Sample;
 use super::stretch::Stretch;
 use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, Step};
@@ -161,6 +162,11 @@ impl Tracklet {
             self.motion = motion;
             self.believe_suspects()
         };
+        // What was learnt of a vague sensor says nothing of the sharp one that follows it, as a player's does their import.
+        if self.motion.is_much_sharper(accuracy_m) {
+            self.stretch.pause(&self.motion, &mut log.steps);
+            self.motion.noise = Noise::default();
+        }
         self.motion.noise.state(accuracy_m);
         believed
     }
