@@ -82,6 +82,7 @@ WORDS = [
     "down",
     "hold",
     "arrived",
+    "exit_near",
     "evacuate",
     "turn_back",
     "roll_call",
@@ -99,11 +100,13 @@ up("hello from a gateway", HELLO | {"roles": ["tracker", "display"], "player": "
 up("vest", {"type": "vest", "working": False})
 up("fix", FIX)
 up("fix with everything", FULL_FIX)
+up("fix from a step counter that checks in", FIX | {"tracker": "steps", "check_in": [12.5, -3.0, 3.25]})
 up("trail", {"type": "trail", "id": 3, "fixes": [without(FIX, "type"), without(FULL_FIX, "type")]})
 up("request for the way out", {"type": "request", "id": 1, "what": "way_out"})
 up("request to stop", {"type": "request", "id": 2, "what": "stop"})
 up("request that is a mayday", {"type": "request", "id": 3, "what": "mayday"})
 up("request that reports a blockage", {"type": "request", "id": 4, "what": "blocked"})
+up("request that says the wearer is outside", {"type": "request", "id": 5, "what": "outside"})
 up("air", {"type": "air", "litres": 912.5})
 up("receipt", {"type": "receipt", "order": 1, "acknowledged": False})
 up("receipt with the wearer's answer", {"type": "receipt", "order": 1, "acknowledged": True})
@@ -155,6 +158,7 @@ up("fix with nils", FIX | dict.fromkeys(["heading", "heading_of", "accuracy"]), 
 up("fix with its keys reversed", dict(reversed(FULL_FIX.items())), reads_as=FULL_FIX)
 up("fix with unknown fields", FIX | {"air": {"bar": 210, "log": [1, None, "x"]}}, reads_as=FIX)
 up("fix with unknown bin and ext fields", FIX, extra={"raw": b"\xff\x00", "at": msgpack.Timestamp(1)}, reads_as=FIX)
+up("fix from an unknown kind of tracker", FIX | {"tracker": "sonar"}, reads_as=FIX)
 up("fix with an unknown heading_of", FULL_FIX | {"heading_of": "hand"}, reads_as=FULL_FIX | {"heading_of": "unknown"})
 up("air as an integer", {"type": "air", "litres": 900}, reads_as={"type": "air", "litres": 900.0})
 up("request of an unknown kind", {"type": "request", "id": 4, "what": "sandwich"}, reads_as=UNKNOWN)

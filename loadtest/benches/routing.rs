@@ -45,7 +45,14 @@ impl Walk {
 
     fn recorded(path: &Path) -> Self {
         let tracks = read_walk(path).unwrap_or_else(|error| panic!("{error}")).tracks.into_iter().map(|track| {
-            let fix = |seq, t_s, position, accuracy_m| Fix { seq, t_s, position, heading: None, accuracy_m };
+            let fix = |seq, t_s, position, accuracy_m| Fix {
+                seq,
+                t_s,
+                position,
+                heading: None,
+                accuracy_m,
+                ..Fix::default()
+            };
             (0..).zip(track.points).map(|(seq, p)| fix(seq, p.t_s, p.position, p.accuracy_m)).collect()
         });
         Self::new(tracks.collect())

@@ -29,7 +29,7 @@ impl Sensor {
         let fix = |(seq, &at): (u64, &Vec3)| {
             let reading = instrument.read(at, 0.0, 1.0 / RATE_HZ);
             let (position, accuracy_m) = (reading.position, Some(reading.accuracy_m));
-            Fix { seq, t_s: seq as f64 / RATE_HZ, position, heading: None, accuracy_m }
+            Fix { seq, t_s: seq as f64 / RATE_HZ, position, heading: None, accuracy_m, ..Fix::default() }
         };
         (0..).zip(truth).map(fix).collect()
     }

@@ -16,7 +16,7 @@ use crate::clock::WatchedClock;
 use crate::engine::{
     Answer, Call, Delivery, Effect, Estimates, Lane, Moment, Output, Reply, Setup, Ticket, Track, route,
 };
-use crate::engine::{Charter, IncidentKeeper, PERSONAL, Responder, RoutePlanner, SHARED, SceneKeeper, Suit};
+use crate::engine::{Charter, IncidentKeeper, PERSONAL, Responder, RoutePlanner, SHARED, SceneKeeper, Suit, Surveyor};
 use crate::guidance::CRUMBS;
 use crate::incident::{Event, Fact, Incident, IncidentInfo, Personal, Refusal};
 use crate::journal::{Header, Journal};
@@ -47,6 +47,7 @@ pub struct Actors {
     awaited: usize,
     scene: Arc<Inbox<SceneKeeper>>,
     charter: Arc<Inbox<Charter>>,
+    surveyor: Arc<Inbox<Surveyor>>,
     planner: Arc<Inbox<RoutePlanner>>,
     incident: Arc<Inbox<IncidentKeeper>>,
     cue_thread: ArbiterHandle,
@@ -80,6 +81,7 @@ impl Actors {
             awaited: incident.ids().len(),
             scene: Inbox::new(SHARED),
             charter: Inbox::new(SHARED),
+            surveyor: Inbox::new(SHARED),
             planner: Inbox::new(SHARED),
             incident: Inbox::new(SHARED),
             cue_thread: Arbiter::current(),
@@ -96,6 +98,8 @@ impl Actors {
             this.enlist(who);
         }
         this.open(&this.charter, Charter::default(), &this.charter_thread);
+        // Trails are surveyed only where there is no plan, so the two seldom wait for each other.
+        this.open(&this.surveyor, Surveyor, &this.charter_thread);
         this.open(&this.planner, RoutePlanner::new(setup.planner, setup.venue), &this.planner_thread);
         this.open(&this.incident, IncidentKeeper::new(setup, incident), &this.incident_thread);
         this
@@ -141,6 +145,7 @@ impl Actors {
             Delivery::Suit(who, lane, input) => drop(self.members.read()[who.0 as usize].suit.push(lane, input)),
             Delivery::Scene(lane, input) => drop(self.scene.push(lane, input)),
             Delivery::Charter(lane, input) => drop(self.charter.push(lane, input)),
+            Delivery::Surveyor(lane, input) => drop(self.surveyor.push(lane, input)),
             Delivery::Planner(lane, input) => drop(self.planner.push(lane, input)),
             Delivery::Incident(lane, input) => drop(self.incident.push(lane, input)),
             Delivery::Enlist(who) => self.enlist(who),
@@ -316,6 +321,7 @@ impl Actors {
             Address::Suit(who) => member(who).1.visit(|machine| machine.is_sabotaged = true).await,
             Address::Scene => self.scene.visit(|machine| machine.is_sabotaged = true).await,
             Address::Charter => self.charter.visit(|machine| machine.is_sabotaged = true).await,
+            Address::Surveyor => self.surveyor.visit(|machine| machine.is_sabotaged = true).await,
             Address::Planner => self.planner.visit(|machine| machine.is_sabotaged = true).await,
             Address::Incident => self.incident.visit(|machine| machine.is_sabotaged = true).await,
         };

@@ -59,14 +59,7 @@ fn alarms(status: &Status) -> Vec<String> {
     (status.responders.iter().filter(|one| one.mayday).map(mayday))
         .chain(stranded.map(|(reason, names)| format!("NO ROUTE for {names}: {reason}")))
         .chain(others)
-        .chain(
-            by_remark(status, |one| (one.state == State::Unknown).then_some("POSITION UNKNOWN"))
-                .map(|(remark, names)| format!("{remark}: {names}")),
-        )
-        .chain(
-            by_remark(status, |one| one.beyond_exit.then_some("BEYOND AN EXIT, and counted inside until marked"))
-                .map(|(remark, names)| format!("{remark}: {names}")),
-        )
+        .chain(by_remark(status, doubt).map(|(remark, names)| format!("{remark}: {names}")))
         .chain(vague.map(|(reason, names)| format!("UNRELIABLE cues for {names}: {reason}")))
         .chain(status.incident.troubles.iter().cloned())
         .chain(status.is_in_question.then(|| "Answer with `hoseline order same-incident` or `order close`.".to_owned()))
@@ -164,6 +157,16 @@ fn wrap(text: &str) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Why it is not known whether someone is inside.
+fn doubt(one: &ResponderStatus) -> Option<&str> {
+    match one {
+        ResponderStatus { state: State::Unknown, .. } => Some("POSITION UNKNOWN"),
+        ResponderStatus { beyond_exit: true, .. } => Some("BEYOND AN EXIT, and counted inside until marked"),
+        ResponderStatus { near_exit: true, .. } => Some("NEAR AN EXIT, and counted inside until marked"),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

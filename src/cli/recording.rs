@@ -15,7 +15,14 @@ pub fn fixes(walk: &Walk) -> Vec<(usize, Fix)> {
             let heading = point.heading_deg.map(|deg| Heading { deg, of: HeadingOf::Torso });
             fixes.push((
                 who,
-                Fix { seq, t_s: point.t_s, position: point.position, heading, accuracy_m: point.accuracy_m },
+                Fix {
+                    seq,
+                    t_s: point.t_s,
+                    position: point.position,
+                    heading,
+                    accuracy_m: point.accuracy_m,
+                    ..Fix::default()
+                },
             ));
         }
     }

@@ -16,7 +16,8 @@ use crate::log;
 use crate::suit::{Driver, Mirror, describe, draw, drive};
 
 const FRAME: Duration = Duration::from_millis(50);
-const KEYS: &str = "Type a word and Enter: out (ask for the way out), stop, ack (answer an order), mayday, blocked (the way ahead is).";
+const KEYS: &str = "Type a word and Enter: out (ask for the way out), stop, ack (answer an order), mayday, blocked (the way ahead is), \
+    outside (you are).";
 const CALLING: &str = "MAYDAY: calling, not yet heard.";
 const HEARD: &str = "MAYDAY: the server has it.";
 
@@ -162,6 +163,7 @@ async fn show(client: &Client, json: bool, listens: bool, vest_fault: &RefCell<O
                 "out" => ask(Request::WayOut, &mut refusal),
                 "stop" => ask(Request::Stop, &mut refusal),
                 "blocked" => ask(Request::Blocked, &mut refusal),
+                "outside" => ask(Request::Outside, &mut refusal),
                 "mayday" => {
                     ask(Request::Mayday, &mut refusal);
                     mayday = Some(CALLING);

@@ -194,7 +194,7 @@ impl Client {
     }
 
     /// Passes on the wearer's request, and keeps trying until the server has it. The exception is
-    /// [`Request::Blocked`], which is about one spot: out of contact it ends in a [`Client::refusal`].
+    /// [`Request::Blocked`] and [`Request::Outside`], which are about one spot: out of contact each ends in a [`Client::refusal`].
     pub fn request(&self, request: Request) {
         self.shared.update(|state, now_s| {
             state.unanswered.is_calling |= request == Request::Mayday;

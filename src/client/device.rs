@@ -132,6 +132,9 @@ impl Device {
         self.outbox.clear();
         // The server asks again.
         (self.wanted, self.in_flight) = Default::default();
+        if self.withdraw(&[Request::Outside]) {
+            self.refusal = Some("contact was lost, so you may still be counted inside".to_owned());
+        }
         if self.withdraw(&[Request::Blocked]) {
             self.refusal = Some("contact was lost, so the blockage may not have been marked".to_owned());
         }
@@ -214,7 +217,11 @@ impl Device {
                 self.refusal = Some("out of contact, so the blockage was not marked".to_owned());
                 return;
             }
-            Request::Mayday | Request::Blocked => {}
+            Request::Outside if !self.is_in_contact(now_s) => {
+                self.refusal = Some("out of contact, so you are still counted inside".to_owned());
+                return;
+            }
+            Request::Mayday | Request::Blocked | Request::Outside => {}
         }
         self.send_until_acknowledged(|id| Uplink::Request { id, what });
         self.give_up_rescue();

@@ -93,7 +93,7 @@ impl Fallback {
         let left_m = guide.left().map(|(metres, _)| metres as f32);
         Playing {
             left_m,
-            unreliable: guide.pose().is_some_and(|pose| !pose.is_reliable()),
+            unreliable: guide.is_unreliable(),
             retracing: self.is_retracing,
             ..Playing::offline(signal, profile)
         }

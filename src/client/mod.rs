@@ -39,4 +39,5 @@ pub use reading::Reading;
 pub use crate::geometry::Vec3;
 pub use crate::guidance::{Cue, Forward, Motor, Pattern, Profile, Side, Vocabulary, Zone};
 pub use crate::incident::Request;
+pub use crate::tracking::TrackerKind;
 pub use crate::wire::{JoinCode, JoinCodeError, Role};

@@ -1,5 +1,5 @@
 use crate::geometry::Vec3;
-use crate::tracking::HeadingOf;
+use crate::tracking::{HeadingOf, TrackerKind};
 use crate::wire::{FixMessage, Word};
 
 /// What a position sensor says.
@@ -13,10 +13,7 @@ pub struct Reading {
 impl Reading {
     /// The wearer's feet are here.
     pub fn at(position: Vec3) -> Self {
-        Self {
-            fix: FixMessage { seq: 0, t: 0.0, pos: position, heading: None, heading_of: None, accuracy: None },
-            t_s: None,
-        }
+        Self { fix: FixMessage { pos: position, ..FixMessage::default() }, t_s: None }
     }
 
     /// Their torso faces this many degrees clockwise from north.
@@ -35,6 +32,17 @@ impl Reading {
     /// The position is good to this many metres: one standard deviation for each horizontal axis.
     pub fn within(self, accuracy_m: f64) -> Self {
         Self { fix: FixMessage { accuracy: Some(accuracy_m), ..self.fix }, ..self }
+    }
+
+    /// It comes from this kind of tracker. Without that, the server works the kind out, which takes some metres.
+    pub fn by(self, tracker: TrackerKind) -> Self {
+        Self { fix: FixMessage { tracker: Some(tracker), ..self.fix }, ..self }
+    }
+
+    /// They are standing at this known place on the map, by which a tracker that adds up steps is corrected. Give it with
+    /// every reading for a second or more, since any one may be lost.
+    pub fn checking_in_at(self, place: Vec3) -> Self {
+        Self { fix: FixMessage { check_in: Some(place), ..self.fix }, ..self }
     }
 
     /// It was taken at this time on the sensor's own clock, and not when it is reported. Use it always or never.

@@ -12,6 +12,7 @@ use super::planner::RoutePlanner;
 use super::responder::Responder;
 use super::scene::SceneKeeper;
 use super::suit::Suit;
+use super::surveyor::Surveyor;
 use super::wiring::{Delivery, Output, Reply, route};
 use crate::guidance::CRUMBS;
 use crate::incident::{Incident, Refusal};
@@ -79,6 +80,7 @@ pub struct Engine {
     people: Vec<(Slot<Responder>, Slot<Suit>)>,
     scene: Slot<SceneKeeper>,
     charter: Slot<Charter>,
+    surveyor: Slot<Surveyor>,
     planner: Slot<RoutePlanner>,
     incident: Slot<IncidentKeeper>,
     /// So many people's responders wait for [`Engine::install`].
@@ -110,6 +112,7 @@ impl Engine {
             people: Vec::new(),
             scene: Slot::new(None, SHARED),
             charter: Slot::new(Some(Charter::default()), SHARED),
+            surveyor: Slot::new(Some(Surveyor), SHARED),
             planner: Slot::new(Some(RoutePlanner::new(setup.planner, setup.venue)), SHARED),
             awaited: incident.ids().len(),
             incident: Slot::new(Some(IncidentKeeper::new(setup.clone(), incident)), SHARED),
@@ -166,6 +169,7 @@ impl Engine {
             _ if self.is_catching_up => return,
             Delivery::Suit(who, lane, input) => (Address::Suit(who), self.people[who.0 as usize].1.push(lane, input)),
             Delivery::Charter(lane, input) => (Address::Charter, self.charter.push(lane, input)),
+            Delivery::Surveyor(lane, input) => (Address::Surveyor, self.surveyor.push(lane, input)),
             Delivery::Planner(lane, input) => (Address::Planner, self.planner.push(lane, input)),
             Delivery::Outside(output) => return self.outputs.push(output),
         };
@@ -180,6 +184,7 @@ impl Engine {
             Address::Suit(who) => &mut self.people[who.0 as usize].1,
             Address::Scene => &mut self.scene,
             Address::Charter => &mut self.charter,
+            Address::Surveyor => &mut self.surveyor,
             Address::Planner => &mut self.planner,
             Address::Incident => &mut self.incident,
         }
@@ -188,7 +193,12 @@ impl Engine {
     pub fn addresses(&self) -> impl Iterator<Item = Address> + use<> {
         let people = (0..self.people.len() as u32).map(ResponderId);
         let personal = people.flat_map(|who| [Address::Responder(who), Address::Suit(who)]);
-        [Address::Incident].into_iter().chain(personal).chain([Address::Charter, Address::Scene, Address::Planner])
+        [Address::Incident].into_iter().chain(personal).chain([
+            Address::Charter,
+            Address::Surveyor,
+            Address::Scene,
+            Address::Planner,
+        ])
     }
 
     /// Does everything that is due by this time.

@@ -11,8 +11,10 @@ use crate::incident::{
     Fact, Incident, Nearest, Order, OrderKind, Redrawing, Refusal, Request, Sighting, Stage, Target,
 };
 use crate::planning::{Goal, Mode, Overview, Route, Situation, Update};
-use crate::scene::{Change, Chart, Edit, EntryPoint, Hazards, Moves, ResponderId, Scene, Setback, TrailMap, Venue};
-use crate::tracking::{Counts, Fix, Passages, Pose, Step, Tracker, Trodden};
+use crate::scene::{
+    Change, Chart, Edit, EntryPoint, Fieldwork, Hazards, Moves, ResponderId, Scene, Setback, Survey, TrailMap, Venue,
+};
+use crate::tracking::{CheckIn, Counts, Fix, Passages, Pose, Step, Surveyed, Tracker};
 use crate::wire::{Downlink, Role, Uplink};
 
 /// What every incident on a server starts from.
@@ -53,6 +55,7 @@ pub enum Address {
     Suit(ResponderId),
     Scene,
     Charter,
+    Surveyor,
     Planner,
     Incident,
 }
@@ -65,6 +68,7 @@ impl Address {
             Self::Suit(_) => "guide for one suit",
             Self::Scene => "scene",
             Self::Charter => "reading of the floor plan",
+            Self::Surveyor => "correction of drifting trails",
             Self::Planner => "planner",
             Self::Incident => "keeping of orders",
         }
@@ -273,6 +277,7 @@ pub enum Effect {
     Tracked(ResponderId, Tracked),
     /// Numbered from zero, so that the scene can tell when one is missing.
     Walked(ResponderId, u64, Step),
+    CheckedIn(ResponderId, CheckIn),
     TakenOver(ResponderId),
     TrackCopied(ResponderId, u64, Box<Track>),
 
@@ -283,8 +288,10 @@ pub enum Effect {
     /// Whether it says to walk straight on.
     Urged(ResponderId, bool),
 
-    // From the scene, and the charter.
-    Corrected(ResponderId, Correction, Option<Trodden>),
+    // From the scene, the charter and the surveyor.
+    Gathered(Fieldwork),
+    WorkedOut(Survey),
+    Corrected(ResponderId, Surveyed),
     Moved(ResponderId, Moves),
     Entered(EntryPoint),
     Contradicted(Vec3),
@@ -339,7 +346,7 @@ pub enum ResponderInput {
         boot: Option<u64>,
     },
     Surroundings(Surroundings),
-    Corrected(Correction, Option<Trodden>),
+    Corrected(Surveyed),
     Urged(bool),
     Garbled,
     /// The server's clock has jumped.
@@ -359,7 +366,9 @@ pub enum SuitInput {
 #[derive(Clone, Debug)]
 pub enum SceneInput {
     Walked(ResponderId, u64, Step),
+    CheckedIn(ResponderId, CheckIn),
     SetBack(ResponderId, Setback),
+    WorkedOut(Survey),
     Edit(Edit),
     Planned,
     BeginCheckpoint { through: u64, people: usize },

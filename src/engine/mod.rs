@@ -22,6 +22,7 @@ mod planner;
 mod responder;
 mod scene;
 mod suit;
+mod surveyor;
 #[cfg(test)]
 mod tests;
 mod wiring;
@@ -42,4 +43,5 @@ pub use planner::RoutePlanner;
 pub use responder::Responder;
 pub use scene::SceneKeeper;
 pub use suit::Suit;
+pub use surveyor::Surveyor;
 pub use wiring::{Delivery, Output, Reply, route};

@@ -65,6 +65,7 @@ impl Responder {
             effects.push(Effect::Walked(self.who, *steps, step));
             *steps += 1;
         }
+        effects.extend(tracker.take_check_ins().into_iter().map(|check_in| Effect::CheckedIn(self.who, check_in)));
         for hole in tracker.take_wanted() {
             effects.push(Effect::Said(self.who, Role::Tracker, Downlink::resend(hole)));
         }
@@ -109,9 +110,9 @@ impl Machine for Responder {
                 self.track.tracker.set_exits(doors);
                 self.track.tracker.set_outside(is_outside, is_marked);
             }
-            ResponderInput::Corrected(correction, ground) => {
+            ResponderInput::Corrected(survey) => {
                 let before = self.track.tracker.pose();
-                self.track.tracker.set_survey(correction, ground);
+                self.track.tracker.set_survey(survey);
                 self.tell_suit(self.track.tracker.pose().filter(|&pose| Some(pose) != before), effects);
             }
             ResponderInput::Urged(is_urged) => self.track.tracker.set_urged(is_urged),

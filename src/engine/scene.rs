@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Moment};
 use super::messages::{Address, Batch, Effect, Entry, Estimates, Ground, Measurement, SceneInput, Track};
-use crate::scene::{Edit, ResponderId, SIMULATED_S, Survey};
+use crate::scene::{Edit, ResponderId, SIMULATED_S};
 use crate::tracking::Step;
 
 /// Between batches the planner rests this long for each person, within these limits, since a batch has it look at
@@ -79,12 +79,12 @@ impl SceneKeeper {
 
     fn send_batch(&mut self, effects: &mut Vec<Effect>) {
         let (Ground { scene, trails, .. }, is_whole) = (&mut self.ground, std::mem::take(&mut self.is_whole));
-        let Survey { corrections, moves } = scene.survey(trails);
-        effects.extend(
-            corrections.into_iter().map(|(who, correction, ground)| Effect::Corrected(who, correction, ground)),
-        );
         // Trails that have just been rebuilt are only moving back to where the incident knew them.
-        effects.extend(moves.into_iter().filter(|_| !is_whole).map(|(who, moves)| Effect::Moved(who, moves)));
+        if is_whole {
+            scene.survey_at_once(trails);
+        }
+        effects.extend(scene.take_fieldwork().map(Effect::Gathered));
+        effects.extend(scene.take_surveyed().into_iter().map(|(who, surveyed)| Effect::Corrected(who, surveyed)));
         let changes = scene.take_changes();
         let changes = if is_whole { scene.restated() } else { changes };
         effects.push(Effect::Changed(Batch { is_whole, changes: changes.into() }));
@@ -109,6 +109,12 @@ impl Machine for SceneKeeper {
                 }
                 _ => self.lay(who, number, step, now_s),
             },
+            SceneInput::CheckedIn(who, check_in) => self.ground.scene.check_in(who, check_in),
+            SceneInput::WorkedOut(survey) => {
+                let moves = self.ground.scene.adopt(survey, &mut self.ground.trails);
+                effects.extend(moves.into_iter().map(|(who, moves)| Effect::Moved(who, moves)));
+                self.is_urgent = true;
+            }
             SceneInput::SetBack(who, setback) => {
                 self.ground.scene.set_back(who, &setback);
                 effects.push(Effect::Logged(Entry::Measurement(who, Measurement::Setback(setback))));

@@ -41,8 +41,8 @@ impl Bench {
                 t,
                 pos: Vec3::new(0.0, t, 0.0),
                 heading: Some(0.0),
-                heading_of: None,
                 accuracy: Some(0.01),
+                ..FixMessage::default()
             };
             self.engine.put(Effect::Heard(ANA, Uplink::Fix(fix)));
             (self.seq, self.now_s) = (seq + 1, self.now_s + 0.25);
@@ -117,7 +117,9 @@ fn an_order_that_panics_is_refused_and_leaves_nothing_behind() {
 
 #[test]
 fn whichever_machine_panics_at_whichever_step_the_way_out_is_soon_whole_and_the_suit_is_never_told_quiet() {
-    for victim in Bench::new().engine.addresses().filter(|&address| address != Address::Charter) {
+    for victim in
+        Bench::new().engine.addresses().filter(|address| !matches!(address, Address::Charter | Address::Surveyor))
+    {
         for metres in 5..9 {
             let mut bench = Bench::new();
             bench.walk(metres);

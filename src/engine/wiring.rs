@@ -8,7 +8,7 @@ use super::messages::{Address, Answer, Effect, Entry, Estimates, Measurement, Se
 use super::messages::{IncidentInput, PlannerInput, ResponderInput, SceneInput, SuitInput};
 use crate::floorplan::Floorplan;
 use crate::incident::{Fact, Refusal, Stage};
-use crate::scene::{Edit, ResponderId};
+use crate::scene::{Edit, Fieldwork, ResponderId};
 use crate::wire::{Downlink, Role, Uplink};
 
 #[derive(Debug)]
@@ -17,6 +17,7 @@ pub enum Delivery {
     Suit(ResponderId, Lane, SuitInput),
     Scene(Lane, SceneInput),
     Charter(Lane, Option<Arc<Floorplan>>),
+    Surveyor(Lane, Fieldwork),
     Planner(Lane, PlannerInput),
     Incident(Lane, IncidentInput),
     /// The driver is to start this person's two machines.
@@ -47,7 +48,7 @@ pub enum Reply {
 }
 
 pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
-    use Delivery::{Charter, Enlist, Incident, Outside, Planner, Responder, Scene, Suit};
+    use Delivery::{Charter, Enlist, Incident, Outside, Planner, Responder, Scene, Suit, Surveyor};
     let delivery = match effect {
         // From a fix to a cue.
         Effect::Heard(from, message) => return route_uplink(from, message, deliver),
@@ -64,9 +65,10 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
         // From a trail to a route. The scene sends no batch until the last has been planned.
         Effect::Walked(who, number, event) => Scene(Reliable, SceneInput::Walked(who, number, event)),
         Effect::SetBack(who, setback) => Scene(Reliable, SceneInput::SetBack(who, setback)),
-        Effect::Corrected(who, correction, ground) => {
-            Responder(who, Newest(None), ResponderInput::Corrected(correction, ground))
-        }
+        Effect::CheckedIn(who, check_in) => Scene(Reliable, SceneInput::CheckedIn(who, check_in)),
+        Effect::Gathered(fieldwork) => Surveyor(Newest(None), fieldwork),
+        Effect::WorkedOut(survey) => Scene(Newest(None), SceneInput::WorkedOut(survey)),
+        Effect::Corrected(who, survey) => Responder(who, Newest(None), ResponderInput::Corrected(survey)),
         Effect::Changed(batch) => Planner(Reliable, PlannerInput::Batch(batch)),
         Effect::Situated(who, situation) => Planner(Newest(Some(who)), PlannerInput::Situated(who, situation)),
         Effect::Planned => Scene(Newest(None), SceneInput::Planned),
@@ -151,7 +153,7 @@ pub fn route(effect: Effect, deliver: &mut impl FnMut(Delivery)) {
                 Address::Scene | Address::Planner | Address::Incident => {
                     deliver(Scene(Newest(None), SceneInput::Restate))
                 }
-                Address::Charter => {}
+                Address::Charter | Address::Surveyor => {}
             }
             Incident(Reliable, IncidentInput::Failed(address))
         }

@@ -28,6 +28,15 @@ impl Correction {
         Vec3 { z: point.z, ..self.to + (point - self.from).turned(self.turn_deg) * self.scale }
     }
 
+    /// [`Self::apply`], for many points.
+    pub fn prepared(self) -> impl Fn(Vec3) -> Vec3 {
+        let north = Vec3::along(self.turn_deg) * self.scale;
+        move |point| {
+            let offset = point - self.from;
+            Vec3 { z: point.z, ..self.to + north.to_the_right() * offset.x + north * offset.y }
+        }
+    }
+
     /// The same, stated about another place.
     pub fn about(&self, from: Vec3) -> Self {
         Self { from, to: self.apply(from), ..*self }

@@ -47,6 +47,15 @@ impl Polyline {
         &self.points
     }
 
+    pub fn push(&mut self, point: Vec3) {
+        self.along_m.push(self.length_m() + self.at(f64::INFINITY).distance(point));
+        self.points.push(point);
+    }
+
+    pub fn shift(&mut self, shift: Vec3) {
+        self.points.iter_mut().for_each(|point| *point = *point + shift);
+    }
+
     pub fn length_m(&self) -> f64 {
         self.along_m[self.along_m.len() - 1]
     }

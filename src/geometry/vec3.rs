@@ -56,6 +56,11 @@ impl Vec3 {
         (self - other).level().length()
     }
 
+    /// For finding what is near a trail. Heights err more than places do, so they count for only half of a distance.
+    pub(crate) fn flattened(self) -> Self {
+        Self { z: self.z / 2.0, ..self }
+    }
+
     pub(crate) fn level(self) -> Self {
         Self { z: 0.0, ..self }
     }

@@ -46,6 +46,11 @@ impl Breadcrumbs {
         }
     }
 
+    /// Their tracker's correction has changed. Their own steps stay where they were beside them.
+    pub fn carry(&mut self, shift: Vec3) {
+        self.crumbs.iter_mut().for_each(|crumb| *crumb = *crumb + shift);
+    }
+
     pub fn is_whole(&self) -> bool {
         self.is_whole
     }

@@ -5,7 +5,7 @@ use super::breadcrumbs::Breadcrumbs;
 use super::pace::Pace;
 use crate::geometry::{Polyline, Vec3, is_same_floor, signed_deg};
 use crate::scene::Hazards;
-use crate::tracking::Pose;
+use crate::tracking::{Footing, Pose};
 
 /// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
 const LANE_M: f64 = 0.6;
@@ -40,6 +40,8 @@ pub struct Corridor {
     /// The line up to here is the wearer's own way back to the route.
     route_from_m: f64,
     has_arrived: bool,
+    /// So much of the line lies beyond the route's end.
+    beyond_m: f64,
 }
 
 impl Corridor {
@@ -59,7 +61,32 @@ impl Corridor {
 
     /// From the start of a line.
     pub fn along(line: Polyline, error_m: f64) -> Self {
-        Self { line, error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false }
+        Self { line, error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false, beyond_m: 0.0 }
+    }
+
+    /// Carries the line straight on past the route's end, if that has not been done and no hazard is in the way.
+    pub fn lead_on(&mut self, metres: f64, hazards: &Hazards) {
+        let end = self.line.at(f64::INFINITY);
+        let onward = end + (end - self.line.at(self.line.length_m() - metres / 2.0)).level().unit() * metres;
+        if self.beyond_m == 0.0 && !hazards.is_entered(end, onward) {
+            self.line.push(onward);
+            (self.beyond_m, self.has_arrived) = (end.distance(onward), false);
+        }
+    }
+
+    /// Whether they are at its end, and their position shows that they are through the exit there.
+    pub fn has_led_out(&self, pose: &Pose) -> bool {
+        let is_tested = pose.footing == Footing::Untested && self.beyond_m > 0.0;
+        self.has_arrived && pose.is_sure() && (pose.footing == Footing::Clear || is_tested)
+    }
+
+    /// How far it is to the route's own end.
+    pub fn to_go_m(&self) -> f64 {
+        (self.left_m() - self.beyond_m).max(0.0)
+    }
+
+    pub fn carry(&mut self, shift: Vec3) {
+        self.line.shift(shift);
     }
 
     /// Finds the wearer's place again after they have been led back some way.
@@ -177,8 +204,7 @@ impl Corridor {
         let ahead_m = 1.0 + 3.0 * pose.speed_mps * pose.interval_s + 2.0 * pose.error.fast_m;
         let (along_m, offset_m) = self.line.nearest(pose.position - shift, self.along_m - 1.0..self.along_m + ahead_m);
         let lane_m = STRAY_M + 3.0 * self.error_m(pose);
-        let from_end_m = self.left_m().max(pose.position.distance(self.line.at(f64::INFINITY)));
-        if self.has_arrived && from_end_m < 3.0 {
+        if self.has_arrived && pose.position.distance(self.here()) < 3.0 {
             return true;
         }
         // The way back to the route may double back along it, and there is no need to walk that hairpin.
@@ -191,8 +217,11 @@ impl Corridor {
         } else if !self.rejoin(pose, crumbs, ahead_m + 3.0) {
             return false;
         }
-        self.has_arrived = self.left_m() <= ARRIVAL_M
-            && pose.position.distance_across(self.line.at(f64::INFINITY)) <= ARRIVAL_M + pose.error.fast_m;
+        let (left_m, end) = match pose.is_surely_clear() && self.beyond_m > 0.0 {
+            true => (self.to_go_m(), self.here()),
+            false => (self.left_m(), self.line.at(f64::INFINITY)),
+        };
+        self.has_arrived = left_m <= ARRIVAL_M && pose.position.distance_across(end) <= ARRIVAL_M + pose.error.fast_m;
         true
     }
 

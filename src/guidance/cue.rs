@@ -34,6 +34,8 @@ pub enum Cue {
     Hold,
     /// This is the end of the route.
     Arrived,
+    /// The exit should be near, but the position cannot show that they are through it. Directions go on.
+    ExitNear,
     /// An evacuation has been ordered. Directions follow.
     Evacuate,
     /// The wearer's air will soon be too low for the way out.

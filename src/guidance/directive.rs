@@ -9,11 +9,19 @@ use crate::tracking::{Passages, Pose};
 const TURN_BACK: Reminder = Reminder { plays_s: 3.0, every_s: 20.0 };
 /// The reminder to answer a roll call.
 const ROLL_CALL: Reminder = Reminder { plays_s: 1.0, every_s: 15.0 };
+/// The reminder to feel for the door.
+pub(super) const EXIT_NEAR: Reminder = Reminder { plays_s: 1.0, every_s: 6.0 };
 
 /// How long a repeated cue plays, and how often.
-struct Reminder {
+pub(super) struct Reminder {
     plays_s: f64,
     every_s: f64,
+}
+
+impl Reminder {
+    pub fn is_due(&self, since_s: f64, now_s: f64) -> bool {
+        (now_s - since_s) % self.every_s < self.plays_s
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,10 +75,9 @@ impl Directive {
     /// What interrupts everything else for a moment, again and again until it is heeded. Someone who is already
     /// being led out needs no telling to turn back.
     pub(super) fn reminder(self, now_s: f64) -> Option<Cue> {
-        let is_due = |since_s: f64, Reminder { plays_s, every_s }| (now_s - since_s) % every_s < plays_s;
         let is_leaving = self.is_guided() && self.rescue.is_none();
-        let turn_back = self.turn_back_s.filter(|&since_s| !is_leaving && is_due(since_s, TURN_BACK));
-        let roll_call = self.roll_call.filter(|&(_, since_s)| is_due(since_s, ROLL_CALL));
+        let turn_back = self.turn_back_s.filter(|&since_s| !is_leaving && TURN_BACK.is_due(since_s, now_s));
+        let roll_call = self.roll_call.filter(|&(_, since_s)| ROLL_CALL.is_due(since_s, now_s));
         turn_back.map(|_| Cue::TurnBack).or(roll_call.map(|_| Cue::RollCall))
     }
 }
@@ -85,6 +92,8 @@ pub struct Report {
     pub left: Option<(f64, f64)>,
     pub pace_mps: f64,
     pub setbacks: u32,
+    /// They should be at their exit, but their position cannot show that they are through it.
+    pub is_near_exit: bool,
     /// The ground just in front of them.
     pub ahead: Option<Vec3>,
     pub profile: Profile,

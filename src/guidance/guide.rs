@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
+use super::directive::EXIT_NEAR;
+use super::facing::Facing;
 use super::pace::Pace;
 use super::pilot::Pilot;
 use super::{Cue, Directive, Place, Profile, Report, Signal, Vocabulary};
@@ -30,6 +32,11 @@ const RECOPY_S: f64 = 2.0;
 /// Enough for some fifty metres of straying while the planner is silent.
 pub const CRUMBS: usize = 100;
 
+/// Someone whose position is unsure is told that the exit is near from a couple of strides before it.
+const NEAR_EXIT_M: f64 = 1.0;
+/// They are led on this far past it. Indoors, a wall would have stopped them by then.
+const LED_ON_M: f64 = 3.0;
+
 /// A blockage that the wearer reports is this far ahead of them.
 const AHEAD_M: f64 = 1.3;
 
@@ -46,6 +53,7 @@ pub struct Guide {
     passages: Passages,
     pace: Pace,
     pose: Option<Pose>,
+    facing: Facing,
     crumbs: Breadcrumbs,
     routing: Routing,
     corridor: Option<Corridor>,
@@ -63,6 +71,8 @@ pub struct Guide {
     correction: Correction,
     copied_correction: Correction,
     has_closed_exit: bool,
+    /// Since when they have been near their exit with a position that is unsure.
+    near_exit_s: Option<f64>,
 }
 
 impl Default for Guide {
@@ -85,6 +95,7 @@ impl Guide {
             passages: Passages::default(),
             pace: Pace::new(pace_mps),
             pose: None,
+            facing: Facing::default(),
             crumbs: Breadcrumbs::new(crumbs),
             routing: Err(NoRoute::NoPosition),
             corridor: None,
@@ -98,6 +109,7 @@ impl Guide {
             correction: Correction::default(),
             copied_correction: Correction::default(),
             has_closed_exit: false,
+            near_exit_s: None,
         }
     }
 
@@ -109,13 +121,17 @@ impl Guide {
         self.pose.as_ref()
     }
 
+    pub fn is_unreliable(&self) -> bool {
+        self.near_exit_s.is_some() || self.pose.is_some_and(|pose| !pose.is_reliable())
+    }
+
     pub fn direct(&mut self, directive: Directive, now_s: f64) {
         if directive.evacuation.is_some() && directive.evacuation != self.directive.evacuation {
             self.alert_until_s = now_s + ALERT_S;
         }
         let has_new_goal = directive.goal() != self.directive.goal();
         if has_new_goal || !directive.is_guided() {
-            self.pilot = Pilot::default();
+            (self.pilot, self.near_exit_s) = (Pilot::default(), None);
         }
         self.guided_s = directive.is_guided().then(|| self.guided_s.unwrap_or(now_s));
         self.directive = directive;
@@ -150,6 +166,11 @@ impl Guide {
     }
 
     pub fn set_correction(&mut self, correction: Correction) {
+        if let Some(pose) = self.pose.filter(|_| correction != self.correction) {
+            let shift = correction.apply(self.in_trackers_frame(pose.position)) - pose.position;
+            self.crumbs.carry(shift);
+            self.pilot.carry(shift);
+        }
         self.correction = correction;
     }
 
@@ -158,7 +179,7 @@ impl Guide {
         self.correction.inverse().apply(place)
     }
 
-    /// Whether a tracker that drifts is being told to walk straight on, with nobody in the way.
+    /// Whether they are being told to walk straight on, with nobody in the way. Only a vague tracker is worth telling.
     pub fn is_urging(&self) -> bool {
         self.signal.cue == Cue::Forward
             && !self.advice.is_crowded
@@ -166,10 +187,12 @@ impl Guide {
     }
 
     pub fn set_pose(&mut self, pose: Pose) {
+        let pose = Pose { heading: self.facing.follow(&pose, self.signal.bearing_deg.is_some()), ..pose };
         self.crumbs.drop_at(&pose);
         let elapsed_s = self.pose.replace(pose).map_or(0.0, |before| (pose.at_s - before.at_s).clamp(0.0, 2.0));
         self.has_news = true;
         let is_steered = self.directive.is_guided() && pose.at_s >= self.alert_until_s.max(self.advice.hold_until_s);
+        self.watch_for_exit(&pose);
         let Some(corridor) = &mut self.corridor else { return self.join() };
         let left_m = corridor.left_m();
         let is_on_it = match is_steered {
@@ -195,6 +218,19 @@ impl Guide {
         if !is_on_it || (corridor.astray_m() > 0.0 && corridor.enters(&self.hazards)) {
             self.join();
         }
+    }
+
+    /// The door may be farther on than an unsure position has it, so the cues do not stop at the route's end.
+    fn watch_for_exit(&mut self, pose: &Pose) {
+        let is_leaving = self.directive.is_guided()
+            && matches!(self.place(), Place::Inside | Place::HeldInside)
+            && self.route().is_some_and(|route| matches!(route.end, End::Exit(_)));
+        let near =
+            self.corridor.as_mut().filter(|way| is_leaving && !pose.is_surely_clear() && way.to_go_m() <= NEAR_EXIT_M);
+        self.near_exit_s = near.and_then(|corridor| {
+            corridor.lead_on(LED_ON_M, &self.hazards);
+            (!corridor.has_led_out(pose)).then(|| self.near_exit_s.unwrap_or(pose.at_s))
+        });
     }
 
     /// What the scene should learn from the wearer's failure to get through somewhere.
@@ -241,6 +277,7 @@ impl Guide {
         let has_changed = (signal.cue, signal.turn) != (self.signal.cue, self.signal.turn);
         (is_due || has_changed).then(|| {
             self.answered_s = if self.has_news { now_s } else { self.answered_s };
+            self.facing.cue(signal.cue, now_s);
             (self.signal, self.sent_s, self.has_news) = (signal, now_s, false);
             signal
         })
@@ -280,12 +317,17 @@ impl Guide {
         let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s) && !self.passages.is_lost) else {
             return Cue::NoGuidance.into();
         };
+        if self.near_exit_s.is_some_and(|since_s| EXIT_NEAR.is_due(since_s, now_s)) {
+            return Cue::ExitNear.into();
+        }
         match (&self.routing, &self.corridor) {
             (Err(NoRoute::NoPosition), _) | (Ok(_), None) => Cue::NoGuidance.into(),
             (Err(_), _) => Cue::NoRoute.into(),
             (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
                 Aim::Arrived if route.end == End::Clear => Cue::NoRoute.into(),
-                Aim::Arrived if self.place() == Place::HeldInside || route.goal == Goal::Out && !pose.is_sure() => {
+                Aim::Arrived
+                    if self.place() == Place::HeldInside || route.goal == Goal::Out && !corridor.has_led_out(&pose) =>
+                {
                     Cue::NoGuidance.into()
                 }
                 // Their own steps back to the route may be a fall or a lift ride, which only the planner can tell.
@@ -336,7 +378,7 @@ impl Guide {
     /// Metres and seconds to the end of the route.
     pub fn left(&self) -> Option<(f64, f64)> {
         let corridor = self.corridor.as_ref()?;
-        Some((corridor.left_m(), corridor.seconds_left(self.pace) + self.advice.queue_s))
+        Some((corridor.to_go_m(), corridor.seconds_left(self.pace) + self.advice.queue_s))
     }
 
     pub fn situation(&self) -> Option<Situation> {
@@ -351,7 +393,7 @@ impl Guide {
             progress: self
                 .route()
                 .zip(followed)
-                .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.left_m() }),
+                .map(|(route, corridor)| Progress { route: route.id, left_m: corridor.to_go_m() }),
             setbacks: self.pilot.setbacks(),
             mayday,
             crew,
@@ -374,6 +416,7 @@ impl Guide {
             left,
             pace_mps,
             setbacks,
+            is_near_exit: self.near_exit_s.is_some(),
             ahead,
             profile: self.profile,
             passages: self.passages,

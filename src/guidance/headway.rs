@@ -2,7 +2,7 @@
 
 use crate::tracking::Pose;
 
-/// Facing the way for this long without gaining on it is a stall. Scatter and slow fixes add to it.
+/// Facing the way for this long without gaining on it is a stall. Error and slow fixes add to it.
 const STALL_S: f64 = 2.8;
 /// Less than this is no gain.
 const GAIN_M: f64 = 0.2;
@@ -41,7 +41,7 @@ impl Headway {
 
     /// Records a period in which they faced the way. `haste` is how much of it counts towards a stall.
     pub fn has_stalled(&mut self, left_m: f64, trying_s: f64, haste: f64, pose: &Pose) -> bool {
-        let limit_s = STALL_S + 6.0 * pose.error.fast_m + pose.interval_s;
+        let limit_s = STALL_S + 6.0 * pose.error.total_m() + pose.interval_s;
         let gained_m = *self.best_left_m.get_or_insert(left_m) - left_m;
         // Scatter alone makes a few quick gains at first.
         let is_under_way = *self.first_left_m.get_or_insert(left_m) - left_m - gained_m > 4.0 * pose.error.fast_m;

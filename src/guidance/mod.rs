@@ -4,6 +4,7 @@ mod breadcrumbs;
 mod corridor;
 mod cue;
 mod directive;
+mod facing;
 mod guide;
 mod haptics;
 mod headway;

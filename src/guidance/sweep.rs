@@ -54,6 +54,10 @@ impl Sweep {
         }
     }
 
+    pub fn carry(&mut self, shift: Vec3) {
+        (self.spot, self.began_at) = (self.spot + shift, self.began_at + shift);
+    }
+
     /// Slanting into the wall, so that a hand stays on it and an opening is not passed by.
     pub fn direction(&self) -> Vec3 {
         self.ahead + self.aside

@@ -59,6 +59,8 @@ pub enum Request {
     Mayday,
     /// The way just ahead of me is blocked, for everyone.
     Blocked,
+    /// I am out of the building. It is believed only near an exit.
+    Outside,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -229,12 +231,14 @@ impl Incident {
     pub fn request(&mut self, id: ResponderId, what: Request, now_s: f64) -> Result<(), Refusal> {
         let mut changes = match what {
             Request::Blocked => return self.block_ahead_of(id, now_s),
+            Request::Outside => self.confirming_outside(id, now_s)?,
             Request::WayOut => [vec![Change::Asked(id, true)], self.ending_rescue(id)].concat(),
             Request::Stop => vec![Change::Asked(id, false)],
             Request::Mayday => self.calling_mayday(id),
         };
         // Whoever asks for help knows better than anybody that they are not safely out.
-        if what != Request::Stop && matches!(self.person(id).directive.place, Place::Beyond | Place::Outside) {
+        let asks_for_help = matches!(what, Request::WayOut | Request::Mayday);
+        if asks_for_help && matches!(self.person(id).directive.place, Place::Beyond | Place::Outside) {
             changes.extend(self.marking_inside(id, now_s));
         }
         self.note(id, Personal::Requested { what }, changes, now_s);

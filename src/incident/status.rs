@@ -107,6 +107,8 @@ pub struct ResponderStatus {
     pub simulated: bool,
     /// They have walked on past an exit. They count as inside, but are not led back to it unless they ask.
     pub beyond_exit: bool,
+    /// They should be at their exit, but their position cannot show it. They count as inside until somebody says.
+    pub near_exit: bool,
     pub online: Links,
     /// The last known, however old.
     pub position: Option<Vec3>,
@@ -230,11 +232,12 @@ impl Person {
             mayday: self.directive.mayday,
             simulated: self.is_simulated,
             beyond_exit: self.directive.place == Place::Beyond,
+            near_exit: !self.is_outside() && report.is_some_and(|report| report.is_near_exit),
             air: air.map(|(air, spare_s)| AirStatus { spare_s: spare_s.round(), measured: air.is_measured }),
             online: self.links,
             position: pose.map(|pose| pose.position.rounded()),
             position_age_s: pose.map(|pose| hundredths(now_s - pose.at_s)),
-            accuracy_m: pose.map(|pose| hundredths(pose.error.total_m())),
+            accuracy_m: pose.map(|pose| hundredths(pose.map_error_m())),
             guidance_unreliable: pose.is_some_and(|pose| !pose.is_reliable()),
             floor: pose.and_then(|pose| incident.floors.at(pose.position.z)),
             setbacks: report.map_or(0, |report| report.setbacks),

@@ -1,8 +1,9 @@
-//! Who is inside. Only a good position at an open exit, or the commander, counts anybody out.
+//! Who is inside. Only a good position at an open exit, the commander, or the wearer's own word near an exit
+//! counts anybody out.
 
 use super::values::Whereabouts;
-use super::{Change, Incident, Person, Personal, Stage};
-use crate::geometry::Vec3;
+use super::{Change, Incident, Person, Personal, Refusal, Stage};
+use crate::geometry::{Vec3, is_same_floor};
 use crate::guidance::{Place, Report};
 use crate::scene::{Origin, ResponderId};
 use crate::tracking::Pose;
@@ -143,6 +144,27 @@ impl Incident {
     pub(super) fn is_away(&self, pose: &Pose) -> bool {
         !self.exits().any(|exit| pose.is_near(exit.position))
             && !self.staging.values().any(|area| area.holds_feet(pose.position, STAGING_MARGIN_M))
+    }
+
+    /// A button can be pressed by mistake, so their word counts only where their position could agree with it.
+    pub(super) fn confirming_outside(&self, id: ResponderId, now_s: f64) -> Result<Vec<Change>, Refusal> {
+        let person = self.person(id);
+        if person.is_outside() {
+            return Ok(Vec::new());
+        }
+        let could_be_out = |report: &Report| {
+            let Some(pose) = report.pose.filter(|pose| pose.is_fresh(now_s)) else { return false };
+            let could_be_at = |exit: Vec3| {
+                is_same_floor(exit.z, pose.position.z) && exit.distance_across(pose.position) <= 3.0 * pose.askew_m
+            };
+            report.is_near_exit
+                || report.passages.is_beyond
+                || self.exits().any(|exit| exit.is_open && could_be_at(exit.position))
+        };
+        match person.report.as_ref().is_some_and(could_be_out) && person.directive.place != Place::HeldInside {
+            true => Ok(self.marking_outside(id, now_s)),
+            false => Err(Refusal::Invalid("you do not seem to be at an exit, so tell the commander by radio")),
+        }
     }
 
     pub(super) fn marking_outside(&self, id: ResponderId, now_s: f64) -> Vec<Change> {

@@ -154,7 +154,7 @@ impl Recording {
             rebuild.take(at_s, other);
         }
         let mut estimates = rebuild.finish(self.end_s);
-        estimates.ground.scene.survey(&mut estimates.ground.trails);
+        estimates.ground.scene.survey_at_once(&mut estimates.ground.trails);
         (estimates, setbacks.and(fixes).err())
     }
 

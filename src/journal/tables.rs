@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use rusqlite::types::FromSql;
 use rusqlite::{Connection, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +23,11 @@ pub const APPLICATION: i64 = 0x486f_7365;
 
 /// The entries, by kind. A row's `rowid` is its number in the one log that they make together.
 pub const LOG: [&str; 6] = ["events", "fixes", "setbacks", "routes", "cues", "sightings"];
+/// Those that format 1 lacks.
+const LATER_COLUMNS: &str = "
+    ALTER TABLE fixes ADD COLUMN tracker TEXT;
+    ALTER TABLE fixes ADD COLUMN check_in TEXT;
+    ALTER TABLE sightings ADD COLUMN near_exit INTEGER;";
 const SCHEMA: &str = "
     CREATE TABLE incident (number INTEGER, token INTEGER, started TEXT, follows INTEGER, closed_s REAL);
     CREATE TABLE events (at_s REAL NOT NULL, event TEXT NOT NULL);
@@ -39,6 +45,7 @@ const SCHEMA: &str = "
 
 pub fn create(db: &Connection, header: &Header) -> Result<()> {
     db.execute_batch(SCHEMA)?;
+    db.execute_batch(LATER_COLUMNS)?;
     let values = params![header.number, header.token as i64, header.started.to_string(), header.follows];
     db.execute("INSERT INTO incident VALUES (?, ?, ?, ?, NULL)", values)?;
     db.pragma_update(None, "application_id", APPLICATION)?;
@@ -66,8 +73,9 @@ fn points(points: &[Vec3]) -> Result<String> {
     Ok(serde_json::to_string(&points.iter().map(|point| point.rounded()).collect::<Vec<_>>())?)
 }
 
-/// Makes a format 1 file into today's, whose other tables are the same.
+/// Makes a format 1 file into today's.
 pub fn replace_events(db: &Connection, facts: &[(f64, Fact)]) -> Result<()> {
+    db.execute_batch(LATER_COLUMNS)?;
     db.execute("DELETE FROM events", [])?;
     let entries = (1..).zip(facts).map(|(number, (at_s, fact))| (number, *at_s, Entry::Fact(Box::new(fact.clone()))));
     insert(db, &entries.collect::<Vec<_>>())?;
@@ -77,8 +85,8 @@ pub fn replace_events(db: &Connection, facts: &[(f64, Fact)]) -> Result<()> {
 /// Adds entries, each with its number and time. Fixes far outnumber the rest, so their statement is looked up only once.
 pub fn insert(db: &Connection, entries: &[(u64, f64, Entry)]) -> Result<()> {
     let mut fixes = db.prepare_cached(
-        "INSERT INTO fixes (rowid, at_s, who, boot, seq, t, x, y, z, heading, of_head, accuracy)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO fixes (rowid, at_s, who, boot, seq, t, x, y, z, heading, of_head, accuracy, tracker, check_in)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let add = |statement, values: &[&dyn rusqlite::ToSql]| db.prepare_cached(statement)?.execute(values);
     for (number, at_s, entry) in entries {
@@ -86,11 +94,14 @@ pub fn insert(db: &Connection, entries: &[(u64, f64, Entry)]) -> Result<()> {
         match entry {
             Entry::Measurement(
                 who,
-                Measurement::Fix { fix: Fix { seq, t_s, position: at, heading, accuracy_m }, boot },
+                Measurement::Fix { fix: Fix { seq, t_s, position: at, heading, accuracy_m, tracker, check_in }, boot },
             ) => {
                 let (deg, of_head) = heading.map(|heading| (heading.deg, heading.of == HeadingOf::Head)).unzip();
                 let (boot, seq) = (boot.map(|boot| boot as i64), *seq as i64);
-                fixes.execute(params![n, at_s, who.0, boot, seq, t_s, at.x, at.y, at.z, deg, of_head, accuracy_m])
+                let (tracker, check_in) = (word(tracker), check_in.map(|at| serde_json::to_string(&at)).transpose()?);
+                fixes.execute(params![
+                    n, at_s, who.0, boot, seq, t_s, at.x, at.y, at.z, deg, of_head, accuracy_m, tracker, check_in
+                ])
             }
             Entry::Fact(fact) => {
                 if let Event::Closed { .. } = fact.event {
@@ -122,14 +133,13 @@ pub fn insert(db: &Connection, entries: &[(u64, f64, Entry)]) -> Result<()> {
             }
             Entry::Shown(who, Shown::Sighting(sighting)) => {
                 let Sighting {
-                    report: Report { pose, signal, routing, left, pace_mps, setbacks, .. },
+                    report: Report { pose, signal, routing, left, pace_mps, setbacks, is_near_exit, .. },
                     counts,
                     still_s,
                 } = &**sighting;
-                let [seen_s, x, y, z, error_m] = pose
-                    .map_or([None; 5], |Pose { at_s, position: at, error, .. }| {
-                        [at_s, at.x, at.y, at.z, error.total_m()].map(Some)
-                    });
+                let [seen_s, x, y, z, error_m] = pose.map_or([None; 5], |pose @ Pose { at_s, position: at, .. }| {
+                    [at_s, at.x, at.y, at.z, pose.map_error_m()].map(Some)
+                });
                 let (heading, of) = pose.and_then(|pose| pose.heading).map(|heading| (heading.deg, heading.of)).unzip();
                 let (of, cue, bearing, no_route) =
                     (word(of), word(signal.cue), signal.bearing_deg, word(routing.as_ref().err()));
@@ -138,11 +148,11 @@ pub fn insert(db: &Connection, entries: &[(u64, f64, Entry)]) -> Result<()> {
                     [counts.accepted, counts.rejected, counts.jumps, counts.gaps].map(|count| count as i64);
                 add(
                     "INSERT INTO sightings (rowid, at_s, who, seen_s, x, y, z, error_m, heading, heading_of, cue, bearing,
-                        no_route, left_m, left_s, pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        no_route, left_m, left_s, pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps, near_exit)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     params![
                         n, at_s, who.0, seen_s, x, y, z, error_m, heading, of, cue, bearing, no_route, left_m, left_s,
-                        pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps
+                        pace_mps, setbacks, still_s, accepted, rejected, jumps, gaps, is_near_exit
                     ],
                 )
             }
@@ -156,6 +166,11 @@ pub fn when_and_who(row: &Row) -> Result<(f64, ResponderId)> {
     Ok((row.get(0)?, ResponderId(row.get(1)?)))
 }
 
+/// One of the [`LATER_COLUMNS`].
+fn later<T: FromSql>(row: &Row, column: usize) -> Result<Option<T>> {
+    Ok(if column < row.as_ref().column_count() { row.get(column)? } else { None })
+}
+
 /// A fix, and the boot that it begins.
 pub fn fix(row: &Row) -> Result<(Fix, Option<u64>)> {
     // SQLite keeps NaN as NULL.
@@ -167,6 +182,8 @@ pub fn fix(row: &Row) -> Result<(Fix, Option<u64>)> {
         position: Vec3::new(number(5)?, number(6)?, number(7)?),
         heading: row.get::<_, Option<f64>>(8)?.map(|deg| Heading { deg, of }),
         accuracy_m: row.get(10)?,
+        tracker: serde_json::from_value(later::<String>(row, 11)?.into())?,
+        check_in: later::<String>(row, 12)?.and_then(|text| serde_json::from_str(&text).ok()),
     };
     Ok((fix, row.get::<_, Option<i64>>(2)?.map(|boot| boot as u64)))
 }
@@ -205,7 +222,7 @@ pub fn sighting(row: &Row, route: Option<Arc<Route>>) -> Result<Sighting> {
     let pose = |at_s| {
         let position = Vec3::new(row.get("x")?, row.get("y")?, row.get("z")?);
         let error = Sigma { fast_m: 0.0, slow_m: row.get("error_m")? };
-        anyhow::Ok(Pose { seq: 0, at_s, interval_s: 0.0, position, error, heading, speed_mps: 0.0, stretch: 0 })
+        anyhow::Ok(Pose { at_s, position, error, heading, ..Pose::default() })
     };
     let report = Report {
         pose: maybe("seen_s")?.map(pose).transpose()?,
@@ -214,6 +231,7 @@ pub fn sighting(row: &Row, route: Option<Arc<Route>>) -> Result<Sighting> {
         left: maybe("left_m")?.zip(maybe("left_s")?),
         pace_mps: row.get("pace_mps")?,
         setbacks: row.get("setbacks")?,
+        is_near_exit: later(row, 21)?.unwrap_or(false),
         ahead: None,
         profile: Profile::default(),
         passages: Default::default(),

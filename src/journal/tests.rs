@@ -50,9 +50,11 @@ fn route_from(metres: f64) -> Arc<Route> {
 
 fn sighted(at_s: f64, position: Vec3, cue: Cue) -> (f64, Entry) {
     let (error, heading) = Default::default();
-    let pose = Some(Pose { seq: 0, at_s, interval_s: 0.25, position, error, heading, speed_mps: 0.0, stretch: 0 });
+    let pose =
+        Some(Pose { seq: 0, at_s, interval_s: 0.25, position, error, heading, speed_mps: 0.0, ..Pose::default() });
     let (left, (ahead, profile)) = (Some((position.y, position.y)), Default::default());
     let report = Report {
+        is_near_exit: true,
         pose,
         signal: cue.into(),
         routing: Ok(route_from(20.0)),
@@ -70,7 +72,10 @@ fn sighted(at_s: f64, position: Vec3, cue: Cue) -> (f64, Entry) {
 fn fixes_come_back_as_they_were_sent_even_the_impossible() {
     let (dir, heading) = (tempfile::tempdir().unwrap(), Some(Heading { deg: 271.5, of: HeadingOf::Head }));
     let sent = [
-        (Fix { seq: 0, t_s: 1.7e9 + 0.001, position: north(0.1), heading, accuracy_m: Some(0.3) }, Some(u64::MAX)),
+        (
+            Fix { seq: 0, t_s: 1.7e9 + 0.001, position: north(0.1), heading, accuracy_m: Some(0.3), ..Fix::default() },
+            Some(u64::MAX),
+        ),
         (
             Fix {
                 seq: u64::MAX,
@@ -78,6 +83,8 @@ fn fixes_come_back_as_they_were_sent_even_the_impossible() {
                 position: [f64::NAN, f64::INFINITY, 1e30].into(),
                 heading: None,
                 accuracy_m: None,
+                tracker: Some(crate::tracking::TrackerKind::Steps),
+                check_in: Some(north(2.5)),
             },
             None,
         ),
@@ -99,7 +106,7 @@ fn a_replay_shows_each_moment_whichever_way_it_is_scrubbed() {
     let dir = tempfile::tempdir().unwrap();
     let fix = |seq: u64| {
         let (t_s, boot) = (seq as f64 / 4.0, (seq == 0).then_some(1));
-        let fix = Fix { seq, t_s, position: north(t_s), heading: None, accuracy_m: Some(0.01) };
+        let fix = Fix { seq, t_s, position: north(t_s), heading: None, accuracy_m: Some(0.01), ..Fix::default() };
         (t_s, Entry::Measurement(ANA, Measurement::Fix { fix, boot }))
     };
     let mayday = |stands| {

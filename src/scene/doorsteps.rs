@@ -77,7 +77,12 @@ impl Scene {
         // Whoever is first seen beside an exit came in by it, so all of that distance may be their tracker's error.
         let errors = if self.mark(node).stretch.is_some_and(is_entry) { 4.0 } else { 1.0 };
         let is_level = (here.z - there.z).abs() <= (SAME_FLOOR_M + (errors - 1.0) * error_m).min(STOREY_M);
-        if here.distance_across(there) <= (DOORSTEP_M + errors * error_m).min(FARTHEST_M) && is_level {
+        let is_near = here.distance_across(there) <= (DOORSTEP_M + errors * error_m).min(FARTHEST_M);
+        // Error may have put the trail on the wrong side of a wall, but a route must not cross that.
+        if is_near
+            && is_level
+            && (here.distance_across(there) <= DOORSTEP_M || errors > 1.0 || !self.is_walled_off(node, door))
+        {
             // The longer the unwalked step, the dearer, so that routes keep to the trail for as long as it helps.
             let doubt_m = here.distance_across(there) as f32;
             // An exit is real, even if the last step that was taken was simulated.

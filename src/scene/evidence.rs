@@ -30,6 +30,10 @@ const MOST_ODDS: f64 = 0.4;
 const PRICE_M2: f64 = 160.0;
 /// With no more error than this, nobody is ever put on the wrong side of a wall.
 pub const EXACT_M: f64 = 0.05;
+/// One person's own return counts as this many passes by others.
+pub const RETURNED: u8 = 4;
+/// Steeper than a wandering height, and less steep than stairs with their landings.
+const FLIGHT_SLOPE: f64 = 0.2;
 /// Two people who meet stop no farther apart than this, counting the halts that were too short to lay.
 const MEETING_M: f64 = 1.3;
 /// The odds that two people who are face to face, at one moment, have walked up to the two sides of a wall.
@@ -65,6 +69,8 @@ pub struct Mark {
     pub is_fixed: bool,
     /// How far the trail nearby extends from the node in each of the directions.
     extent_m: [f32; SIDES],
+    /// Sums over that trail, for its slope: each offset east and north by its rise, and its level length squared.
+    rises_m2: [f32; 3],
 }
 
 impl Mark {
@@ -76,6 +82,19 @@ impl Mark {
     /// Takes in a nearby point of the same trail, `offset` from the node.
     pub fn extend(&mut self, offset: Vec3) {
         self.extent_m.iter_mut().zip(project(offset)).for_each(|(extent_m, m)| *extent_m = extent_m.max(m));
+        let terms = [offset.x * offset.z, offset.y * offset.z, offset.level().dot(offset)];
+        self.rises_m2.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term as f32);
+    }
+
+    /// The rise of the trail nearby for each metre east and north.
+    fn slope(&self) -> Vec3 {
+        let [east, north, run_m2] = self.rises_m2.map(f64::from);
+        Vec3::new(east, north, 0.0) * (1.0 / run_m2.max(1.0))
+    }
+
+    /// Whether the two are on flights that rise opposite ways, as those on either side of a stair's wall do.
+    pub fn is_on_opposite_flight(&self, other: &Self) -> bool {
+        self.slope().dot(other.slope()) < -FLIGHT_SLOPE.powi(2)
     }
 
     /// Counts a later footprint that fell here, which inherits the count. One person's return counts for more than
@@ -84,7 +103,7 @@ impl Mark {
         let pass = later.stretch.map(|(responder, _)| (responder, later.t_s));
         let last = self.last_pass.or(self.stretch.map(|(responder, _)| (responder, self.t_s)));
         let count = match last.zip(pass) {
-            Some((last, pass)) if last.0 == pass.0 => 4 * u8::from((pass.1 - last.1).abs() > 2.0 * WANDER_S),
+            Some((last, pass)) if last.0 == pass.0 => RETURNED * u8::from((pass.1 - last.1).abs() > 2.0 * WANDER_S),
             _ => 1,
         };
         if count > 0 {
@@ -127,7 +146,7 @@ impl Mark {
     pub fn wall_odds(&self, other: &Self, offset: Vec3) -> f64 {
         let error_m = self.relative_error_m(other);
         let rise_m = (offset.z.abs() - 0.3).max(0.0);
-        if offset.z.abs() > SAME_FLOOR_M || rise_m > 2.0 * error_m {
+        if offset.z.abs() > SAME_FLOOR_M || rise_m > 2.0 * error_m || self.is_on_opposite_flight(other) {
             return f64::INFINITY;
         }
         // Shapes say that the trails share a room, but not that the straight line between these two nodes

@@ -17,11 +17,13 @@ mod merging;
 mod overlap;
 mod retiring;
 mod surveying;
+mod swerves;
 mod tail;
 #[cfg(test)]
 mod tests;
 mod trail_map;
 mod venue;
+mod walks;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +36,7 @@ pub use hazards::{Effect, Hazard, Hazards};
 pub use mapped::Chart;
 pub use retiring::{Setback, WALKED_DOUBTED_AFTER};
 use serde::{Deserialize, Serialize};
-pub use surveying::{Moves, Survey};
+pub use surveying::{Fieldwork, Moves, Survey};
 pub use trail_map::{TrailMap, Trails};
 pub use venue::{BLIND_PACE_MPS, Venue};
 
@@ -79,6 +81,7 @@ pub struct Scene {
     doors: Vec<NodeId>,
     barriers: rstar::RTree<retiring::Barrier>,
     mapped: mapped::Mapped,
+    walks: walks::Walks,
     surveys: surveying::Surveys,
     /// Who is being guided. They follow known ground because they are told to, which says little about that ground.
     steered: BTreeSet<ResponderId>,

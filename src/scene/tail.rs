@@ -15,6 +15,19 @@ pub struct Footprint {
     pub odometer_m: f64,
 }
 
+/// A piece of trail that has left trodden ground, and kept beside it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Swerve {
+    pub from: NodeId,
+    pub prints: Vec<Footprint>,
+}
+
+impl Swerve {
+    pub fn holds(&self, node: NodeId) -> bool {
+        self.prints.iter().any(|print| print.node == node)
+    }
+}
+
 /// The growing end of a stretch.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tail {
@@ -25,6 +38,7 @@ pub struct Tail {
     pub weighed: usize,
     /// The node that the last of those merged into.
     pub twin: Option<NodeId>,
+    pub swerve: Option<Swerve>,
     /// The tips of other trails that its own has met head-on.
     pub met: Vec<NodeId>,
 }

@@ -192,3 +192,37 @@ fn two_who_meet_head_on_are_linked_but_not_two_who_stop_either_side_of_a_wall() 
     let linked = [(false, 0.0), (true, 0.0), (false, 0.7), (true, 1.0)].map(|(wanders, m)| linked_pairs(wanders, m));
     assert!(matches!(linked, [300, 280..=300, 0, ..=9]), "{linked:?}");
 }
+
+#[test]
+fn flights_that_rise_opposite_ways_are_not_linked_across_their_wall() {
+    let flight = |x: f64, from_y: f64, to_y: f64| {
+        let walk = Walk::start(at(x, from_y, 0), 4.0).pace(0.6).to(at(x, to_y, 4));
+        walk.stating(Some(0.5)).fixes
+    };
+    let links = |other: Vec<Fix>| {
+        let scene = scene_of(&[&flight(5.0, 2.0, 10.0), &other]);
+        steps(scene.graph()).iter().filter(|(a, b, _)| (a.x - b.x).abs() > 0.1).count()
+    };
+    assert!(links(flight(5.2, 2.0, 10.0)) > 0);
+    assert_eq!(links(flight(5.2, 10.0, 2.0)), 0);
+}
+
+#[test]
+fn rounds_with_a_wandering_sensor_stop_growing_the_graph_and_leave_it_whole() {
+    let round = [at(20, 5, 0), at(20, 15, 0), at(12, 15, 0), at(12, 10, 0), at(5, 10, 0), at(5, 5, 0)];
+    let size = |rounds: usize| {
+        let walk =
+            round.iter().cycle().take(rounds * round.len()).fold(Walk::start(round[5], 4.0), |walk, &to| walk.to(to));
+        let scene = scene_of(&[&walk.wander(0.5, 0.3, 1).stating(Some(0.5)).fixes]);
+        let graph = scene.graph();
+        let mut reached = vec![graph.anchor(ResponderId(0)).unwrap()];
+        for index in 0.. {
+            let Some(&node) = reached.get(index) else { break };
+            reached.extend(graph.footpaths(node).filter(|next| !reached.contains(next)).collect::<Vec<_>>());
+        }
+        assert!(reached.iter().any(|&node| graph.position(node) == scene.entry_points().next().unwrap().position));
+        steps(graph).len()
+    };
+    let (early, late) = (size(5), size(80));
+    assert!(4 * late < 5 * early, "{early} {late}");
+}

@@ -37,6 +37,7 @@ pub struct Cast {
 
 impl Cast {
     pub fn new(scenario: &Scenario, rng: &mut Rng) -> Result<Self> {
+        anyhow::ensure!(!scenario.plan || scenario.bend_m.is_none(), "a building with bend_m has no plan");
         let mut building = scenario.build(rng)?;
         let (trainees, plan) = (roster::enlist(scenario, &building, rng)?, scenario.plan.then(|| building.floorplan()));
         building.shut_doors(
@@ -89,7 +90,7 @@ impl Cast {
 
     /// What an operator would declare: each outside door's muster point.
     pub fn exits(&self) -> Vec<(String, Vec3)> {
-        self.building.exits().iter().map(|exit| (exit.name.clone(), exit.muster)).collect()
+        self.building.exits().iter().map(|exit| (exit.name.clone(), self.scenario.bend().place(exit.muster))).collect()
     }
 
     /// A step short enough for bodies, and a whole fraction of the time between fixes.
@@ -116,6 +117,11 @@ impl Cast {
             (_, None) => self.trainees[who].walker.step(&self.building, step_s),
         }
         self.trainees[who].read(1.0 / self.scenario.rate_hz, now_s)
+    }
+
+    /// Whether they now tell the server that they are outside.
+    pub fn confirms(&mut self, who: usize) -> bool {
+        std::mem::take(&mut self.trainees[who].would_confirm)
     }
 
     fn put(&mut self, who: usize, position: Vec3) {

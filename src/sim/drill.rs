@@ -117,6 +117,9 @@ pub fn simulate(scenario: &Scenario, seed: u64) -> Result<Outcome> {
             if let Some(reading) = cast.step(who, || device.playing(now_s), now_s) {
                 device.report(reading, now_s);
             }
+            if cast.confirms(who) {
+                device.request(Request::Outside, now_s);
+            }
             for message in device.take_outbox() {
                 if !matches!(message, Uplink::Fix(_)) || rng.f64() >= scenario.loss {
                     base.receive(who, message);

@@ -78,6 +78,9 @@ impl LiveDrill {
             let (playing, is_sent) = (client.playing(), client.is_rescuing());
             self.cast.heed(who, playing.cue, !std::mem::replace(was_sent, is_sent) && is_sent, self.now_s);
             self.cast.step(who, || playing, self.now_s).into_iter().for_each(|reading| _ = client.report(reading));
+            if self.cast.confirms(who) {
+                client.request(Request::Outside);
+            }
             if client.awaits_acknowledgement() {
                 client.acknowledge();
             }

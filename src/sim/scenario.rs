@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::script::{Event, Group};
 use super::source::{Key, Source};
-use super::world::{Building, Layout, Sensor};
+use super::world::{Bend, Building, Layout, Sensor};
 use crate::planning::Mode;
 
 const MOST_PEOPLE: usize = 500;
@@ -58,6 +58,8 @@ pub struct Scenario {
     pub building: Kind,
     /// Without it, the seed picks a height between 2.6 and 4.5 m.
     pub storey_m: Option<f64>,
+    /// Curves the building with this radius.
+    pub bend_m: Option<f64>,
     pub responders: usize,
     /// How many search together.
     pub crew: usize,
@@ -101,6 +103,7 @@ impl Default for Scenario {
         Self {
             building: Kind::BurnTower,
             storey_m: None,
+            bend_m: None,
             responders: 8,
             crew: 2,
             smallest_crew: None,
@@ -154,13 +157,16 @@ impl Scenario {
 
     /// Names are checked later, against the building and the people that a seed gives.
     fn check(&self) -> Result<()> {
-        for (key, other) in [("building", "layout"), ("storey_m", "layout"), ("responders", "groups")] {
+        for (key, other) in
+            [("building", "layout"), ("storey_m", "layout"), ("responders", "groups"), ("bend_m", "events")]
+        {
             if self.source.has(key) && self.source.has(other) {
                 return Err(self.source.blame(Key::top(key), format!("cannot be given with {other}")));
             }
         }
         for (key, value, least, most) in [
             ("storey_m", self.storey_m.unwrap_or(3.0), 2.6, 4.5),
+            ("bend_m", self.bend_m.unwrap_or(40.0), 30.0, 1000.0),
             ("responders", self.responders as f64, 1.0, MOST_PEOPLE as f64),
             ("crew", self.crew as f64, 1.0, 8.0),
             ("smallest_crew", self.smallest_crew.unwrap_or(1) as f64, 1.0, self.crew as f64),
@@ -191,6 +197,10 @@ impl Scenario {
         };
         let both = [Visibility::Good, Visibility::Low];
         both.map(unguided).into_iter().chain(both.into_iter().flat_map(guided)).collect()
+    }
+
+    pub(super) fn bend(&self) -> Bend {
+        Bend(self.bend_m)
     }
 
     /// Whether anything but the walls can come between someone and the way that they remember.

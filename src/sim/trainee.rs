@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::outcome::Record;
-use super::world::{Building, Felt, Instrument, Search, Walker};
-use super::{Scenario, Visibility};
-use crate::client::{Cue, Playing, Reading, Vec3};
+use super::world::{Bend, Building, Felt, Instrument, Search, Walker};
+use super::{Scenario, Sensor, Visibility};
+use crate::client::{Cue, Playing, Reading, TrackerKind, Vec3};
 use crate::geometry::Polyline;
 
 /// Searching crews move faster than blind ones.
@@ -20,6 +20,8 @@ const SIGHTED_PACE_MPS: f64 = 1.2;
 const MUSTERED_M: f64 = 0.1;
 /// How much of their search someone goes over again while they wait for orders.
 const BUSY_M: f64 = 5.0;
+/// An assumption: a step counter adds this share of a stride for each step against a wall.
+const BLOCKED_STRIDE: f64 = 0.7;
 
 /// Where someone goes who disregards their cues.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +56,13 @@ pub(super) struct Trainee {
     /// They have left their work.
     pub is_leaving: bool,
     has_searched: bool,
+    /// Their suit says that the exit is near, and they can tell that they are through it.
+    pub would_confirm: bool,
     instrument: Instrument,
+    bend: Bend,
+    /// For a step counter: where they were at its last reading, and where its steps had then led.
+    counted: Option<[Vec3; 2]>,
+    is_striding: bool,
     entered_by: usize,
     search: Search,
     /// When they set out on it, until they have.
@@ -84,6 +92,10 @@ impl Trainee {
             is_leaving: false,
             has_searched: false,
             instrument: Instrument::new(scenario.sensor, scenario.heading_error_deg, rng),
+            would_confirm: false,
+            bend: scenario.bend(),
+            counted: (scenario.sensor == Sensor::Steps).then_some([search.path[0]; 2]),
+            is_striding: false,
             entered_by,
             search,
             start_s: Some(start_s),
@@ -156,6 +168,8 @@ impl Trainee {
         self.walker.feel(felt(playing));
         self.record.hear(playing, since_s);
         let at = self.walker.position();
+        self.is_striding = playing.cue == Cue::Forward && !building.is_outside(at);
+        self.would_confirm = playing.cue == Cue::ExitNear && building.is_outside(at);
         if let Part::Sent { has_arrived, .. } = &mut self.part {
             *has_arrived = playing.cue == Cue::Arrived;
         }
@@ -186,8 +200,15 @@ impl Trainee {
             return None;
         }
         self.next_fix_s = now_s + interval_s;
-        let read = self.instrument.read(self.walker.position(), self.walker.heading_deg(), interval_s);
-        Some(Reading::at(read.position).facing(read.heading_deg).within(read.accuracy_m).taken_at(now_s))
+        let (at, heading_deg) = (self.walker.position(), self.walker.heading_deg());
+        let least_m = if self.is_striding { BLOCKED_STRIDE * self.walker.pace_mps() * interval_s } else { 0.0 };
+        self.counted = self.counted.map(|[was, counted]| {
+            [at, Vec3 { z: at.z, ..counted + Vec3::along(heading_deg) * was.distance_across(at).max(least_m) }]
+        });
+        let at = self.counted.map_or(at, |[_, counted]| counted);
+        let read = self.instrument.read(self.bend.place(at), self.bend.heading_deg(at, heading_deg), interval_s);
+        let reading = Reading::at(read.position).facing(read.heading_deg).within(read.accuracy_m).taken_at(now_s);
+        Some(if self.counted.is_some() { reading.by(TrackerKind::Steps) } else { reading })
     }
 }
 

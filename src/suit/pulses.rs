@@ -66,6 +66,7 @@ pub fn rehearsal(profile: &Profile) -> Vec<(Playing, &'static str)> {
         (Down, "go down the ladder"),
         (Hold, "wait"),
         (Arrived, "the end of the route"),
+        (ExitNear, "the exit should be near: feel for it, and say when you are outside"),
         (Evacuate, "you are ordered out"),
         (TurnBack, "your air is low"),
         (RollCall, "answer the commander"),
@@ -105,6 +106,6 @@ mod tests {
         let paper = rehearsal(&Profile { vocabulary: Vocabulary::Paper, ..Profile::default() });
         let directions = paper.iter().map(|(playing, _)| playing.cue).filter(|cue| cue.sector_deg().is_some());
         assert!(directions.eq([Cue::Forward, Cue::Right, Cue::TurnAround, Cue::Left]));
-        assert_eq!(rehearsal(&Profile::default()).len(), 18);
+        assert_eq!(rehearsal(&Profile::default()).len(), 19);
     }
 }

@@ -1,10 +1,10 @@
 //! Fits trails to each other: those from one door into a party, and then the parties.
 
-use super::grain;
+use super::fitting::to_check_ins;
 use super::ground::{Ground, Pass, SAME_WAY_M, WALLED_M};
 use super::shape::Shape;
 use super::trail::{ANNEALING, Trail};
-use crate::geometry::Correction;
+use crate::geometry::{Correction, squared_off_deg};
 use crate::tracking::Grade;
 
 /// Trails that begin this near each other began at one door.
@@ -61,8 +61,7 @@ fn sampled(passes: &[Pass]) -> (Vec<Pass>, f64) {
 
 /// Fits a trail to those of a party that began at the same door, if it clearly fits in one way.
 fn align(trail: &mut Trail, party: &[Trail], ground: &Ground) -> bool {
-    let squaring_deg =
-        party[0].grain_deg.zip(trail.grain_deg).map(|(theirs, own)| grain::squared_off_deg(theirs - own));
+    let squaring_deg = party[0].grain_deg.zip(trail.grain_deg).map(|(theirs, own)| squared_off_deg(theirs - own));
     let ((sample, weight), start, base_deg) = (sampled(&trail.passes()), trail.start(), squaring_deg.unwrap_or(0.0));
     let lever_m = (sample.iter().map(|pass| pass.place.distance_across(start).powi(2)).sum::<f64>()
         / sample.len().max(1) as f64)
@@ -102,11 +101,18 @@ pub fn gather_party<'a>(loose: &mut Vec<Trail<'a>>) -> Vec<Trail<'a>> {
             loose.push(trail);
         }
     }
+    // So far all agree with the first. With no known place to go by, their trackers were right on average.
+    let checked = to_check_ins(party.iter().map(|trail| &trail.shape));
+    if let Some((turn_deg, scale)) = checked {
+        party.iter_mut().for_each(|trail| trail.adjust(turn_deg, scale));
+        ground = ground_of(&party);
+    }
     settle(&mut Vec::from_iter(&mut party), ground, &ANNEALING[3..]);
-    // So far all agree with the first. On average their trackers were right.
-    let mean = |of: fn(&Shape) -> f64| party.iter().map(|trail| of(&trail.shape)).sum::<f64>() / party.len() as f64;
-    let (turn_deg, scale) = (mean(|shape| shape.turns_deg[0]), mean(|shape| shape.scale));
-    party.iter_mut().for_each(|trail| trail.adjust(-turn_deg, 1.0 / scale));
+    if checked.is_none() {
+        let mean = |of: fn(&Shape) -> f64| party.iter().map(|trail| of(&trail.shape)).sum::<f64>() / party.len() as f64;
+        let (turn_deg, scale) = (mean(|shape| shape.turns_deg[0]), mean(|shape| shape.scale));
+        party.iter_mut().for_each(|trail| trail.adjust(-turn_deg, 1.0 / scale));
+    }
     party
 }
 
@@ -131,12 +137,16 @@ fn ground_of(party: &[Trail]) -> Ground {
 /// the two parties' shared turn and scale that decide how they meet.
 pub fn join_parties<'a>(known: &mut [Trail<'a>], party: &mut [Trail<'a>]) -> bool {
     let Some((theirs_deg, own_deg)) = known[0].grain_deg.zip(party[0].grain_deg) else { return false };
+    // Joining would turn both off their known places.
+    if known.iter().chain(&*party).any(|trail| !trail.shape.check_ins.is_empty()) {
+        return false;
+    }
     let count = (known.len() + party.len()) as f64;
     let grade = Grade(known.iter().chain(&*party).map(|trail| trail.shape.grade.0.powi(2)).sum::<f64>().sqrt() / count);
     if grade.0 * party[0].start().distance(known[0].start()) > JOINABLE_M {
         return false;
     }
-    let apart_deg = grain::squared_off_deg(theirs_deg - own_deg);
+    let apart_deg = squared_off_deg(theirs_deg - own_deg);
     let share = party.len() as f64 / count;
     known.iter_mut().for_each(|trail| trail.adjust(-apart_deg * share, 1.0));
     party.iter_mut().for_each(|trail| trail.adjust(apart_deg * (1.0 - share), 1.0));

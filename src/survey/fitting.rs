@@ -6,9 +6,12 @@ use nalgebra::{DMatrix, DVector};
 use super::grain::Chord;
 use super::ground::{Ground, Pass, SAME_WAY_M, passes};
 use super::shape::Shape;
+use crate::geometry::{Vec3, signed_deg};
 
 /// Passes that follow one another err together, so each is only this part of a measurement.
 const PASS_SHARE: f64 = 0.15;
+/// How far apart two passes may be for the one to draw the other, as one standard deviation. Nobody keeps to a line.
+const MEETING_M: f64 = 0.3;
 /// The odds that two passes in one place are there by chance.
 const CHANCE: f64 = 0.3;
 
@@ -40,24 +43,50 @@ impl Equations {
         }
     }
 
+    fn add_check_ins(&mut self, shape: &Shape) {
+        for (tread, place, at) in shape.checks() {
+            for axis in [0.0, 90.0].map(Vec3::along) {
+                self.add(&rates(shape, 0, tread, axis), (place - at).dot(axis), SAME_WAY_M.powi(-2));
+            }
+        }
+    }
+
     fn add_meeting(&mut self, shape: &Shape, pass: &Pass, other: &Pass, vagueness: f64) {
         // Only the way from one to the other matters, if both are on this trail.
         let from = if other.trail == pass.trail { other.tread } else { 0 };
-        let (first, last) = (from.min(pass.tread), from.max(pass.tread));
         let across = other.course.to_the_right() * if from < pass.tread { 1.0 } else { -1.0 };
+        let mut rates = rates(shape, from.min(pass.tread), from.max(pass.tread), across);
         // A trail would match itself best by shrinking to nothing.
-        let stretch_m =
-            if other.trail == pass.trail { 0.0 } else { (shape.places[last] - shape.places[0]).dot(across) };
-        let mut rates = vec![(shape.legs(), stretch_m / shape.scale)];
-        for leg in shape.leg_of(first)..=shape.leg_of(last) {
-            let strides = shape.strides(leg);
-            let lever = shape.places[strides.end.min(last)] - shape.places[strides.start.max(first)];
-            rates.push((leg, lever.to_the_right().dot(across).to_radians()));
-        }
-        let (off_m, sigma_m) = (other.offset_m(pass.place), SAME_WAY_M * vagueness);
+        rates.retain(|&(unknown, _)| other.trail != pass.trail || unknown < shape.legs());
+        let (off_m, sigma_m) = (other.offset_m(pass.place), MEETING_M * vagueness);
         let likeness = (-0.5 * (off_m / sigma_m).powi(2)).exp();
         self.add(&rates, off_m, PASS_SHARE * likeness / (likeness + CHANCE) / (sigma_m * sigma_m));
     }
+}
+
+/// How the way from one tread to a later one changes, in some direction, with each unknown.
+fn rates(shape: &Shape, first: usize, last: usize, direction: Vec3) -> Vec<(usize, f64)> {
+    let turning = (shape.leg_of(first)..=shape.leg_of(last)).map(|leg| {
+        let strides = shape.strides(leg);
+        let lever = shape.places[strides.end.min(last)] - shape.places[strides.start.max(first)];
+        (leg, lever.to_the_right().dot(direction).to_radians())
+    });
+    turning.chain([(shape.legs(), (shape.places[last] - shape.places[first]).dot(direction) / shape.scale)]).collect()
+}
+
+/// The turn and the stretch about their door that bring some trails nearest to their check-ins, if they have any.
+pub fn to_check_ins<'a>(shapes: impl IntoIterator<Item = &'a Shape<'a>>) -> Option<(f64, f64)> {
+    let (mut sum, mut squares_m2) = (Vec3::ZERO, 0.0);
+    for shape in shapes {
+        // A check-in by the door shows nothing of either, so each counts beside one that found no error this far out.
+        let doubt_m2 = (SAME_WAY_M / shape.grade.0).powi(2);
+        for (_, place, at) in shape.checks() {
+            let [has, should] = [place, at].map(|point| (point - shape.places[0]).level());
+            sum = sum + Vec3::new(should.dot(has.to_the_right()), should.dot(has) + doubt_m2, 0.0);
+            squares_m2 += has.dot(has) + doubt_m2;
+        }
+    }
+    (squares_m2 > 0.0).then(|| (signed_deg(sum.heading_deg()), sum.length() / squares_m2))
 }
 
 /// One step of reweighted least squares. `vagueness` widens what counts as a match, to begin with. Without `colleagues`,
@@ -71,6 +100,7 @@ pub fn improve(
     let unknowns = shape.legs() + 1;
     let mut equations = Equations { weights: DMatrix::zeros(unknowns, unknowns), pulls: DVector::zeros(unknowns) };
     equations.add_tracker(shape);
+    equations.add_check_ins(shape);
     if let Some((chords, grain_deg)) = grain {
         for chord in chords {
             let (off_deg, weight) = chord.misfit(shape, grain_deg, vagueness);
@@ -81,7 +111,7 @@ pub fn improve(
         let (passes, mut own) = (passes(trail, shape), Ground::default());
         own.add(&passes);
         // Half a step along, and two standard deviations across.
-        let reach_m = 0.3 + 2.0 * SAME_WAY_M * vagueness;
+        let reach_m = 0.3 + 2.0 * MEETING_M * vagueness;
         for pass in &passes {
             for other in [&own, colleagues].into_iter().filter_map(|ground| ground.beside(pass, reach_m)) {
                 equations.add_meeting(shape, pass, &other, vagueness);

@@ -1,7 +1,7 @@
 //! A building's main directions. Where its walls meet at right angles, so do most straight parts of a search.
 
 use super::shape::Shape;
-use crate::geometry::Vec3;
+use crate::geometry::{mean_grain, squared_off_deg};
 
 /// Long enough to have a direction, and shorter than a small room's wall.
 const CHORD_TREADS: usize = 3;
@@ -20,11 +20,6 @@ pub struct Chord {
     pub leg: usize,
     heading_deg: f64,
     t_s: f64,
-}
-
-/// An angle, to within a right angle.
-pub fn squared_off_deg(deg: f64) -> f64 {
-    (deg + 45.0).rem_euclid(90.0) - 45.0
 }
 
 /// Those that the walker chose. Under guidance the cues choose them, and those follow the map.
@@ -52,16 +47,11 @@ impl Chord {
     }
 }
 
-/// The mean of some directions that are known only to within a right angle, each with a weight.
-pub fn mean_deg(directions: impl Iterator<Item = (f64, f64)>) -> f64 {
-    directions.fold(Vec3::ZERO, |sum, (deg, weight)| sum + Vec3::along(4.0 * deg) * weight).heading_deg() / 4.0
-}
-
 /// Turns each leg roughly square with the first, and returns the main direction that it then has.
 pub fn square_up(shape: &mut Shape, chords: &[Chord]) -> f64 {
     let seen_deg = |shape: &Shape, leg: usize| {
         let weight = |chord: &Chord| (-(chord.t_s - shape.leg_begins_s(leg)).abs() / SPAN_S).exp();
-        mean_deg(chords.iter().map(|chord| (chord.heading_deg, weight(chord))))
+        mean_grain(chords.iter().map(|chord| (chord.heading_deg, weight(chord)))).0
     };
     let grain_deg = seen_deg(shape, 0);
     for leg in 1..shape.legs() {

@@ -8,8 +8,6 @@ use crate::octree::Octree;
 pub const SAME_WAY_M: f64 = 0.2;
 /// Two passes with a wall between them are at least this far apart.
 pub const WALLED_M: f64 = 0.7;
-/// Heights err more than places do, so they count for only this much of a distance.
-const HEIGHT_SHARE: f64 = 0.5;
 /// Two passes run together if their courses agree to this cosine, whichever way each goes.
 const ALONGSIDE: f64 = 0.85;
 /// Steeper than a wandering height, and less steep than stairs with their landings.
@@ -22,6 +20,8 @@ const FLIGHT_WORTH: f64 = 2.5;
 const SLIDING_SHARE: f64 = 0.9;
 /// Less than a flight's rise, and more than two heights err by.
 const SAME_HEIGHT_M: f64 = 0.8;
+/// A height at which no building has a floor.
+const FLIGHTS_M: f64 = 1e5;
 /// Treads this few apart along one trail are near each other whatever its errors.
 const NEIGHBOURS: usize = 16;
 /// A longer trail is thinned to so many treads, which bounds the work.
@@ -34,9 +34,23 @@ pub struct Pass {
     pub place: Vec3,
     pub course: Vec3,
     pub is_on_flight: bool,
+    /// It rises along its course.
+    pub is_rising: bool,
 }
 
 impl Pass {
+    /// Where it is looked for. A stair's flights stand one above another, so they are all kept on one storey of their own.
+    fn key(&self) -> Vec3 {
+        if self.is_on_flight { Vec3 { z: FLIGHTS_M, ..self.place } } else { self.place.flattened() }
+    }
+
+    fn is_level_with(&self, other: &Self) -> bool {
+        match self.is_on_flight && other.is_on_flight {
+            true => (self.is_rising == other.is_rising) == (self.course.dot(other.course) > 0.0),
+            false => (other.place.z - self.place.z).abs() <= SAME_HEIGHT_M,
+        }
+    }
+
     /// Its weight as evidence of how far a trail lies in a level direction. Sliding along a corridor costs no overlap.
     pub fn shows(&self, direction: Vec3) -> f64 {
         1.0 - SLIDING_SHARE * self.course.dot(direction.level().unit()).powi(2)
@@ -58,12 +72,9 @@ pub fn passes(trail: usize, shape: &Shape) -> Vec<Pass> {
         place: shape.places[tread],
         course: shape.course(tread),
         is_on_flight: shape.slope(tread).abs() > FLIGHT_SLOPE,
+        is_rising: shape.slope(tread) > 0.0,
     })
     .collect()
-}
-
-fn flattened(place: Vec3) -> Vec3 {
-    Vec3 { z: HEIGHT_SHARE * place.z, ..place }
 }
 
 #[derive(Default)]
@@ -71,19 +82,19 @@ pub struct Ground(Octree<Pass>);
 
 impl Ground {
     pub fn add(&mut self, passes: &[Pass]) {
-        passes.iter().for_each(|&pass| self.0.insert(flattened(pass.place), pass));
+        passes.iter().for_each(|&pass| self.0.insert(pass.key(), pass));
     }
 
     pub fn remove(&mut self, passes: &[Pass]) {
-        passes.iter().for_each(|&pass| self.0.remove(flattened(pass.place), pass));
+        passes.iter().for_each(|&pass| self.0.remove(pass.key(), pass));
     }
 
     /// The nearest other pass that runs the same way.
     pub fn beside(&self, pass: &Pass, reach_m: f64) -> Option<Pass> {
-        self.0.nearest(flattened(pass.place), reach_m, |other| {
+        self.0.nearest(pass.key(), reach_m, |other| {
             (other.trail != pass.trail || other.tread.abs_diff(pass.tread) > NEIGHBOURS)
                 && other.course.dot(pass.course).abs() >= ALONGSIDE
-                && (other.place.z - pass.place.z).abs() <= SAME_HEIGHT_M
+                && other.is_level_with(pass)
         })
     }
 

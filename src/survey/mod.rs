@@ -12,13 +12,13 @@ mod shape;
 mod tests;
 mod trail;
 
-pub use shape::Tread;
+pub use shape::{Traverse, Tread};
 
 use self::aligning::{SAME_DOOR_M, gather_party, join_parties};
 use self::trail::Trail;
 use crate::geometry::{Correction, Vec3};
-use crate::tracking::Grade;
 
+#[derive(Debug)]
 pub struct Corrected {
     /// Of each tread.
     pub places: Vec<Vec3>,
@@ -28,10 +28,8 @@ pub struct Corrected {
     pub frame: usize,
 }
 
-/// None of the trails may be empty.
-pub fn correct(trails: &[(Vec<Tread>, Grade)]) -> Vec<Corrected> {
-    let mut loose: Vec<_> =
-        trails.iter().enumerate().map(|(number, (treads, grade))| Trail::new(number, treads, *grade)).collect();
+pub fn correct(trails: &[&Traverse]) -> Vec<Corrected> {
+    let mut loose: Vec<_> = trails.iter().enumerate().map(|(number, traverse)| Trail::new(number, traverse)).collect();
     let mut parties = Vec::new();
     while !loose.is_empty() {
         loose.sort_by_key(|trail| (trail.grain_deg.is_none(), std::cmp::Reverse(trail.shape.places.len())));

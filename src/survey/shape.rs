@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::geometry::{Correction, Vec3, length_m};
-use crate::tracking::Grade;
+use crate::tracking::{CheckIn, Grade};
 
 /// A heading's error is taken to hold still for this long.
 const LEG_S: f64 = 15.0;
@@ -19,10 +19,19 @@ pub struct Tread {
     pub is_free: bool,
 }
 
+/// One trail as it was measured. It has at least one tread.
+#[derive(Clone, Debug)]
+pub struct Traverse {
+    pub treads: Vec<Tread>,
+    pub grade: Grade,
+    pub check_ins: Vec<CheckIn>,
+}
+
 #[derive(Clone)]
 pub struct Shape<'a> {
     pub treads: &'a [Tread],
     pub grade: Grade,
+    pub check_ins: &'a [CheckIn],
     /// The tread at which each leg begins.
     starts: Vec<usize>,
     /// Clockwise, for each leg.
@@ -33,8 +42,7 @@ pub struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    /// There must be a tread.
-    pub fn measured(treads: &'a [Tread], grade: Grade) -> Self {
+    pub fn measured(Traverse { treads, grade, check_ins }: &'a Traverse) -> Self {
         let leg_s = LEG_S.max((treads[treads.len() - 1].t_s - treads[0].t_s) / MOST_LEGS as f64);
         let mut starts = vec![0];
         for (index, tread) in treads.iter().enumerate() {
@@ -43,7 +51,7 @@ impl<'a> Shape<'a> {
             }
         }
         let (turns_deg, places) = (vec![0.0; starts.len()], treads.iter().map(|tread| tread.position).collect());
-        Self { treads, grade, starts, turns_deg, scale: 1.0, places }
+        Self { treads, grade: *grade, check_ins, starts, turns_deg, scale: 1.0, places }
     }
 
     pub fn legs(&self) -> usize {
@@ -78,6 +86,14 @@ impl<'a> Shape<'a> {
         let start = self.starts[leg];
         let (from, to) = (self.treads[start].position, self.places[start]);
         Correction { from, to, turn_deg: self.turns_deg[leg], scale: self.scale }
+    }
+
+    /// For each check-in: its tread, where the trail has it, and where it really was.
+    pub fn checks(&self) -> impl Iterator<Item = (usize, Vec3, Vec3)> {
+        self.check_ins.iter().map(|check_in| {
+            let tread = self.treads.partition_point(|tread| tread.t_s <= check_in.t_s).saturating_sub(1);
+            (tread, self.correction(self.leg_of(tread)).apply(check_in.position), check_in.at)
+        })
     }
 
     /// Turns and stretches the whole about its start.

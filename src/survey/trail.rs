@@ -3,9 +3,8 @@
 use super::fitting;
 use super::grain::{self, Chord};
 use super::ground::{Ground, Pass, passes};
-use super::shape::{Shape, Tread};
+use super::shape::{Shape, Traverse};
 use crate::geometry::Vec3;
-use crate::tracking::Grade;
 
 /// A trail follows the main directions if this share of its straight parts lie along them. By chance, one in 15 would.
 const SQUARE_SHARE: f64 = 0.3;
@@ -27,13 +26,17 @@ pub struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     /// Agrees with itself as well as it can.
-    pub fn new(number: usize, treads: &'a [Tread], grade: Grade) -> Self {
-        let shape = Shape::measured(treads, grade);
+    pub fn new(number: usize, traverse: &'a Traverse) -> Self {
+        let shape = Shape::measured(traverse);
         let chords = grain::chords(&shape);
         let mut plain = Self { number, shape: shape.clone(), chords: Vec::new(), grain_deg: None, frame: number };
         plain.fit(&Ground::default(), &ANNEALING);
         let mut square = Self { number, shape, chords, grain_deg: None, frame: number };
-        let grain_deg = grain::square_up(&mut square.shape, &square.chords);
+        let mut grain_deg = grain::square_up(&mut square.shape, &square.chords);
+        if let Some((turn_deg, scale)) = fitting::to_check_ins([&square.shape]) {
+            square.shape.adjust(turn_deg, scale);
+            grain_deg += turn_deg;
+        }
         for vagueness in ANNEALING {
             fitting::improve((number, &mut square.shape), Some((&square.chords, grain_deg)), None, vagueness);
         }

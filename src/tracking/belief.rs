@@ -1,5 +1,7 @@
 //! Where a drifting tracker's wearer really is: a particle filter over their place, and over how their tracker errs.
 
+use std::collections::VecDeque;
+
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,8 @@ const OPINION_M: f64 = 0.35;
 const CHANGE_OF_MIND: f64 = 1.5;
 /// So many guesses are tried as rivals to it.
 const RIVALS: usize = 12;
+/// So many updates are remembered, which is a few minutes of looking for one door.
+const REMEMBERED: usize = 200;
 
 /// How a tracker errs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +50,8 @@ pub struct Belief {
     pub opinion: Correction,
     /// The standard deviation of the guesses about that, for each axis.
     pub spread_m: f64,
+    /// Where it was lately updated, and which way a wall was then felt.
+    beaten: VecDeque<[Vec3; 2]>,
     seed: u64,
 }
 
@@ -66,12 +72,36 @@ impl Belief {
             let turn_rad = (known.turn_deg + errors.x * grade.start_deg()).to_radians();
             Guess { place, turn_rad, scale: known.scale + errors.y * grade.stride_share(), weight: 1.0 }
         };
-        Self { guesses: (0..GUESSES).map(guess).collect(), opinion: known, spread_m, seed: rng.get_seed() }
+        Self {
+            guesses: (0..GUESSES).map(guess).collect(),
+            opinion: known,
+            spread_m,
+            beaten: VecDeque::new(),
+            seed: rng.get_seed(),
+        }
     }
 
-    /// The tracker has got to `here` in `elapsed_s`. Each guess goes with it, and is weighed by its `likelihood` of
-    /// going from one place to another.
-    pub fn follow(&mut self, here: Vec3, elapsed_s: f64, drift: Drift, likelihood: impl Fn(Vec3, Vec3) -> f64) {
+    /// What share of its weight the evidence here deserves. The same ground, or the same wall, says nothing new the
+    /// second time, and would otherwise drag the belief of someone who is shut in a room back onto the trail.
+    pub fn novelty(&mut self, here: Vec3, wall: Option<Vec3>) -> f64 {
+        let towards = wall.unwrap_or_default();
+        let is_same = |[at, felt]: &&[Vec3; 2]| at.distance(here) < OPINION_M && felt.distance(towards) < 0.5f64.sqrt();
+        // The last stride is always near, and its ground is not this one's.
+        let times = self.beaten.iter().rev().skip(usize::from(wall.is_none())).filter(is_same).count();
+        self.beaten.push_back([here, towards]);
+        self.beaten.drain(..self.beaten.len().saturating_sub(REMEMBERED));
+        1.0 / (1.0 + times as f64)
+    }
+
+    /// The tracker has got to `here` in `elapsed_s`, and each guess goes with it. `walk` is given where a guess was, where
+    /// that would take it and how it turns the tracker, and says where it really ends and how likely that is.
+    pub fn follow(
+        &mut self,
+        here: Vec3,
+        elapsed_s: f64,
+        drift: Drift,
+        walk: impl Fn(Vec3, Vec3, f64, &mut Rng) -> (Vec3, f64),
+    ) {
         let (before, mut rng) = (self.opinion.from, Rng::with_seed(self.seed));
         let stride = (here - before).level();
         let (root_m, kept) = (stride.length().sqrt(), (-elapsed_s / WANDER_S).exp());
@@ -89,12 +119,25 @@ impl Belief {
                     from + stride.turned(guess.turn_rad.to_degrees()) * guess.scale + normal(&mut rng) * slip_m
                 }
             };
-            guess.place = Vec3 { z: here.z, ..to };
-            guess.weight *= likelihood(from, guess.place);
+            let (place, likelihood) = walk(from, Vec3 { z: here.z, ..to }, guess.turn_rad.to_degrees(), &mut rng);
+            (guess.place, guess.weight) = (place, guess.weight * likelihood);
         }
         self.resample(&mut rng);
         self.form_opinion(here);
         self.seed = rng.get_seed();
+    }
+
+    /// The wearer is within `error_m` of a known place while the tracker says `here`. Every guess goes there, and those
+    /// that were nearest show how the tracker errs.
+    pub fn pin(&mut self, here: Vec3, at: Vec3, error_m: f64) {
+        let (mut rng, stride) = (Rng::with_seed(self.seed), (here - self.opinion.from).level());
+        let then = Vec3 { z: self.opinion.from.z, ..at - stride.turned(self.opinion.turn_deg) };
+        for guess in &mut self.guesses {
+            guess.weight /= 1.0 + guess.place.distance_squared(then) / (error_m * error_m);
+            guess.place = then + normal(&mut rng) * error_m;
+        }
+        self.resample(&mut rng);
+        (self.opinion.to, self.seed) = (then, rng.get_seed());
     }
 
     /// Copies each guess in proportion to its weight, once a few have most of that.

@@ -44,10 +44,13 @@ impl Course {
         }
         let laid = self.log.steps.len();
         let join = if is_whole { Join::Entry } else { Join::Break };
-        let Some(pose) = Tracklet::follow(&mut self.tracklet, join, fix, &mut self.log) else { return false };
-        self.placing.follow(&pose, fix.position, fix.accuracy_m);
+        let Some(pose) = Tracklet::follow(&mut self.tracklet, join, &self.placing.accrual.steadied(fix), &mut self.log)
+        else {
+            return false;
+        };
+        self.placing.follow(&pose, fix);
         self.correct_steps(laid);
-        let pose = *self.pose.insert(self.on_map(pose));
+        let pose = *self.pose.insert(self.placing.pose(pose));
         self.outside_at.take_if(|at| !pose.is_near(*at));
         // A tracker's first fix or two may be start-up garbage, and no place to have started from.
         if self.tracklet.as_ref().is_some_and(|tracklet| tracklet.stretch.is_unproven()) {
@@ -57,15 +60,6 @@ impl Course {
             self.doors.follow(&pose);
         }
         true
-    }
-
-    pub fn on_map(&self, pose: Pose) -> Pose {
-        let mut pose = self.placing.pose(pose);
-        // Whether they are at an exit depends on where they are on the map, and not only beside the trails.
-        if let Some(start) = self.doors.start().filter(|_| self.doors.places().iter().any(|&exit| pose.is_near(exit))) {
-            pose.error.slow_m = pose.error.slow_m.max(self.placing.map_error_m(start.distance_across(pose.position)));
-        }
-        pose
     }
 
     fn correct_steps(&mut self, from: usize) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Pose;
+use super::{Footing, Pose};
 use crate::geometry::{STOREY_M, Vec3, is_same_floor};
 
 /// Someone is at a door on getting this near it, and has left it on getting this far away.
@@ -21,11 +21,18 @@ const STRIDE_M: f64 = 1.0;
 impl Pose {
     /// Whether it is good enough to show that someone is outside.
     pub fn is_sure(&self) -> bool {
-        self.error.total_m() <= SURE_M
+        self.map_error_m() <= SURE_M
+    }
+
+    /// Whether it would show that at once.
+    pub fn is_surely_clear(&self) -> bool {
+        self.is_sure() && self.footing == Footing::Clear
     }
 
     pub fn is_at(&self, door: Vec3) -> bool {
-        self.is_sure() && is_same_floor(door.z, self.position.z) && door.distance_across(self.position) <= AT_DOOR_M
+        self.is_surely_clear()
+            && is_same_floor(door.z, self.position.z)
+            && door.distance_across(self.position) <= AT_DOOR_M
     }
 
     /// Whether someone who was at a door still is.
@@ -34,7 +41,7 @@ impl Pose {
     }
 
     fn is_within(&self, reach_m: f64, door: Vec3) -> bool {
-        let reach_m = reach_m + self.error.total_m().min(SURE_M);
+        let reach_m = reach_m + self.map_error_m().min(SURE_M);
         is_same_floor(door.z, self.position.z) && door.distance_across(self.position) <= reach_m
     }
 }

@@ -1,86 +1,130 @@
-//! What a place is matched against: a plan's walls, or failing those the ground that has been walked.
+//! How likely a guess at someone's stride is, by a plan's walls or by the ground that has been walked.
 
-use std::sync::Arc;
+use fastrand::Rng;
 
-use crate::floorplan::{Rect, Walls};
-use crate::geometry::Vec3;
-use crate::octree::Octree;
+use super::gait::Felt;
+use super::trodden::{STRAYED_M, Trodden};
+use crate::floorplan::Rect;
+use crate::geometry::{Vec3, squared_off_deg};
 
 /// From a body's middle to its side.
-const BODY_M: f64 = 0.25;
-/// The chance that a plan is wrong about a wall.
-const THROUGH_WALL: f64 = 0.03;
+pub const BODY_M: f64 = 0.25;
+/// The chance that a plan is wrong about a wall, for each stride through one.
+const THROUGH_WALL: f64 = 0.005;
 /// How the likelihood falls for each metre that is walked with a body half in a wall, as a logarithm.
 const SCRAPING_PER_M: f64 = 6.0;
 /// Likewise for each metre well off the trails. It is far less, since most ground that nobody has walked is floor too.
 const STRAYING_PER_M: f64 = 1.5;
-/// This far off them is well off.
-const STRAYED_M: f64 = 0.9;
-/// The chance that someone stops or sidesteps with no wall there.
-const FALSE_CONTACT: f64 = 0.15;
-/// Heights err more than places do, so they count for only this much of a distance.
-const HEIGHT_SHARE: f64 = 0.6;
+/// The chance that what seems to be felt is nothing of the kind, as when someone stops with no wall there.
+const MISTAKEN: f64 = 0.15;
+/// How far a stride along a wall seems to be off its direction, as one standard deviation.
+const ALONG_DEG: f64 = 8.0;
+/// A wall this long is followed, and each such length of a walk is one measurement. A shorter may be a picture's pixels.
+const LONG_WALL_M: f64 = 2.0;
+/// A wall that shortens someone's steps is within this of square to them.
+const FACING_DEG: f64 = 50.0;
+/// How far a stride's rise differs from the trail's there, as one standard deviation.
+const RISE_M: f64 = 0.12;
+/// A wall that takes this share of a stride is felt.
+const HELD: f64 = 0.25;
 
-/// Points along trails. Clones share one index.
-#[derive(Clone, Debug, Default)]
-pub struct Trodden(Arc<Octree<Vec3>>);
-
-fn flattened(place: Vec3) -> Vec3 {
-    Vec3 { z: HEIGHT_SHARE * place.z, ..place }
+/// Those round one person just now, and what that person has felt of them.
+pub struct Landmarks<'a> {
+    /// `None` with no plan.
+    pub walls: Option<&'a [Rect]>,
+    pub trodden: Option<&'a Trodden>,
+    pub felt: Felt,
+    /// Their tracker may go on through a wall that has stopped them.
+    pub is_counted: bool,
 }
 
-impl Trodden {
-    pub fn along(ways: impl Iterator<Item = [Vec3; 2]>) -> Self {
-        let mut points = Octree::default();
-        for [from, to] in ways {
-            let count = (from.distance(to) / BODY_M).ceil();
-            for step in 0..count as u32 {
-                let point = flattened(from.lerp(to, (f64::from(step) + 0.5) / count));
-                points.insert(point, point);
-            }
-        }
-        Self(Arc::new(points))
-    }
-
-    /// How far a place is from any trail, up to the distance past which that makes no difference.
-    fn off_m(&self, place: Vec3) -> f64 {
-        let place = flattened(place);
-        let Some(nearest) = self.0.nearest(place, STRAYED_M, |_| true) else { return STRAYED_M };
-        nearest.distance_across(place).hypot(((nearest.z - place.z).abs() - BODY_M).max(0.0))
-    }
+/// The likelihood of feeling something that a guess expects so far, from 0 to 1.
+fn expecting(share: f64) -> f64 {
+    MISTAKEN + (1.0 - MISTAKEN) * share.clamp(0.0, 1.0)
 }
 
-/// Those round one person just now.
-pub enum Landmarks<'a> {
-    Walls(Vec<Rect>),
-    Trails(&'a Trodden),
+fn bell(sigmas: f64) -> f64 {
+    (-0.5 * sigmas * sigmas).exp()
 }
 
 impl Landmarks<'_> {
-    pub fn of_plan(walls: &Walls, place: Vec3, reach_m: f64) -> Self {
-        Self::Walls(walls.near(place, reach_m + BODY_M).collect())
+    /// Where a stride from a place really ends, and the likelihood of it and of what was felt.
+    pub fn walk(&self, from: Vec3, stride: Vec3, rng: &mut Rng) -> (Vec3, f64) {
+        let (to, likelihood) = match (self.walls, self.trodden) {
+            (Some(walls), _) => self.among_walls(walls, from, stride, rng),
+            (None, Some(trodden)) => self.beside_trails(trodden, from, stride, rng),
+            (None, None) => (from + stride, 1.0),
+        };
+        // A flight is a measurement. One stride is only a part of it, so each counts for half.
+        let slope = self.trodden.map(|trodden| trodden.beside(to).1.unwrap_or_default());
+        let climbing = slope.map_or(1.0, |slope| expecting(bell((stride.z - slope.dot(to - from)) / RISE_M)).sqrt());
+        (to, likelihood * climbing)
     }
 
-    /// Of going from one place to the next, and of then touching a wall in the direction `touched`.
-    pub fn likelihood(&self, from: Vec3, to: Vec3, touched: Option<Vec3>) -> f64 {
-        let walked_m = from.distance_across(to);
-        // Each is between 0 and 1.
-        let (going, solid) = match self {
-            Self::Walls(walls) => {
-                let clear_m = |place: Vec3| walls.iter().map(|wall| wall.distance_m(place)).fold(1.0, f64::min);
-                let room_m = clear_m(to);
-                let is_through =
-                    room_m < walked_m && walls.iter().any(|wall| wall.is_crossed(from, to) && !wall.contains(from));
-                let scraping = (1.0 - room_m / BODY_M).max(0.0).powi(2);
-                let going = (-SCRAPING_PER_M * walked_m * scraping).exp() * if is_through { THROUGH_WALL } else { 1.0 };
-                (going, touched.map(|towards| 1.0 - clear_m(to + towards * BODY_M) / BODY_M))
-            }
-            Self::Trails(trodden) => {
-                let straying = ((trodden.off_m(to) - BODY_M) / (STRAYED_M - BODY_M)).max(0.0);
-                let solid = touched.map(|towards| trodden.off_m(to + towards * (1.4 * BODY_M)) / BODY_M - 0.5);
-                ((-STRAYING_PER_M * walked_m * straying).exp(), solid)
-            }
+    fn among_walls(&self, walls: &[Rect], from: Vec3, stride: Vec3, rng: &mut Rng) -> (Vec3, f64) {
+        let clear_m = |place: Vec3| walls.iter().map(|wall| wall.distance_m(place)).fold(1.0, f64::min);
+        let (to, mut likelihood) = match self.is_counted {
+            true => self.held_by(walls, from, stride, rng),
+            false => (from + stride, 1.0),
         };
-        going * solid.map_or(1.0, |solid| FALSE_CONTACT + (1.0 - FALSE_CONTACT) * solid.clamp(0.0, 1.0))
+        let (room_m, walked_m) = (clear_m(to), from.distance_across(to));
+        if room_m < walked_m && walls.iter().any(|wall| wall.is_crossed(from, to) && !wall.contains(from)) {
+            likelihood *= THROUGH_WALL;
+        }
+        if let Some(towards) = self.felt.wall() {
+            likelihood *= expecting(1.0 - clear_m(to + towards * BODY_M) / BODY_M);
+        }
+        // A search keeps along the walls or square to them, which shows the heading's error. Under cues it need not.
+        let longest =
+            walls.iter().max_by_key(|wall| wall.half_m[0].to_bits()).filter(|wall| wall.half_m[0] >= LONG_WALL_M / 2.0);
+        if let Some(wall) = longest.filter(|_| self.trodden.is_none()) {
+            let off_deg = squared_off_deg(stride.heading_deg() - wall.along.heading_deg());
+            likelihood *= expecting(bell(off_deg / ALONG_DEG)).powf(walked_m / LONG_WALL_M);
+        }
+        let scraping = (1.0 - room_m / BODY_M).max(0.0).powi(2);
+        (to, likelihood * (-SCRAPING_PER_M * walked_m * scraping).exp())
+    }
+
+    /// The walls stop what a step counter does not.
+    fn held_by(&self, walls: &[Rect], from: Vec3, stride: Vec3, rng: &mut Rng) -> (Vec3, f64) {
+        let tried = stride.level() * if let Felt::Shuffle(share) = self.felt { 1.0 / share } else { 1.0 };
+        let parts = (2.0 * tried.length() / BODY_M).ceil().max(1.0);
+        let push = |at: Vec3, wall: &Rect| {
+            let off = (at - wall.nearest(at)).level();
+            at + off.unit() * (BODY_M - off.length()).max(0.0)
+        };
+        let start = Vec3 { z: from.z + stride.z, ..from };
+        let to = (0..parts as u32).fold(start, |at, _| walls.iter().fold(at + tried * (1.0 / parts), push));
+        let held = (1.0 - to.distance_across(from) / tried.length().max(f64::EPSILON)) / HELD;
+        match self.felt {
+            Felt::Shuffle(_) if held > MISTAKEN => (to, expecting(held)),
+            Felt::Shuffle(_) if rng.f64() < MISTAKEN => (from + stride, MISTAKEN),
+            // There is likelier a wall a little way off than none, so the guess casts about for it.
+            Felt::Shuffle(_) => (start + Vec3::along(360.0 * rng.f64()) * (BODY_M * rng.f64()), MISTAKEN),
+            Felt::Stride => (to, expecting(2.0 - held)),
+            _ => (to, 1.0),
+        }
+    }
+
+    fn beside_trails(&self, trodden: &Trodden, from: Vec3, mut stride: Vec3, rng: &mut Rng) -> (Vec3, f64) {
+        let off_grain_deg = |deg: f64| trodden.grain_deg.map_or(0.0, |grain_deg| squared_off_deg(deg - grain_deg));
+        let (mut wall, mut likelihood) = (self.felt.wall(), 1.0);
+        match self.felt {
+            Felt::Slide(towards) => likelihood = expecting(bell(off_grain_deg(towards.heading_deg()) / ALONG_DEG)),
+            // Nothing shows how the wall lies, so each guess tries one way.
+            Felt::Shuffle(share) if rng.f64() > MISTAKEN => {
+                let tried_deg = stride.heading_deg() + FACING_DEG * (2.0 * rng.f64() - 1.0);
+                let towards = *wall.insert(Vec3::along(tried_deg - off_grain_deg(tried_deg)));
+                stride = Vec3 { z: stride.z, ..(stride - towards * stride.dot(towards)) * (1.0 / share) };
+            }
+            _ => {}
+        }
+        let to = from + stride;
+        if let Some(towards) = wall {
+            // Nobody has walked where the wall is, nor within half a body of it.
+            likelihood *= expecting(trodden.beside(to + towards * (1.5 * BODY_M)).0 / BODY_M - 0.5);
+        }
+        let straying = ((trodden.beside(to).0 - BODY_M) / (STRAYED_M - BODY_M)).clamp(0.0, 1.0);
+        (to, likelihood * (-STRAYING_PER_M * stride.level().length() * straying).exp())
     }
 }

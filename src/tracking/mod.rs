@@ -5,11 +5,12 @@
 
 mod accrual;
 mod belief;
-mod contact;
 mod course;
 mod doors;
 mod falls;
+mod gait;
 mod gate;
+mod known;
 mod landmarks;
 mod noise;
 mod placing;
@@ -18,24 +19,26 @@ mod reset;
 mod sequence;
 mod shafts;
 mod smoothing;
+mod steadying;
 mod stretch;
 #[cfg(test)]
 pub mod tests;
 mod tracker;
 mod tracklet;
+mod trodden;
 
 pub use accrual::Grade;
 pub use doors::Passages;
-pub use landmarks::Trodden;
-pub use placing::LEAST_ERROR_M;
+pub use placing::{LEAST_ERROR_M, Surveyed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tracker::Tracker;
+pub use trodden::Trodden;
 
 use crate::geometry::Vec3;
 
 /// One position report, as the device made it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fix {
     /// Counts up by one from zero each time the device starts.
     pub seq: u64,
@@ -45,6 +48,31 @@ pub struct Fix {
     pub heading: Option<Heading>,
     /// One standard deviation for each horizontal axis.
     pub accuracy_m: Option<f64>,
+    pub tracker: Option<TrackerKind>,
+    /// The wearer is standing at this known place on the map.
+    pub check_in: Option<Vec3>,
+}
+
+/// How a tracker knows where its wearer is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TrackerKind {
+    /// From outside, as by radio or satellites. Its error comes and goes.
+    Absolute,
+    /// By adding up the movement that it measures, as a sensor on the boot or a camera does.
+    Inertial,
+    /// By counting steps along its heading, even those that are taken against a wall.
+    Steps,
+}
+
+/// A known place that someone stood at, and where their tracker then had them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckIn {
+    pub at: Vec3,
+    /// In the frame and on the clock of their steps.
+    pub position: Vec3,
+    pub t_s: f64,
 }
 
 /// Which way someone faces, in degrees clockwise from north.
@@ -89,7 +117,7 @@ pub struct Counts {
 }
 
 /// The best estimate of where someone is now.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// The newest fix behind it.
     pub seq: u64,
@@ -98,10 +126,24 @@ pub struct Pose {
     /// The usual time between this device's fixes.
     pub interval_s: f64,
     pub position: Vec3,
+    /// Beside the trails and walls that they are steered by.
     pub error: Sigma,
+    /// How much farther off it may be on the map, as one standard deviation.
+    pub askew_m: f64,
     pub heading: Option<Heading>,
     pub speed_mps: f64,
+    pub footing: Footing,
     pub stretch: StretchId,
+}
+
+/// What their last few steps show of whether someone with a drifting tracker is in the open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Footing {
+    #[default]
+    Clear,
+    /// They are being led, and may be a few strides short of where they seem.
+    Untested,
+    ByWall,
 }
 
 /// Past this error after filtering, simulated walkers fail too often; `docs/routing.md` has the figures.
@@ -110,6 +152,11 @@ const TRUSTED_ERROR_M: f64 = 0.75;
 const TRUSTED_SCATTER_M: f64 = 0.4;
 
 impl Pose {
+    /// One standard deviation of its error on the map.
+    pub fn map_error_m(&self) -> f64 {
+        self.error.total_m().hypot(self.askew_m)
+    }
+
     /// Whether cues that are steered by it, and routes along its trail, can be relied on.
     pub fn is_reliable(&self) -> bool {
         self.error.total_m() <= TRUSTED_ERROR_M && self.error.fast_m * self.interval_s.sqrt() <= TRUSTED_SCATTER_M

@@ -10,7 +10,7 @@ use super::course::Course;
 use super::doors::Passages;
 use super::sequence::Sequence;
 use super::tracklet::{Log, SILENCE_S, Tracklet};
-use super::{Counts, Fix, Join, Pose, Step, Trodden};
+use super::{CheckIn, Counts, Fix, Join, Pose, Step, Surveyed};
 use crate::floorplan::Walls;
 use crate::geometry::{Correction, Vec3};
 
@@ -65,10 +65,9 @@ impl Tracker {
         self.course.placing.set_walls(walls);
     }
 
-    /// The scene's correction for this tracker, and the ground to match its steps against while its wearer is led.
-    pub fn set_survey(&mut self, survey: Correction, trodden: Option<Trodden>) {
+    pub fn set_survey(&mut self, survey: Surveyed) {
         let before = self.correction();
-        self.course.placing.set_survey(survey, trodden);
+        self.course.placing.set_survey(survey);
         let change = before.inverse().then(&self.correction());
         if before != self.correction() {
             for pose in [&mut self.pose, &mut self.withheld, &mut self.course.pose].into_iter().flatten() {
@@ -79,7 +78,7 @@ impl Tracker {
 
     /// Whether their suit says to walk straight on, so that a halt suggests a wall.
     pub fn set_urged(&mut self, is_urged: bool) {
-        self.course.placing.is_urged = is_urged;
+        self.course.placing.gait.set_urged(is_urged);
     }
 
     /// From the tracker's frame to the map.
@@ -99,6 +98,10 @@ impl Tracker {
 
     pub fn take_steps(&mut self) -> Vec<Step> {
         std::mem::take(&mut self.course.log.steps)
+    }
+
+    pub fn take_check_ins(&mut self) -> Vec<CheckIn> {
+        std::mem::take(&mut self.course.placing.check_ins)
     }
 
     /// Sequence numbers worth asking the device for again.
@@ -133,6 +136,7 @@ impl Tracker {
     pub fn accept(&mut self, mut fix: Fix, now_s: f64) -> Option<Pose> {
         fix.heading = fix.heading.filter(|heading| heading.deg.is_finite());
         fix.accuracy_m = fix.accuracy_m.filter(|metres| (0.0..1e4).contains(metres));
+        fix.check_in = fix.check_in.filter(|place| place.is_plausible());
         let is_valid = fix.position.is_plausible() && (-1e13..1e13).contains(&fix.t_s);
         let is_numbered = fix.seq < 1 << 53;
         self.course.log.counts.rejected += u64::from(!is_valid || !is_numbered);
@@ -175,10 +179,12 @@ impl Tracker {
             return;
         }
         let mut log = Log::default();
-        if let Some(pose) = Tracklet::follow(&mut self.ahead, Join::Entry, fix, &mut log) {
+        if let Some(pose) =
+            Tracklet::follow(&mut self.ahead, Join::Entry, &self.course.placing.accrual.steadied(fix), &mut log)
+        {
             self.has_jumped |= log.counts.jumps > 0;
             self.sequence.vouch(fix.seq, (now_s - self.heard_s).clamp(0.0, 2.0 * pose.interval_s));
-            self.show(self.course.on_map(pose), true, now_s);
+            self.show(self.course.placing.pose(pose), true, now_s);
             self.catch_up();
         }
     }

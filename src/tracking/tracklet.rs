@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::gate::MotionModel;
 use super::noise::Noise;
 use super::smoothing::Sample;
+use super::steadying::Steadying;
 use super::stretch::Stretch;
-use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, Step};
+use super::{Counts, Fix, Heading, HeadingOf, Join, Pose, Step, StretchId};
 use crate::geometry::Vec3;
 
 /// An unexpected position is believed once this many fixes agree on it, over at least this long.
@@ -18,6 +19,8 @@ const MOST_SUSPECTS: usize = 64;
 pub const SILENCE_S: f64 = 3.0;
 /// Someone who stops may turn on the spot, so their direction of travel soon stops being their heading.
 const TRAVEL_HEADING_S: f64 = 2.0;
+/// With less scatter than this, averaging lags too little for the heading to help.
+const STEADIED_M: f64 = 0.2;
 
 /// A tracker's output: its counts of fixes, and the steps not yet taken.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +44,7 @@ pub struct Tracklet {
     pub has_restarted: bool,
     /// The way that they last travelled, and when.
     travel: Option<(Heading, f64)>,
+    steadying: Option<(Steadying, StretchId)>,
     /// Fixes that do not follow from the stretch, but do follow from one another.
     suspects: Vec<Sample>,
 }
@@ -56,6 +60,7 @@ impl Tracklet {
             seq_shift: 0,
             has_restarted: false,
             travel: None,
+            steadying: None,
             suspects: Vec::new(),
         }
     }
@@ -120,23 +125,28 @@ impl Tracklet {
     }
 
     fn pose(&mut self, fix: &Fix) -> Pose {
-        let (Self { stretch, motion, .. }, at_s) = (&*self, self.stretch.newest().t_s);
+        let (stretch, motion, at_s) = (&self.stretch, &self.motion, self.stretch.newest().t_s);
         let ((position, error), speed_mps) = (stretch.position_now(motion), stretch.velocity_now(motion).length());
         let (interval_s, number) = (motion.interval_s, stretch.pose_number());
         if let Some(course) = stretch.course_now(motion) {
             self.travel = Some((Heading { deg: course.heading_deg(), of: HeadingOf::Travel }, at_s));
         }
         let travel = self.travel.filter(|(_, seen_s)| at_s - seen_s <= TRAVEL_HEADING_S).map(|(heading, _)| heading);
-        Pose {
-            seq: fix.seq,
-            at_s,
-            interval_s,
-            position,
-            error,
-            heading: fix.heading.or(travel),
-            speed_mps,
-            stretch: number,
-        }
+        let scatter_m = motion.noise.scatter_m();
+        let facing = fix.heading.filter(|heading| heading.of == HeadingOf::Torso && scatter_m > STEADIED_M);
+        self.steadying = facing.map(|heading| {
+            let before = self.steadying.filter(|&(_, was)| was == number);
+            let steadied = before.map(|(before, _)| before.follow(stretch.newest(), heading.deg, scatter_m));
+            // Someone who is dragged, or crawls sideways, leaves it behind.
+            let is_near = |steadied: &Steadying| steadied.place.distance_across(position) <= 4.0 * error.fast_m;
+            (
+                steadied.filter(is_near).unwrap_or_else(|| Steadying::new(position, error.fast_m, speed_mps, at_s)),
+                number,
+            )
+        });
+        let position = self.steadying.map_or(position, |(steadied, _)| Vec3 { z: position.z, ..steadied.place });
+        let heading = fix.heading.or(travel);
+        Pose { seq: fix.seq, at_s, interval_s, position, error, heading, speed_mps, stretch: number, ..Pose::default() }
     }
 
     /// Weighs a fix. Returns the fixes that are believed because of it.

@@ -122,7 +122,7 @@ impl Downlink {
     /// Whatever a guide has for its suit now.
     pub fn due(guide: &mut Guide, now_s: f64) -> impl Iterator<Item = Self> + use<> {
         let cue = guide.poll(now_s).map(|signal| {
-            let unreliable = guide.directive().is_guided() && guide.pose().is_some_and(|pose| !pose.is_reliable());
+            let unreliable = guide.directive().is_guided() && guide.is_unreliable();
             let (pattern, left) = (Pattern::of(signal, &guide.profile), guide.left());
             let Pattern { zones, pulse_ms } = if unreliable { pattern.doubted(signal) } else { pattern };
             Self::Cue(CueMessage {

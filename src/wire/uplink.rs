@@ -6,7 +6,7 @@ use super::word::{Word, if_known, those_known};
 use crate::geometry::Vec3;
 use crate::guidance::{Forward, Profile, Vocabulary};
 use crate::incident::Request;
-use crate::tracking::{Fix, Heading, HeadingOf};
+use crate::tracking::{Fix, Heading, HeadingOf, TrackerKind};
 
 /// How many fixes our client puts in one `trail` message.
 pub const MOST_TRAIL_FIXES: usize = 200;
@@ -86,7 +86,7 @@ fn profile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Profile, D::Err
     })
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FixMessage {
     pub seq: u64,
     pub t: f64,
@@ -97,6 +97,10 @@ pub struct FixMessage {
     pub heading_of: Option<Word<HeadingOf>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accuracy: Option<f64>,
+    #[serde(default, deserialize_with = "if_known", skip_serializing_if = "Option::is_none")]
+    pub tracker: Option<TrackerKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check_in: Option<Vec3>,
 }
 
 impl From<FixMessage> for Fix {
@@ -104,6 +108,7 @@ impl From<FixMessage> for Fix {
         // The heading of something unknown, a hand-held camera perhaps, is nothing to steer by.
         let of = message.heading_of.map_or(Some(HeadingOf::Torso), Word::known);
         let heading = message.heading.zip(of).map(|(deg, of)| Heading { deg, of });
-        Self { seq: message.seq, t_s: message.t, position: message.pos, heading, accuracy_m: message.accuracy }
+        let FixMessage { seq, t: t_s, pos: position, accuracy: accuracy_m, tracker, check_in, .. } = message;
+        Self { seq, t_s, position, heading, accuracy_m, tracker, check_in }
     }
 }

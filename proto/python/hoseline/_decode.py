@@ -17,7 +17,7 @@ _ZONES = {
 }
 _WORDS = {
     *("forward", "forward_right", "right", "back_right", "turn_around", "back_left", "left", "forward_left"),
-    *("up", "down", "hold", "arrived", "evacuate", "turn_back", "roll_call"),
+    *("up", "down", "hold", "arrived", "exit_near", "evacuate", "turn_back", "roll_call"),
     *("quiet", "no_route", "no_heading", "no_guidance"),
 }
 

@@ -12,7 +12,7 @@ from typing import Self, get_args
 from . import _encode as encode
 from ._join import JoinCode
 from ._link import Link, RejectedError, open_link
-from ._messages import Cue, Fix, HeadingOf, Order, Profile, Request, Role, Route, TimedCue, Welcome
+from ._messages import Cue, Fix, HeadingOf, Order, Point, Profile, Request, Role, Route, TimedCue, Welcome, TrackerKind
 from ._requests import Answer
 from ._session import Session
 
@@ -21,6 +21,11 @@ _log = logging.getLogger("hoseline")
 _FIRST_WAIT_S = 0.1
 _LONGEST_WAIT_S = 1.0
 _WELCOME_S = 5.0
+
+
+def _point(values: Sequence[float]) -> Point:
+    x, y, z = map(float, values)
+    return x, y, z
 
 
 class Device:
@@ -95,26 +100,32 @@ class Device:
         heading_of: HeadingOf | None = None,
         accuracy: float | None = None,
         t: float | None = None,
+        tracker: TrackerKind | None = None,
+        check_in: Sequence[float] | None = None,
     ) -> int:
         """Sends and keeps a position, and returns its number, which comes back as `Cue.fix`.
 
         `pos` is metres east, north and up, and `heading` is degrees clockwise from north. `t` is when it was
         measured, in seconds on any steady clock: give it always or never. Call this 4 to 30 times a second.
+        `check_in` is a known place that the wearer is standing at: give it for a second or more.
         """
         if "tracker" not in self._roles:
             raise RuntimeError("only a tracker reports positions")
         now = time.monotonic()
         t = max(now, math.nextafter(self._last_t, math.inf)) if t is None else float(t)
-        x, y, z = map(float, pos)
+        at = _point(pos)
         heading, accuracy = (None if value is None else float(value) for value in (heading, accuracy))
-        if not all(value is None or math.isfinite(value) for value in (t, x, y, z, heading, accuracy)):
+        known = None if check_in is None else _point(check_in)
+        if not all(value is None or math.isfinite(value) for value in (t, *at, *(known or ()), heading, accuracy)):
             raise ValueError("a fix must be finite")
         if heading_of not in (None, *get_args(HeadingOf)):
             raise ValueError(f"heading_of is one of {get_args(HeadingOf)}")
+        if tracker not in (None, *get_args(TrackerKind)):
+            raise ValueError(f"tracker is one of {get_args(TrackerKind)}")
         if t <= self._last_t:
             raise ValueError("t must rise from one fix to the next")
         self._last_t = t
-        return self._session.report(Fix(t, (x, y, z), heading, heading_of, accuracy), now)
+        return self._session.report(Fix(t, at, heading, heading_of, accuracy, tracker, known), now)
 
     def report_air(self, litres: float) -> None:
         """Sends the free air left in the cylinder: at most one reading a second, the newest.

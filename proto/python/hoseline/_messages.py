@@ -7,7 +7,8 @@ from typing import Literal, get_args
 Point = tuple[float, float, float]
 Role = Literal["tracker", "suit", "display"]
 HeadingOf = Literal["torso", "head", "travel"]
-Request = Literal["way_out", "stop", "mayday", "blocked"]
+Request = Literal["way_out", "stop", "mayday", "blocked", "outside"]
+TrackerKind = Literal["absolute", "inertial", "steps"]
 Vocabulary = Literal["eight", "paper"]
 Forward = Literal["pull", "push"]
 
@@ -72,6 +73,8 @@ class Fix:
     heading: float | None = None
     heading_of: HeadingOf | None = None
     accuracy: float | None = None
+    tracker: TrackerKind | None = None
+    check_in: Point | None = None
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class Session:
             self.send(encode.vest(working))
 
     def request(self, what: Request, tell: Callable[[Answer], None], now: float) -> None:
-        if what == "blocked" and (not self.link or (self._gets_cues and now >= self.cues.expires)):
+        if what in ("blocked", "outside") and (not self.link or (self._gets_cues and now >= self.cues.expires)):
             tell(Answer(False, "the server does not know where the wearer is just now"))
         else:
             self.send(encode.request(self.requests.add(what, tell), what))

@@ -37,6 +37,7 @@
  * @property {"unknown" | "outside" | "working" | "leaving" | "rescuing"} state
  * @property {boolean} mayday
  * @property {boolean} simulated
+ * @property {boolean} near_exit they should be at their exit, but their position cannot show it
  * @property {boolean} beyond_exit they walked on past an exit, and count as inside
  * @property {{tracker: boolean, suit: boolean}} online
  * @property {Point | null} position

@@ -62,6 +62,7 @@ const CUES = {
   down: "Go down",
   hold: "Hold",
   arrived: "Arrived",
+  exit_near: "Exit near",
   evacuate: "Evacuate",
   turn_back: "Turn back",
   roll_call: "Roll call",

@@ -89,7 +89,7 @@ fn a_sway_at_a_sectors_edge_does_not_flicker_but_a_turn_is_followed() {
 }
 
 #[test]
-fn without_a_heading_travel_serves_until_the_wearer_stands_still() {
+fn without_a_heading_travel_serves_and_outlasts_a_halt() {
     let line = [at(5, 0, 0), at(5, 30, 0)];
     let (mut tracker, mut guide) = (Tracker::default(), Wearer::on(&line, Vocabulary::Eight).guide);
     let mut cues = Vec::new();
@@ -98,5 +98,17 @@ fn without_a_heading_travel_serves_until_the_wearer_stands_still() {
         cues.extend(guide.poll(fix.t_s).map(|signal| signal.cue));
     }
     cues.dedup();
-    assert_eq!(cues, [Cue::NoHeading, Cue::Forward, Cue::NoHeading, Cue::TurnAround]);
+    assert_eq!(cues[..3], [Cue::NoHeading, Cue::Forward, Cue::TurnAround]);
+}
+
+#[test]
+fn without_a_heading_a_turn_on_the_spot_is_cued_for_as_long_as_it_takes() {
+    let line = [at(5, 0, 0), at(5, 8, 0), at(25, 8, 0)];
+    let (mut tracker, mut guide) = (Tracker::default(), Wearer::on(&line, Vocabulary::Eight).guide);
+    let mut cues = Vec::new();
+    for fix in Walk::start(line[0], 4.0).to(line[1]).stand(4.0).fixes {
+        guide.set_pose(tracker.accept(fix, fix.t_s).unwrap());
+        cues.extend(guide.poll(fix.t_s).map(|signal| signal.cue));
+    }
+    assert!(cues.contains(&Cue::ForwardRight) && cues.ends_with(&[Cue::Forward; 6]), "{cues:?}");
 }

@@ -20,7 +20,7 @@ fn route(points: &[Vec3]) -> Routing {
 
 fn pose(position: Vec3, heading_deg: f64, at_s: f64) -> Pose {
     let heading = Some(Heading { deg: heading_deg, of: HeadingOf::Torso });
-    Pose { seq: 0, at_s, interval_s: 0.25, position, error: Sigma::default(), heading, speed_mps: 0.5, stretch: 1 }
+    Pose { seq: 0, at_s, interval_s: 0.25, position, heading, speed_mps: 0.5, stretch: 1, ..Pose::default() }
 }
 
 fn directive(asked: bool, evacuation: Option<u64>) -> Directive {

@@ -3,9 +3,9 @@
 use super::Zone::*;
 use super::*;
 
-const OTHER_CUES: [Cue; 9] = {
+const OTHER_CUES: [Cue; 10] = {
     use Cue::*;
-    [Quiet, Up, Down, Hold, Arrived, Evacuate, NoRoute, NoHeading, NoGuidance]
+    [Quiet, Up, Down, Hold, Arrived, ExitNear, Evacuate, NoRoute, NoHeading, NoGuidance]
 };
 
 fn every_cue() -> impl Iterator<Item = Cue> {

@@ -54,6 +54,7 @@ fn report(goal: Goal, left_m: f64) -> Report {
     let line = Polyline::new(vec![Vec3::ZERO, Vec3::new(left_m + 1.0, 0.0, 0.0)]).unwrap();
     let end = if goal == Goal::Out { End::Exit(0) } else { End::Target };
     Report {
+        is_near_exit: false,
         pose: None,
         signal: if left_m == 0.0 { Cue::Arrived } else { Cue::Forward }.into(),
         routing: Ok(Arc::new(Route { goal, end, ..Route::bare(line, 0.1) })),
@@ -74,6 +75,6 @@ fn sphere(x: f64, radius_m: f64, for_s: Option<f64>) -> Value {
 /// From someone who is there now, with the way out as long as the straight line to the origin.
 fn seen_at(position: Vec3, at_s: f64) -> Report {
     let (error, heading) = Default::default();
-    let pose = Pose { seq: 0, at_s, interval_s: 0.25, position, error, heading, speed_mps: 0.0, stretch: 0 };
+    let pose = Pose { seq: 0, at_s, interval_s: 0.25, position, error, heading, speed_mps: 0.0, ..Pose::default() };
     Report { pose: Some(pose), signal: Cue::Quiet.into(), ..report(Goal::Out, position.length()) }
 }

@@ -232,7 +232,7 @@ fn a_sensor_that_is_too_vague_to_guide_by_is_flagged() {
             error,
             heading: None,
             speed_mps: 0.0,
-            stretch: 0,
+            ..Pose::default()
         };
         incident.hear(id, Report { pose: Some(pose), ..report(Goal::Out, 9.0) }, 0.0);
     }
@@ -244,8 +244,16 @@ fn a_crew_that_is_carrying_its_casualty_is_led_out_and_one_behind_a_wall_is_not(
     let (mut incident, goal) = (incident(), Goal::Responder(CY));
     let at = |x: f64, y: f64, goal| {
         let (position, error) = (Vec3::new(x, y, 0.0), Default::default());
-        let pose =
-            Pose { seq: 0, at_s: 0.0, interval_s: 0.2, position, error, heading: None, speed_mps: 0.0, stretch: 0 };
+        let pose = Pose {
+            seq: 0,
+            at_s: 0.0,
+            interval_s: 0.2,
+            position,
+            error,
+            heading: None,
+            speed_mps: 0.0,
+            ..Pose::default()
+        };
         Report { pose: Some(pose), ..report(goal, 9.0) }
     };
     incident.request(CY, Request::Mayday, 0.0).unwrap();

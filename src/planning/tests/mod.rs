@@ -78,7 +78,7 @@ impl Live {
         Fix { seq, t_s: t, position: pos, accuracy_m: accuracy, .. }: Fix,
         now_s: f64,
     ) -> Routing {
-        let fix = FixMessage { seq, t, pos, heading: None, heading_of: None, accuracy };
+        let fix = FixMessage { seq, t, pos, accuracy, ..FixMessage::default() };
         self.engine.put(Effect::Heard(self.sender(who), Uplink::Fix(fix)));
         self.now_s = now_s;
         self.engine.run(now_s);

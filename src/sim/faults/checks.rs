@@ -76,7 +76,10 @@ impl Moment<'_> {
     pub fn check_route(&self, waypoints: &[Vec3], holes: &[Vec3]) -> Result<()> {
         // The hole that someone fell through is a way down, of last resort.
         let is_down_a_hole = |leg: &&[Vec3]| {
-            leg[1].z < leg[0].z && holes.iter().any(|hole| hole.distance_across(leg[1]) <= 0.1 + self.story.slack_m())
+            leg[1].z < leg[0].z
+                && holes
+                    .iter()
+                    .any(|hole| self.story.bend.place(*hole).distance_across(leg[1]) <= 0.1 + self.story.slack_m())
         };
         for leg in waypoints.windows(2).filter(|leg| !is_down_a_hole(leg)) {
             let is_shaft = (leg[1].z - leg[0].z).abs() > 2.0 + 2.0 * leg[0].distance_across(leg[1]);
@@ -89,7 +92,8 @@ impl Moment<'_> {
 
     pub fn check_exits(&self) -> Result<()> {
         for exit in &self.status.exits {
-            let is_real = self.cast.building().way_out_m(exit.position) <= self.story.slack_m() + 0.1;
+            let is_real =
+                self.cast.building().way_out_m(self.story.bend.as_drawn(exit.position)) <= self.story.slack_m() + 0.1;
             ensure!(is_real || self.story.slack_m() > 1.0, "rule 5: an exit is indoors: {exit:?}");
         }
         Ok(())
@@ -167,7 +171,8 @@ impl Moment<'_> {
         let is_settled = self.now_s - seen.unsettled_s > SETTLED_S && matches!(wearer.luck.mishap, Mishap::None);
         seen.hazards.retain(|(id, ..)| is_settled && self.status.hazards.iter().any(|standing| standing.id == *id));
         for standing in &self.status.hazards {
-            let ([min, max], at) = (standing.hazard.shape.bounds(), self.cast.walker(who).position());
+            let ([min, max], at) =
+                (standing.hazard.shape.bounds(), self.story.bend.place(self.cast.walker(who).position()));
             let floor_m = max.z - HAZARD_TOP_M;
             let ground = |inset_m: f64| Shape::Box {
                 min: Vec3::new(min.x + inset_m, min.y + inset_m, floor_m - 0.5),

@@ -6,12 +6,13 @@ use crate::geometry::{Shape, Vec3};
 use crate::incident::{Audience, OrderKind, State, Status, Target};
 use crate::scene::Effect;
 use crate::sim::cast::Cast;
+use crate::sim::world::Bend;
 
 /// A hazard reaches this high, from the floor or from a chest.
 pub const HAZARD_TOP_M: f64 = 1.5;
 
 /// `None` if the one that was drawn does not apply.
-pub fn any_order(status: &Status, cast: &Cast, rng: &mut Rng) -> Option<OrderKind> {
+pub fn any_order(status: &Status, cast: &Cast, bend: Bend, rng: &mut Rng) -> Option<OrderKind> {
     let names: Vec<_> = cast.names().map(str::to_owned).collect();
     let [one, other] = [(); 2].map(|()| rng.usize(..names.len()));
     let (responder, is_outside) = (names[one].clone(), cast.building().is_outside(cast.walker(one).position()));
@@ -19,7 +20,8 @@ pub fn any_order(status: &Status, cast: &Cast, rng: &mut Rng) -> Option<OrderKin
     let (who, exit) = (Audience::Responder(responder.clone()), rng.choice(&status.exits));
     Some(match rng.u32(..13) {
         0 | 1 => {
-            let (at, reach) = (*rng.choice(cast.search(one))?, Vec3::new(0.5 + rng.f64(), 0.5 + rng.f64(), 0.0));
+            let (at, reach) =
+                (bend.place(*rng.choice(cast.search(one))?), Vec3::new(0.5 + rng.f64(), 0.5 + rng.f64(), 0.0));
             let bottom = Vec3::new(0.0, 0.0, [0.0, 1.2][rng.usize(..2)]);
             let shape = Shape::Box { min: at - reach + bottom, max: at + reach + Vec3::new(0.0, 0.0, HAZARD_TOP_M) };
             OrderKind::Hazard { shape, effect: Effect::Blocked, for_s: None }
@@ -34,7 +36,7 @@ pub fn any_order(status: &Status, cast: &Cast, rng: &mut Rng) -> Option<OrderKin
         11 if !is_outside => OrderKind::MarkInside { responder },
         12 => {
             let exit = rng.choice(cast.building().exits())?;
-            let centre = exit.muster + (exit.muster - exit.door).unit() * 12.0;
+            let centre = bend.place(exit.muster + (exit.muster - exit.door).unit() * 12.0);
             OrderKind::Staging { shape: Shape::Sphere { centre, radius_m: 3.0 } }
         }
         _ => return None,

@@ -7,6 +7,8 @@ use crate::client::{Reading, Vec3};
 use crate::sim::cast::Cast;
 
 const MISHAP_EVERY_S: f64 = 150.0;
+/// Where there are marks, someone checks in for a second in every so many.
+const MARK_EVERY_S: f64 = 25.0;
 const LIFT_MPS: f64 = 1.0;
 const GRAVITY_MPS2: f64 = 9.81;
 
@@ -61,12 +63,17 @@ impl Luck {
     }
 
     /// What their tracker makes of a sound reading.
-    pub fn read(&mut self, reading: Reading, story: &Story) -> Reading {
+    pub fn read(&mut self, reading: Reading, truly: Vec3, story: &Story, now_s: f64) -> Reading {
         let fix = reading.numbered(0, 0.0);
         let first = *self.first.get_or_insert(fix.pos);
         let off =
             if let Mishap::Reset(off) = &mut self.mishap { *off.get_or_insert(first - fix.pos) } else { Vec3::ZERO };
-        let read = Reading::at(fix.pos + off).within(fix.accuracy.expect("the simulator's trackers state it"));
+        let accuracy_m = story.claim_m.or(fix.accuracy).expect("the simulator's trackers state it");
+        let mut read = Reading::at(fix.pos + off).within(accuracy_m);
+        if story.has_marks && now_s % MARK_EVERY_S < 1.0 {
+            read = read.checking_in_at(story.bend.place(truly));
+        }
+        let read = fix.tracker.map_or(read, |kind| read.by(kind));
         fix.heading.filter(|_| story.has_heading).map_or(read, |deg| read.facing(deg))
     }
 }

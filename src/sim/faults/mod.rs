@@ -126,7 +126,7 @@ impl Run {
             (true, false) if chance < 1.0 => Some(OrderKind::Evacuate { who: Audience::All }),
             (true, true) if !self.is_storm() && chance < 1.0 => commander::clearing(&self.status),
             (true, true) if self.is_storm() && chance < 1.0 / ORDER_EVERY_S => {
-                commander::any_order(&self.status, &self.cast, &mut self.rng)
+                commander::any_order(&self.status, &self.cast, self.story.bend, &mut self.rng)
             }
             _ => None,
         };
@@ -157,7 +157,11 @@ impl Run {
             None => cast.step(who, || playing.clone(), now_s),
         };
         if let Some(reading) = reading {
-            wearer.device.report(wearer.luck.read(reading, story).taken_at(now_s + wearer.skew_s), now_s);
+            let reading = wearer.luck.read(reading, cast.walker(who).position(), story, now_s);
+            wearer.device.report(reading.taken_at(now_s + wearer.skew_s), now_s);
+        }
+        if cast.confirms(who) {
+            wearer.device.request(Request::Outside, now_s);
         }
         wearer.talk(server, now_s, rng)?;
         Ok(playing)

@@ -3,14 +3,15 @@
 use anyhow::Result;
 use fastrand::Rng;
 
+use crate::sim::world::Bend;
 use crate::sim::{Scenario, Sensor};
 
 /// Those that can be held to the truth most closely are drawn most often.
-const SENSORS: [Sensor; 16] = {
+const SENSORS: [Sensor; 17] = {
     use Sensor::*;
     [
         Exact, Exact, Exact, Exact, Reckoning, Reckoning, Uwb, Uwb, Uwb, Uwb, Jitter, Jitter, Drift, Drift, HeavyDrift,
-        Phone,
+        Phone, Steps,
     ]
 };
 
@@ -32,12 +33,17 @@ pub struct Story {
     pub exits: Exits,
     /// Nothing goes wrong, and the only order is to leave.
     pub is_clean: bool,
+    pub bend: Bend,
+    /// People check in now and then, as if there were marks everywhere.
+    pub has_marks: bool,
+    /// The tracker states this accuracy, whatever the truth.
+    pub claim_m: Option<f64>,
 }
 
 impl Story {
     pub fn new(rng: &mut Rng) -> Self {
         let mut pick = |count: usize| rng.usize(..count);
-        Self {
+        let story = Self {
             building: ["house", "house", "burn-tower", "office"][pick(4)],
             storey_m: [2.6, 3.0, 3.6, 4.5][pick(4)],
             sensor: SENSORS[pick(SENSORS.len())],
@@ -45,19 +51,27 @@ impl Story {
             has_heading: pick(4) > 0,
             exits: [Exits::Declared, Exits::OnThePlan, Exits::Found][pick(3)],
             is_clean: pick(6) == 0,
+            bend: Bend(None),
+            has_marks: false,
+            claim_m: None,
+        };
+        if !matches!(story.sensor, Sensor::Reckoning | Sensor::Phone | Sensor::Steps) {
+            return story;
         }
+        let bend = Bend((story.exits != Exits::OnThePlan && pick(3) == 0).then_some(60.0));
+        Self { bend, has_marks: pick(3) == 0, claim_m: (story.has_heading && pick(4) == 0).then_some(0.2), ..story }
     }
 
     pub fn scenario(&self) -> Result<Scenario> {
         let Self { building, storey_m, rate_hz, .. } = *self;
         let text = format!("building = '{building}'\nresponders = 3\nrooms = 1");
         let (plan, storey_m) = (self.exits == Exits::OnThePlan, Some(storey_m));
-        Ok(Scenario { sensor: self.sensor, storey_m, rate_hz, plan, ..Scenario::parse(&text)? })
+        Ok(Scenario { sensor: self.sensor, storey_m, bend_m: self.bend.0, rate_hz, plan, ..Scenario::parse(&text)? })
     }
 
     /// Whether the trackers err by more than guidance can be trusted with.
     pub fn is_vague(&self) -> bool {
-        matches!(self.sensor, Sensor::HeavyDrift | Sensor::Phone)
+        matches!(self.sensor, Sensor::HeavyDrift | Sensor::Phone | Sensor::Steps)
     }
 
     /// How far off a position may be, at four standard deviations.
@@ -67,7 +81,7 @@ impl Story {
             Sensor::Uwb => 0.16,
             Sensor::Drift | Sensor::Reckoning => 0.5,
             Sensor::Jitter => 0.8,
-            Sensor::HeavyDrift | Sensor::Phone => 1.5,
+            Sensor::HeavyDrift | Sensor::Phone | Sensor::Steps => 1.5,
         }
     }
 }

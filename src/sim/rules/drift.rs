@@ -1,6 +1,7 @@
 //! Trackers that add up steps, and are metres out.
 
 use super::*;
+use crate::engine::Address;
 use crate::geometry::Shape;
 
 impl Ground {
@@ -77,4 +78,81 @@ fn a_real_trail_is_not_fitted_to_a_simulated_one() {
     let party = [ground.join_reckoning("ana", 0.0), ground.join_reckoning("sim", 8.0)];
     ground.walk(&party, &[at(0.0, 10.0), at(10.0, 10.0), at(10.0, 20.0), at(-3.0, 20.0), at(-3.0, 33.0)]);
     assert!(ground.error_m(party[0]) < 0.2, "{}", ground.error_m(party[0]));
+}
+
+#[test]
+fn a_step_counter_is_told_that_the_exit_is_near_and_counts_as_inside_until_its_wearer_says() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let ana = ground.join_reckoning("ana", 0.0);
+    ground.people[ana].kind = Some(TrackerKind::Steps);
+    ground.walk(&[ana], &[at(0.0, 20.0)]);
+    ground.evacuate();
+    ground.ask(ana, Request::Outside);
+    assert!(ground.people[ana].device.refusal().is_some_and(|reason| reason.contains("do not seem to be at an exit")));
+
+    let mut cues = Vec::new();
+    for _ in 0..400 {
+        ground.follow(ana, 0.1);
+        cues.push(ground.cue(ana));
+    }
+    let (shown, y) = (ground.shown(ana), ground.people[ana].at.y);
+    assert!(cues.contains(&Cue::ExitNear) && !cues.contains(&Cue::Arrived));
+    assert!(shown.near_exit && shown.state == State::Leaving && (-3.5..-1.5).contains(&y), "{y} {shown:?}");
+    assert!(shown.accuracy_m >= Some(2.0));
+
+    ground.ask(ana, Request::Outside);
+    let shown = ground.shown(ana);
+    assert_eq!((shown.state, shown.near_exit, ground.cue(ana)), (State::Outside, false, Cue::Arrived));
+}
+
+#[test]
+fn a_tracker_that_runs_ahead_of_its_wearer_does_not_arrive_while_a_wall_stops_them() {
+    for (wall_y, arrives) in [(-0.5, false), (-9.0, true)] {
+        let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+        let ana = ground.join_reckoning("ana", 0.0);
+        ground.walk(&[ana], &[at(0.0, 12.0)]);
+        ground.evacuate();
+        let mut has_arrived = false;
+        for _ in 0..400 {
+            ground.follow(ana, 0.1);
+            ground.people[ana].at.y = ground.people[ana].at.y.max(wall_y);
+            has_arrived |= ground.cue(ana) == Cue::Arrived;
+        }
+        assert_eq!([has_arrived, ground.shown(ana).state == State::Outside], [arrives; 2]);
+    }
+}
+
+#[test]
+fn a_check_in_corrects_a_tracker_unless_it_is_of_the_wrong_mark() {
+    for mut ground in [Ground::with_exits(&[("Front", Vec3::ZERO)]), planned(hall(Vec3::ZERO))] {
+        let (ana, mark) = (ground.join_reckoning("ana", 9.0), at(-5.0, 17.0));
+        ground.walk(&[ana], &[at(0.0, 4.0), mark]);
+        let before_m = ground.error_m(ana);
+        for (mark, expected_m) in [(at(8.0, 5.0), before_m - 0.5..before_m + 0.5), (mark, 0.0..0.4)] {
+            ground.people[ana].mark = Some(mark);
+            ground.wait(4.0);
+            assert!(before_m > 1.0 && expected_m.contains(&ground.error_m(ana)), "{before_m} {}", ground.error_m(ana));
+        }
+    }
+}
+
+#[test]
+fn routes_do_not_wait_for_a_survey() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    ground.engine.upset(Address::Surveyor, Some(f64::INFINITY));
+    let ana = ground.join_reckoning("ana", 3.0);
+    ground.walk(&[ana], &[at(0.0, 20.0), at(10.0, 20.0)]);
+    ground.evacuate();
+    assert!((29.0..31.0).contains(&ground.shown(ana).route.unwrap().length_m));
+}
+
+#[test]
+fn a_trail_keeps_the_first_corner_after_a_long_halt_however_much_error_has_added_up() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let ana = ground.join_reckoning("ana", 0.0);
+    ground.walk(&[ana], &[at(0.0, 30.0)]);
+    ground.wait(90.0);
+    ground.walk(&[ana], &[at(0.0, 32.0), at(5.0, 32.0)]);
+    let waypoints = ground.engine.incident().detail("ana", ground.now_s()).unwrap().waypoints;
+    assert!(waypoints.iter().any(|point| point.distance(at(0.0, 32.0)) < 0.6), "{waypoints:?}");
 }

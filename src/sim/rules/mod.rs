@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::client::{Cue, Device, Options, Playing, Reading, Request, Vec3};
+use crate::client::{Cue, Device, Options, Playing, Reading, Request, TrackerKind, Vec3};
 use crate::engine::{Answer, Call, Effect, Engine, Estimates, Output, Reply, Sender, Setup};
 use crate::floorplan::{Egress, Floorplan, Obstacle};
 use crate::incident::{AlarmKind, ResponderStatus, State, Status};
@@ -35,6 +35,9 @@ struct Person {
     /// It adds up steps from the origin, with its heading off by this much.
     turned_deg: Option<f64>,
     accuracy_m: f64,
+    /// What their tracker says of itself, and the mark that they are standing at.
+    kind: Option<TrackerKind>,
+    mark: Option<Vec3>,
     /// It reports at every so many steps, or never.
     every: Option<u64>,
     /// `None` out of contact.
@@ -86,6 +89,8 @@ impl Ground {
             offset,
             scatter_m,
             turned_deg: None,
+            kind: None,
+            mark: None,
             accuracy_m,
             every,
             sender,
@@ -129,6 +134,8 @@ impl Ground {
                 let mut scatter = || person.scatter_m * ((0..12).map(|_| self.rng.f64()).sum::<f64>() - 6.0);
                 let turned_deg = person.turned_deg.unwrap_or(0.0);
                 let reading = Reading::at(person.at.turned(turned_deg) + person.offset + at(scatter(), scatter()));
+                let reading = person.kind.map_or(reading, |kind| reading.by(kind));
+                let reading = person.mark.map_or(reading, |mark| reading.checking_in_at(mark));
                 let accuracy_m = person.accuracy_m.hypot(person.turned_deg.map_or(0.0, |_| 0.1 * person.at.length()));
                 person.device.report(reading.facing(person.heading_deg + turned_deg).within(accuracy_m), now_s);
             }

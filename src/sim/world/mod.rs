@@ -3,6 +3,7 @@
 //! Nothing here reads a clock or shares a model with the planner, and all chance comes from the caller's seed.
 //! A position is that of the feet.
 
+mod bend;
 mod body;
 mod building;
 mod cell;
@@ -33,6 +34,7 @@ mod walker;
 mod wall_hand;
 mod ways;
 
+pub use bend::Bend;
 pub use building::Building;
 pub use collapse::Doorway;
 pub use crowd::{Crowd, Posture};

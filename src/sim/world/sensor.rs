@@ -30,6 +30,8 @@ pub enum Sensor {
     Reckoning,
     /// The same, three times worse.
     Phone,
+    /// A phone that counts steps along its heading, even those that are taken against a wall, and says so.
+    Steps,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +52,7 @@ impl Sensor {
             Self::Jitter => (0.8, 0.0, 1.0, 0.8),
             Self::Drift => (0.05, 0.5, 60.0, 0.3),
             Self::HeavyDrift => (0.05, 1.5, 60.0, 0.3),
-            Self::Reckoning | Self::Phone => (0.02, 0.02, 60.0, 0.2),
+            Self::Reckoning | Self::Phone | Self::Steps => (0.02, 0.02, 60.0, 0.2),
         };
         Errors { white_m, wander_m, memory_s, vertical_m }
     }
@@ -85,7 +87,7 @@ impl Instrument {
         let position = std::array::from_fn(|_| Wander::new(errors.memory_s, rng));
         let grade = match sensor {
             Sensor::Reckoning => Some(1.0),
-            Sensor::Phone => Some(3.0),
+            Sensor::Phone | Sensor::Steps => Some(3.0),
             _ => None,
         };
         let (heading, reckoning) = (Wander::new(HEADING_MEMORY_S, rng), grade.map(|grade| Reckoning::new(grade, rng)));

@@ -19,7 +19,11 @@ pub struct Walk {
 impl Walk {
     /// Starts at one metre a second.
     pub fn start(position: Vec3, hz: f64) -> Self {
-        Self { fixes: vec![Fix { seq: 0, t_s: 0.0, position, heading: None, accuracy_m: None }], hz, pace_mps: 1.0 }
+        Self {
+            fixes: vec![Fix { seq: 0, t_s: 0.0, position, heading: None, accuracy_m: None, ..Fix::default() }],
+            hz,
+            pace_mps: 1.0,
+        }
     }
 
     pub fn last(&self) -> Fix {

@@ -18,6 +18,7 @@ const MEANINGS = {
   turn_back: "Your air is running low",
   roll_call: "Answer the commander",
   hold: "Wait here",
+  exit_near: "The exit should be near",
   arrived: "The end of the route",
   no_route: "No way out is known",
   no_heading: "Take a few steps",

@@ -11,6 +11,7 @@ import { air, condition } from "./readings.js";
 import { suitPicture } from "./suit.js";
 
 const BEYOND = "Counts as inside, but is not led back unless they ask";
+const NEAR = "Their tracker cannot show that they are out. Ask them, and mark it";
 
 /** @param {Person} person */
 function whereabouts({ floor, state, accuracy_m, position_age_s }) {
@@ -80,6 +81,7 @@ export function personPanel(dashboard) {
     setText(position, whereabouts(person));
     setToned(route, wayOut(person), person.route || person.state === "outside" ? "" : "danger");
     if (person.beyond_exit && person.state === "working") setToned(reason, BEYOND, "warn");
+    else if (person.near_exit) setToned(reason, NEAR, "warn");
     else setToned(reason, (person.state !== "outside" && person.route?.reason) || "–");
     const [airText, airTone] = air(person);
     setToned(spare, person.air ? `${airText} · ${person.air.measured ? "measured" : "estimated"}` : "–", airTone);
@@ -87,7 +89,7 @@ export function personPanel(dashboard) {
     if (person.online.suit) setToned(cue, cueName((detail ?? person).cue));
     else setToned(cue, "✕ Suit not connected", "danger");
     orders.update(person);
-    setShown(decide, person.beyond_exit || person.state === "unknown");
+    setShown(decide, person.beyond_exit || person.near_exit || person.state === "unknown");
   }
   return { element, update };
 }

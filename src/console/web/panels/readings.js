@@ -15,13 +15,15 @@ const LOW_AIR_S = [180, 60];
  * @param {Person} person
  * @returns {Reading}
  */
-export function condition({ alarms, state, mayday, duty, rollCall, guidance_unreliable, beyond_exit, simulated }) {
+export function condition(person) {
+  const { alarms, state, mayday, duty, rollCall, guidance_unreliable, beyond_exit, near_exit, simulated } = person;
   const isInside = state !== "outside";
   // Everyone in a mayday is guided, but may be unable to leave, and "acknowledged" would seem to be said of the mayday.
   const saysProgress = !(mayday && state === "leaving");
   const words = [
     ...alarms.map((alarm) => ALARMS[alarm.kind]),
     beyond_exit && "Past an exit",
+    near_exit && "Near an exit",
     saysProgress && !(beyond_exit && state === "working") && STATES[state],
     saysProgress && isInside && duty && (duty.stage === "sent" ? "not received" : duty.stage),
     rollCall && "roll call due",
@@ -30,7 +32,7 @@ export function condition({ alarms, state, mayday, duty, rollCall, guidance_unre
   ];
   const text = words.filter(Boolean).join(" · ");
   if (alarms.length) return [`▲ ${text}`, toneOf(alarms[0].kind)];
-  return [text, beyond_exit || state === "unknown" ? "warn" : state];
+  return [text, beyond_exit || near_exit || state === "unknown" ? "warn" : state];
 }
 
 /**
