@@ -72,7 +72,8 @@ impl Scene {
     pub fn check_in(&mut self, who: ResponderId, check_in: CheckIn) {
         if let Some(&index) = self.walks.open.get(&who) {
             self.walks.all[index].check_ins.push(check_in);
-            self.surveys.has_check_in = true;
+            // Each survey starts everyone's route afresh, and someone who is being led needs only the trails to agree.
+            self.surveys.has_check_in |= !self.steered.contains(&who);
         }
     }
 

@@ -95,14 +95,16 @@ impl Gait {
     }
 
     /// Whether it very likely has.
-    pub fn counts_steps(&self) -> bool {
+    fn counts_steps(&self) -> bool {
         self.may_count_steps() && (self.has_shuffled || self.kind.is_some())
     }
 
     /// A wall counts for `doubt_m` longer, up to twice as long, if they may be that far from where they seem.
     pub fn footing(&self, here: Vec3, doubt_m: f64) -> Footing {
         let is_within = |at: Option<Vec3>, metres: f64| at.is_some_and(|at| at.distance(here) < metres);
-        if is_within(self.touched_at, CLEAR_M + doubt_m.min(CLEAR_M)) {
+        if self.counts_steps() {
+            Footing::Unseen
+        } else if is_within(self.touched_at, CLEAR_M + doubt_m.min(CLEAR_M)) {
             Footing::ByWall
         } else if is_within(self.urged_at, CLEAR_M) {
             Footing::Untested

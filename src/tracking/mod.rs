@@ -144,6 +144,8 @@ pub enum Footing {
     /// They are being led, and may be a few strides short of where they seem.
     Untested,
     ByWall,
+    /// Their tracker counts steps, and would not show a wall.
+    Unseen,
 }
 
 /// Past this error after filtering, simulated walkers fail too often; `docs/routing.md` has the figures.
@@ -159,7 +161,9 @@ impl Pose {
 
     /// Whether cues that are steered by it, and routes along its trail, can be relied on.
     pub fn is_reliable(&self) -> bool {
-        self.error.total_m() <= TRUSTED_ERROR_M && self.error.fast_m * self.interval_s.sqrt() <= TRUSTED_SCATTER_M
+        self.footing != Footing::Unseen
+            && self.error.total_m() <= TRUSTED_ERROR_M
+            && self.error.fast_m * self.interval_s.sqrt() <= TRUSTED_SCATTER_M
     }
 
     /// Whether it is recent enough to steer by: it survives one lost fix, and a second of delay.

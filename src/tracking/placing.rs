@@ -12,7 +12,7 @@ use super::belief::{Belief, Drift};
 use super::gait::{Felt, Gait};
 use super::known::Known;
 use super::landmarks::{BODY_M, Landmarks};
-use super::{CheckIn, Fix, Heading, Pose, Sigma, Step, TrackerKind, Trodden};
+use super::{CheckIn, Fix, Footing, Heading, Pose, Sigma, Step, TrackerKind, Trodden};
 use crate::floorplan::Walls;
 use crate::geometry::{Correction, Vec3};
 
@@ -191,7 +191,7 @@ impl Placing {
         let moved_m = self.refinement.apply(pose.position).distance(self.unrefined.apply(pose.position));
         let footing = self.gait.footing(pose.position, if self.has_plan { 0.0 } else { moved_m });
         let pose = pose.corrected(&self.correction(), self.error(pose.error));
-        let unseen_m = if self.gait.counts_steps() { UNSEEN_M } else { 0.0 };
+        let unseen_m = if footing == Footing::Unseen { UNSEEN_M } else { 0.0 };
         Pose { askew_m: self.askew_m(pose.position).hypot(unseen_m), footing, ..pose }
     }
 
