@@ -5,7 +5,7 @@ use super::breadcrumbs::Breadcrumbs;
 use super::pace::Pace;
 use crate::geometry::{Polyline, Vec3, is_same_floor, signed_deg};
 use crate::scene::Hazards;
-use crate::tracking::{Footing, Pose};
+use crate::tracking::Pose;
 
 /// Within this of a line, give or take sensor error, there is no room for a wall between someone and the line.
 const LANE_M: f64 = 0.6;
@@ -64,20 +64,21 @@ impl Corridor {
         Self { line, error_m, along_m: 0.0, route_from_m: 0.0, has_arrived: false, beyond_m: 0.0 }
     }
 
-    /// Carries the line straight on past the route's end, if that has not been done and no hazard is in the way.
-    pub fn lead_on(&mut self, metres: f64, hazards: &Hazards) {
+    /// Carries the line on past the route's end, if that has not been done and no hazard is in the way.
+    pub fn lead_on(&mut self, onward: Vec3, hazards: &Hazards) {
         let end = self.line.at(f64::INFINITY);
-        let onward = end + (end - self.line.at(self.line.length_m() - metres / 2.0)).level().unit() * metres;
-        if self.beyond_m == 0.0 && !hazards.is_entered(end, onward) {
-            self.line.push(onward);
-            (self.beyond_m, self.has_arrived) = (end.distance(onward), false);
+        if !self.is_led_on() && !hazards.is_entered(end, end + onward) {
+            self.line.push(end + onward);
+            (self.beyond_m, self.has_arrived) = (onward.length(), false);
         }
     }
 
-    /// Whether they are at its end, and their position shows that they are through the exit there.
-    pub fn has_led_out(&self, pose: &Pose) -> bool {
-        let is_tested = pose.footing == Footing::Untested && self.beyond_m > 0.0;
-        self.has_arrived && pose.is_sure() && (pose.footing == Footing::Clear || is_tested)
+    pub fn is_led_on(&self) -> bool {
+        self.beyond_m > 0.0
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.has_arrived
     }
 
     /// How far it is to the route's own end.
@@ -217,7 +218,7 @@ impl Corridor {
         } else if !self.rejoin(pose, crumbs, ahead_m + 3.0) {
             return false;
         }
-        let (left_m, end) = match pose.is_surely_clear() && self.beyond_m > 0.0 {
+        let (left_m, end) = match pose.is_surely_clear() && self.is_led_on() {
             true => (self.to_go_m(), self.here()),
             false => (self.left_m(), self.line.at(f64::INFINITY)),
         };

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::arrival::Arrival;
 use super::breadcrumbs::Breadcrumbs;
 use super::corridor::{Aim, Corridor};
-use super::directive::EXIT_NEAR;
 use super::facing::Facing;
 use super::pace::Pace;
 use super::pilot::Pilot;
@@ -31,11 +31,6 @@ const RECOPY_M: f64 = 0.4;
 const RECOPY_S: f64 = 2.0;
 /// Enough for some fifty metres of straying while the planner is silent.
 pub const CRUMBS: usize = 100;
-
-/// Someone whose position is unsure is told that the exit is near from a couple of strides before it.
-const NEAR_EXIT_M: f64 = 1.0;
-/// They are led on this far past it. Indoors, a wall would have stopped them by then.
-const LED_ON_M: f64 = 3.0;
 
 /// A blockage that the wearer reports is this far ahead of them.
 const AHEAD_M: f64 = 1.3;
@@ -71,8 +66,7 @@ pub struct Guide {
     correction: Correction,
     copied_correction: Correction,
     has_closed_exit: bool,
-    /// Since when they have been near their exit with a position that is unsure.
-    near_exit_s: Option<f64>,
+    arrival: Arrival,
 }
 
 impl Default for Guide {
@@ -109,7 +103,7 @@ impl Guide {
             correction: Correction::default(),
             copied_correction: Correction::default(),
             has_closed_exit: false,
-            near_exit_s: None,
+            arrival: Arrival::default(),
         }
     }
 
@@ -122,7 +116,7 @@ impl Guide {
     }
 
     pub fn is_unreliable(&self) -> bool {
-        self.near_exit_s.is_some() || self.pose.is_some_and(|pose| !pose.is_reliable())
+        self.arrival.is_near() || self.pose.is_some_and(|pose| !pose.is_reliable())
     }
 
     pub fn direct(&mut self, directive: Directive, now_s: f64) {
@@ -131,7 +125,7 @@ impl Guide {
         }
         let has_new_goal = directive.goal() != self.directive.goal();
         if has_new_goal || !directive.is_guided() {
-            (self.pilot, self.near_exit_s) = (Pilot::default(), None);
+            (self.pilot, self.arrival) = Default::default();
         }
         self.guided_s = directive.is_guided().then(|| self.guided_s.unwrap_or(now_s));
         self.directive = directive;
@@ -220,17 +214,11 @@ impl Guide {
         }
     }
 
-    /// The door may be farther on than an unsure position has it, so the cues do not stop at the route's end.
     fn watch_for_exit(&mut self, pose: &Pose) {
-        let is_leaving = self.directive.is_guided()
-            && matches!(self.place(), Place::Inside | Place::HeldInside)
-            && self.route().is_some_and(|route| matches!(route.end, End::Exit(_)));
-        let near =
-            self.corridor.as_mut().filter(|way| is_leaving && !pose.is_surely_clear() && way.to_go_m() <= NEAR_EXIT_M);
-        self.near_exit_s = near.and_then(|corridor| {
-            corridor.lead_on(LED_ON_M, &self.hazards);
-            (!corridor.has_led_out(pose)).then(|| self.near_exit_s.unwrap_or(pose.at_s))
-        });
+        let is_leaving = self.directive.is_guided() && matches!(self.place(), Place::Inside | Place::HeldInside);
+        let route = self.route().filter(|route| is_leaving && matches!(route.end, End::Exit(_))).cloned();
+        let is_inside = self.place() == Place::Inside && !self.passages.is_beyond;
+        self.arrival.watch(route.as_deref().zip(self.corridor.as_mut()), pose, is_inside, &self.hazards);
     }
 
     /// What the scene should learn from the wearer's failure to get through somewhere.
@@ -317,7 +305,7 @@ impl Guide {
         let Some(pose) = self.pose.filter(|pose| pose.is_fresh(now_s) && !self.passages.is_lost) else {
             return Cue::NoGuidance.into();
         };
-        if self.near_exit_s.is_some_and(|since_s| EXIT_NEAR.is_due(since_s, now_s)) {
+        if self.arrival.is_told(now_s) {
             return Cue::ExitNear.into();
         }
         match (&self.routing, &self.corridor) {
@@ -326,7 +314,8 @@ impl Guide {
             (Ok(route), Some(corridor)) => match self.pilot.aim(corridor, &pose) {
                 Aim::Arrived if route.end == End::Clear => Cue::NoRoute.into(),
                 Aim::Arrived
-                    if self.place() == Place::HeldInside || route.goal == Goal::Out && !corridor.has_led_out(&pose) =>
+                    if self.place() == Place::HeldInside
+                        || route.goal == Goal::Out && !self.arrival.is_through(corridor, &pose) =>
                 {
                     Cue::NoGuidance.into()
                 }
@@ -416,7 +405,7 @@ impl Guide {
             left,
             pace_mps,
             setbacks,
-            is_near_exit: self.near_exit_s.is_some(),
+            is_near_exit: self.arrival.is_near(),
             ahead,
             profile: self.profile,
             passages: self.passages,

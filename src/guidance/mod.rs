@@ -1,5 +1,6 @@
 //! From a pose and a route to what the wearer feels.
 
+mod arrival;
 mod breadcrumbs;
 mod corridor;
 mod cue;

@@ -156,3 +156,13 @@ fn a_trail_keeps_the_first_corner_after_a_long_halt_however_much_error_has_added
     let waypoints = ground.engine.incident().detail("ana", ground.now_s()).unwrap().waypoints;
     assert!(waypoints.iter().any(|point| point.distance(at(0.0, 32.0)) < 0.6), "{waypoints:?}");
 }
+
+#[test]
+fn someone_who_comes_to_the_exit_from_the_street_is_not_led_on_into_the_building() {
+    let mut ground = Ground::with_exits(&[("Front", Vec3::ZERO)]);
+    let ana = ground.join_reckoning("ana", 0.0);
+    ground.walk(&[ana], &[at(0.0, 12.0), at(0.0, -2.8)]);
+    ground.evacuate();
+    let track = ground.assert_is_led_out(ana, Vec3::ZERO);
+    assert!(track.iter().all(|at| at.y < 0.0), "{track:?}");
+}
