@@ -29,7 +29,7 @@ pub struct Args {
     /// Replaces the scenario's method of guidance: hoseline or paper
     #[arg(long, value_parser = word::<Method>)]
     method: Option<Method>,
-    /// Replaces the scenario's sensor: exact, uwb, jitter, drift, heavy-drift, reckoning or phone
+    /// Replaces the scenario's sensor: exact, uwb, jitter, drift, heavy-drift, reckoning, phone or steps
     #[arg(long, value_parser = word::<Sensor>)]
     sensor: Option<Sensor>,
     /// Replaces the scenario's planner: shared, or independent for plain A* for each person

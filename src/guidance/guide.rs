@@ -12,7 +12,7 @@ use super::{Cue, Directive, Place, Profile, Report, Signal, Vocabulary};
 use crate::geometry::{Correction, Polyline, Vec3, bearing_deg};
 use crate::planning::{Advice, End, Goal, NoRoute, Progress, Route, Routing, Situation, Update};
 use crate::scene::{BLIND_PACE_MPS, Hazards, Setback};
-use crate::tracking::{LEAST_ERROR_M, Passages, Pose};
+use crate::tracking::{Passages, Pose};
 
 /// The paper's refresh. An unchanged cue is repeated this often.
 const REFRESH_S: f64 = 0.5;
@@ -175,9 +175,7 @@ impl Guide {
 
     /// Whether they are being told to walk straight on, with nobody in the way. Only a vague tracker is worth telling.
     pub fn is_urging(&self) -> bool {
-        self.signal.cue == Cue::Forward
-            && !self.advice.is_crowded
-            && self.pose.is_some_and(|pose| pose.error.slow_m >= LEAST_ERROR_M)
+        self.signal.cue == Cue::Forward && !self.advice.is_crowded && self.pose.is_some_and(|pose| pose.error.drifts())
     }
 
     pub fn set_pose(&mut self, pose: Pose) {

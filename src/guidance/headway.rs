@@ -41,7 +41,9 @@ impl Headway {
 
     /// Records a period in which they faced the way. `haste` is how much of it counts towards a stall.
     pub fn has_stalled(&mut self, left_m: f64, trying_s: f64, haste: f64, pose: &Pose) -> bool {
-        let limit_s = STALL_S + 6.0 * pose.error.total_m() + pose.interval_s;
+        // A wall tells a drifting tracker's belief where the door is, given a few seconds.
+        let error_m = if pose.error.drifts() { pose.error.total_m() } else { pose.error.fast_m };
+        let limit_s = STALL_S + 6.0 * error_m + pose.interval_s;
         let gained_m = *self.best_left_m.get_or_insert(left_m) - left_m;
         // Scatter alone makes a few quick gains at first.
         let is_under_way = *self.first_left_m.get_or_insert(left_m) - left_m - gained_m > 4.0 * pose.error.fast_m;

@@ -22,12 +22,14 @@ const PARTED_M: f64 = 0.4;
 const REACH_M: f64 = 1.2;
 /// How far someone is first led back to try again. Later tries go farther.
 const BACK_M: f64 = 2.4;
-/// Their own steps back may go round a room or two, but no farther than this.
-const LONGEST_BACK_M: f64 = 40.0;
 /// This far above or below the route, they have taken the wrong flight of stairs. It is more than a jump.
 const WRONG_FLIGHT_M: f64 = 1.4;
 /// Setbacks count as being at one place until the wearer is this much nearer the exit.
 const CLEAR_M: f64 = 4.0;
+/// Sliding along a wall can pass for getting through it. This many openings in a row, each this near the last,
+/// are false.
+const MOST_FINDS: u32 = 2;
+const FALSE_FIND_M: f64 = 3.0;
 /// Someone who is told to climb and gets no farther for this long is led to the ladder itself.
 const LADDER_STALL_S: f64 = 1.5;
 /// They are led towards it for at most this long, and then told to climb again.
@@ -75,6 +77,8 @@ pub struct Pilot {
     crowded_s: Option<f64>,
     /// Where a failed sweep was last put down to them.
     excused_at: Option<Vec3>,
+    /// Where a sweep last seemed to find the way, and how many in a row have seemed to thereabouts.
+    found: Option<(Vec3, u32)>,
     snag: Option<Snag>,
     setback: Option<Setback>,
 }
@@ -123,7 +127,10 @@ impl Pilot {
                         * (0.3 + 0.65 * corridor.error_m(pose))
                         * (1.0 + 0.3 * f64::from((snag.count - 1) / 2 % 3))
                 });
-                match corridor.aim(pose, self.shift + corridor.direction().to_the_right() * keep_m) {
+                // A coarse cue and a skewed compass can hold someone off the line for good, so aim past it by as much.
+                let is_held_off = self.crowded_s.is_none() && !pose.error.drifts();
+                let lean_m = if is_held_off { self.pull_m.clamp(-0.6, 0.6) } else { 0.0 };
+                match corridor.aim(pose, self.shift + corridor.direction().to_the_right() * (keep_m + lean_m)) {
                     Aim::Up | Aim::Down if self.at_ladder_s > LADDER_STALL_S => {
                         Aim::Along(corridor.to_ladder(pose.position), None)
                     }
@@ -162,12 +169,14 @@ impl Pilot {
             Phase::Following => return self.follow(corridor, pose, crumbs, place, elapsed_s),
             // The route turns before the wall, and the sweep has led round that turn.
             Phase::Sweeping(_) if corridor.has_turned(place - self.shift) => {
-                self.get_through((place - corridor.here()).level(), corridor.error_m(pose));
+                self.get_through((place - corridor.here()).level(), place, corridor.error_m(pose));
             }
             Phase::Sweeping(sweep) => match sweep.update(place, pose, self.headway.slowness()) {
                 None => {}
                 // They slip in at the opening's near edge, and its middle lies farther on.
-                Some(Verdict::Through(aside)) => self.get_through(self.shift + aside * 1.5, corridor.error_m(pose)),
+                Some(Verdict::Through(aside)) => {
+                    self.get_through(self.shift + aside * 1.5, place, corridor.error_m(pose))
+                }
                 Some(Verdict::Resting) => {
                     self.rested_at = Some(place);
                     self.resume();
@@ -195,9 +204,14 @@ impl Pilot {
     }
 
     /// A sweep seems to have found the way, this far from where the route put it.
-    fn get_through(&mut self, shift: Vec3, error_m: f64) {
+    fn get_through(&mut self, shift: Vec3, place: Vec3, error_m: f64) {
         self.shift = shift.unit() * shift.length().min(0.5 + 2.0 * error_m);
+        self.found = Some((place, self.finds_near(place) + 1));
         self.resume();
+    }
+
+    fn finds_near(&self, place: Vec3) -> u32 {
+        self.found.filter(|(spot, _)| spot.distance(place) < FALSE_FIND_M).map_or(0, |(_, count)| count)
     }
 
     /// Goes back to following the corridor.
@@ -250,7 +264,7 @@ impl Pilot {
             // A good sensor that has long put them beside the route has them behind a wall, and the door is back there.
             let has_missed_door =
                 corridor.error_m(pose) < 0.3 && offset_m.abs() > 2.0 * PARTED_M && self.parted_m(left_m) > 1.0;
-            if has_missed_door {
+            if has_missed_door || self.finds_near(place) >= MOST_FINDS {
                 self.setback = Some(self.back_out(corridor, pose, crumbs));
                 return true;
             }
@@ -285,7 +299,7 @@ impl Pilot {
         let back_m = (BACK_M + 0.7 * BACK_M * f64::from((count - 1) % 4))
             .max((self.parted_m(corridor.left_m()) + 1.0).min(15.0));
         (self.parted_left_m, self.pull_m) = (None, 0.0);
-        self.shift = Vec3::ZERO;
+        (self.shift, self.found) = (Vec3::ZERO, None);
         self.resume();
 
         let mut points = vec![pose.position];
@@ -295,7 +309,7 @@ impl Pilot {
                 break;
             }
         }
-        let way_back = Polyline::new(points).filter(|line| line.length_m() < LONGEST_BACK_M);
+        let way_back = Polyline::new(points).filter(|line| line.length_m() < 3.0 * back_m + 10.0);
         if let Some(line) = way_back {
             self.phase = Phase::BackingOut(Corridor::along(line, pose.error.fast_m));
         }

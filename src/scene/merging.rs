@@ -22,7 +22,7 @@ impl Scene {
         let is_steered = self.steered.contains(&responder) && !self.mark(tip.node).is_exact();
         while tail.weighed < tail.linked && tip.odometer_m - tail.prints[tail.weighed].odometer_m >= delay_m {
             tail.twin = self.find_twin(tail, tail.weighed, is_steered);
-            match is_steered || self.mark(tail.prints[tail.weighed].node).is_exact() {
+            match is_steered || self.mark(tail.prints[tail.weighed].node).error.total_m() < CORNER_M {
                 true => tail.swerve = None,
                 false => self.follow_swerve(responder, tail),
             }

@@ -10,7 +10,7 @@ use super::walks::{Measured, Walk};
 use super::{NodeId, ResponderId, Scene, TrailMap};
 use crate::geometry::Vec3;
 use crate::survey::{self, Corrected, Traverse, Tread};
-use crate::tracking::{CheckIn, LEAST_ERROR_M, Surveyed, Trodden};
+use crate::tracking::{CheckIn, Surveyed, Trodden};
 
 /// They are surveyed again once they have grown by this share, so that all surveys cost a few times the last.
 const GROWTH: f64 = 0.2;
@@ -145,7 +145,7 @@ impl Scene {
     /// What each person whose tracker drifts has yet to be told.
     pub fn take_surveyed(&mut self) -> Vec<(ResponderId, Surveyed)> {
         let (mut grounds, mut untold) = (BTreeMap::new(), std::mem::take(&mut self.surveys.untold));
-        let is_vague = |node: NodeId| self.mark(node).error.slow_m >= LEAST_ERROR_M;
+        let is_vague = |node: NodeId| self.mark(node).error.drifts();
         untold.retain(|&who| self.walks.of(who).is_some() || self.graph.anchor(who).is_some_and(is_vague));
         let surveyed = |who: ResponderId| {
             let walk = self.walks.of(who);

@@ -135,7 +135,9 @@ impl Accrual {
         if self.strayed_m[0] >= 1.0 {
             let [own, apart] = ASIDE_M.map(|sigma_m| -0.5 * (self.strayed_m[1] / sigma_m).powi(2) - sigma_m.ln());
             // One sidestep, or one sharp turn, proves little.
-            self.odds += (own - apart).max(-SURE_ODDS / 4.0);
+            let odds = (own - apart).max(-SURE_ODDS / 4.0);
+            // A heading that was worked out from the positions fits them to within their rounding, and proves nothing.
+            self.odds += if self.strayed_m[1].abs() > ROUNDING_M / 2.0 { odds } else { 0.0 };
             self.strayed_m = [0.0; 2];
         }
     }
@@ -172,7 +174,10 @@ mod tests {
                 (fix.heading, fix.accuracy_m) = (Some(Heading { deg, of: HeadingOf::Torso }), Some(accuracy_m))
             })
         };
-        assert_eq!([facing(0.5, 0.2), facing(8.0, 0.2), facing(0.0, 0.01)], [Some(0.055), None, None]);
+        assert_eq!(
+            [facing(1.5, 0.2), facing(8.0, 0.2), facing(0.0, 0.2), facing(1.5, 0.01)],
+            [Some(0.055), None, None, None]
+        );
     }
 
     #[test]

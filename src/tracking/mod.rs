@@ -29,7 +29,7 @@ mod trodden;
 
 pub use accrual::Grade;
 pub use doors::Passages;
-pub use placing::{LEAST_ERROR_M, Surveyed};
+pub use placing::Surveyed;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tracker::Tracker;
@@ -101,6 +101,11 @@ pub struct Sigma {
 }
 
 impl Sigma {
+    /// Whether enough of it lingers to be worth correcting.
+    pub fn drifts(self) -> bool {
+        self.slow_m >= placing::LEAST_ERROR_M
+    }
+
     pub fn total_m(self) -> f64 {
         (self.fast_m * self.fast_m + self.slow_m * self.slow_m).sqrt()
     }
