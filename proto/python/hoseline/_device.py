@@ -12,7 +12,7 @@ from typing import Self, get_args
 from . import _encode as encode
 from ._join import JoinCode
 from ._link import Link, RejectedError, open_link
-from ._messages import Cue, Fix, HeadingOf, Order, Point, Profile, Request, Role, Route, TimedCue, Welcome, TrackerKind
+from ._messages import Cue, Fix, HeadingOf, Order, Point, Profile, Request, Role, Route, TimedCue, TrackerKind, Welcome
 from ._requests import Answer
 from ._session import Session
 
